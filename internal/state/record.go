@@ -1,0 +1,134 @@
+// Package state keeps what a deployment has made: a versioned snapshot plus a
+// checksummed journal, under a lock, with secrets sealed. It knows no cloud
+// but the bucket that it may live in.
+package state
+
+import "maps"
+
+// Values is a tree of nil, bool, int64, float64, string, []any and
+// map[string]any. Stored trees are shared, so nothing may change one in place.
+type Values = map[string]any
+
+// State is all that is known of one deployment.
+type State struct {
+	Deployment Deployment
+	// Revisions are the models that the deployment or some record refers to.
+	Revisions map[string]*Revision
+	// Instances and Links are keyed by their Key.
+	Instances map[string]*Instance
+	Links     map[string]*Link
+}
+
+// Deployment is what holds for the deployment as a whole.
+type Deployment struct {
+	// Revision names the model that the last install converged on.
+	Revision     string `json:"revision,omitempty"`
+	BlueprintDir string `json:"blueprint_dir,omitempty"`
+	// Secrets are the named secrets that the model uses, as last given.
+	Secrets Values `json:"secrets,omitempty"`
+	// Generated are the named secrets that operations have set.
+	Generated Values `json:"generated,omitempty"`
+	// Scaled holds the counts that scale has set, by node or group.
+	Scaled map[string]Scaled `json:"scaled,omitempty"`
+}
+
+// Scaled is a count that overrides the blueprint's for as long as that is Base.
+type Scaled struct {
+	Count int `json:"count"`
+	Base  int `json:"base"`
+}
+
+// Revision is a frozen model with the inputs that it was given.
+type Revision struct {
+	Model  Values `json:"model"`
+	Inputs Values `json:"inputs,omitempty"`
+}
+
+// Instance is the record of a node instance, or of a retired object of one.
+type Instance struct {
+	// Key is the ID, but for a retired object.
+	Key  string `json:"key"`
+	ID   string `json:"id"`
+	Node string `json:"node"`
+	Type string `json:"type"`
+	// Slot says which copy this is of each node or group around it; the first
+	// copy, 0, is left out.
+	Slot map[string]int `json:"slot,omitempty"`
+	// State is Cloudify's word for how far the instance has come.
+	State      string `json:"state"`
+	Generation int    `json:"generation,omitempty"`
+	Retired    bool   `json:"retired,omitempty"`
+	// DependsOn are the IDs of the instances that must outlive this one.
+	DependsOn []string `json:"depends_on,omitempty"`
+	// Host is the ID of the Compute instance that this one is, or is inside.
+	Host string `json:"host,omitempty"`
+	// Claim identifies the object that the instance owns.
+	Claim      string `json:"claim,omitempty"`
+	Attributes Values `json:"attributes,omitempty"`
+	Progress
+}
+
+// Link is the record of a relationship between two instances.
+type Link struct {
+	Key string `json:"key"`
+	// Source is an instance's key, and Target an instance's ID.
+	Source string `json:"source"`
+	Target string `json:"target"`
+	Type   string `json:"type"`
+	Progress
+}
+
+// Progress is how far the operations of an instance or relationship have come.
+type Progress struct {
+	// Revision names the model that defines the operations.
+	Revision string `json:"revision"`
+	// Done are the install operations that need not run again, and Undone the
+	// uninstall operations.
+	Done   []string `json:"done,omitempty"`
+	Undone []string `json:"undone,omitempty"`
+	// Skipped are those of Done that a rehearsal left out.
+	Skipped []string `json:"skipped,omitempty"`
+	// Pending is the operation that may have a remote change in flight.
+	Pending string `json:"pending,omitempty"`
+	// Memos are the plugins' own notes, by plugin.
+	Memos map[string]Values `json:"memos,omitempty"`
+}
+
+// Batch is a set of changes that is stored whole or not at all. A nil record
+// removes its key. A record may not be changed once it is in a batch.
+type Batch struct {
+	Deployment *Deployment          `json:"deployment,omitempty"`
+	Revisions  map[string]*Revision `json:"revisions,omitempty"`
+	Instances  map[string]*Instance `json:"instances,omitempty"`
+	Links      map[string]*Link     `json:"links,omitempty"`
+}
+
+// New returns the state of a deployment that has made nothing.
+func New() *State {
+	return &State{Revisions: map[string]*Revision{}, Instances: map[string]*Instance{}, Links: map[string]*Link{}}
+}
+
+// Apply makes the batch's changes in memory.
+func (s *State) Apply(batch Batch) {
+	if batch.Deployment != nil {
+		s.Deployment = *batch.Deployment
+	}
+	applyRecords(s.Revisions, batch.Revisions)
+	applyRecords(s.Instances, batch.Instances)
+	applyRecords(s.Links, batch.Links)
+}
+
+// Clone returns a state that shares this one's records but not its maps.
+func (s *State) Clone() *State {
+	return &State{s.Deployment, maps.Clone(s.Revisions), maps.Clone(s.Instances), maps.Clone(s.Links)}
+}
+
+func applyRecords[R any](records, changes map[string]*R) {
+	for key, record := range changes {
+		if record == nil {
+			delete(records, key)
+		} else {
+			records[key] = record
+		}
+	}
+}

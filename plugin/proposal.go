@@ -1,0 +1,116 @@
+package plugin
+
+// Goal is what the engine wants for a subject.
+type Goal int
+
+// The goals.
+const (
+	// GoalConverge asks for the least that makes the subject as described.
+	GoalConverge Goal = iota
+	// GoalReplace asks about a new object in place of the present one, which the
+	// engine has decided on. For a relationship: one of its ends is new.
+	GoalReplace
+	// GoalDelete asks whether the subject may go. The answer needs no network.
+	GoalDelete
+)
+
+// Action is what a run does to a subject.
+type Action int
+
+// The actions, mildest first.
+const (
+	ActionNone Action = iota
+	// ActionUpdate runs the proposal's operations again on the present object.
+	ActionUpdate
+	// ActionCreate runs the install operations that have not yet run.
+	ActionCreate
+	// ActionReplace runs the uninstall operations on the present object, and
+	// the install operations with empty attributes and memos.
+	ActionReplace
+	ActionDelete
+)
+
+func (a Action) String() string {
+	switch a {
+	case ActionUpdate:
+		return "update"
+	case ActionCreate:
+		return "create"
+	case ActionReplace:
+		return "replace"
+	case ActionDelete:
+		return "delete"
+	default:
+		return "none"
+	}
+}
+
+// Proposal is a plugin's plan for one subject.
+type Proposal struct {
+	Diagnostics []Diagnostic
+	Action      Action
+	// Reason explains an action that the fields do not.
+	Reason string
+	Fields []FieldChange
+	// Operations are the keys of the install operations that an update runs.
+	Operations []string
+
+	// Attributes are changes to the runtime properties of the instance, or of a
+	// relationship's source, as they will be after the action; values may be
+	// [Unknown]. With ActionNone they are news from the live object, which the
+	// engine stores.
+	Attributes Values
+	// TargetAttributes are the same for a relationship's target.
+	TargetAttributes Values
+	// Open says that the action may set further attributes.
+	Open bool
+
+	// Claim identifies the object that the instance will own, such as its URL.
+	// No two instances may have the same claim. It is empty if that is not yet
+	// known, or if nothing is owned.
+	Claim string
+	// Clash is the error to give because an object already has that identity.
+	// The engine drops it if the same run deletes that object, and waits.
+	Clash string
+	// Refused says why the change may not be made.
+	Refused string
+
+	// Gone, with ActionCreate, says that the recorded object no longer exists.
+	// The engine forgets it, and starts the instance afresh.
+	Gone bool
+	// CreateFirst, with ActionReplace, keeps the present object until whatever
+	// depends on it has moved to the new one.
+	CreateFirst bool
+	Disruptive  bool // it stops a machine
+	LosesData   bool
+	// Keeps, with ActionDelete, says that the object is released and stays.
+	Keeps bool
+
+	// Provides names the secrets that the action will set.
+	Provides []string
+	// Secrets are strings of the subject or the proposal that must stay hidden.
+	Secrets []string
+	// Public are strings that name places (a project, zone, network, image or
+	// resource), and so need no hiding even if they came from a secret.
+	Public []string
+}
+
+// FieldChange is one difference between what is and what is wanted.
+type FieldChange struct {
+	Path     string
+	Old, New any
+	// Drift says that the object was changed outside the deployment.
+	Drift bool
+	// Replaces says that this field cannot change in place.
+	Replaces bool
+	Reason   string
+}
+
+// Diagnostic is a problem in the blueprint.
+type Diagnostic struct {
+	Level   Level // LevelWarning or LevelError
+	Message string
+	// Path leads to the value at fault: the name of a property or an operation
+	// input, then keys and list indexes. It is empty for the subject as a whole.
+	Path []string
+}
