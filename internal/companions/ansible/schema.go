@@ -1,0 +1,8 @@
+package ansible
+
+import _ "embed" // for the schema
+
+// Schema is the plugin's plugin.yaml.
+//
+//go:embed plugin.yaml
+var Schema []byte
