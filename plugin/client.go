@@ -1,0 +1,214 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/gcp-provision/gcp-provision/plugin/pluginpb"
+)
+
+var (
+	_ Plugin     = (*Client)(nil)
+	_ Discoverer = (*Client)(nil)
+)
+
+// callError strips gRPC's wording from an error, and tells a dead process from
+// a plugin that answered with a failure.
+func callError(ctx context.Context, err error) error {
+	switch {
+	case ctx.Err() != nil:
+		return context.Cause(ctx)
+	case errors.Is(err, io.EOF), status.Code(err) == codes.Unavailable, status.Code(err) == codes.Canceled:
+		return ErrExited
+	case status.Code(err) == codes.Unimplemented:
+		return fmt.Errorf("%s: %w", status.Convert(err).Message(), errors.ErrUnsupported)
+	default:
+		return errors.New(status.Convert(err).Message())
+	}
+}
+
+// Describe implements [Plugin].
+func (c *Client) Describe(ctx context.Context) (Description, error) {
+	d, err := c.service.Describe(ctx, &pluginpb.DescribeRequest{})
+	if err != nil {
+		return Description{}, callError(ctx, err)
+	}
+	return Description{Name: d.GetName(), Version: d.GetVersion(), Schema: d.GetSchema(), Rehearses: d.GetRehearses()}, nil
+}
+
+// Validate implements [Plugin].
+func (c *Client) Validate(ctx context.Context, subject *Subject) (Proposal, error) {
+	var out encoder
+	request := out.subject(subject)
+	if out.err != nil {
+		return Proposal{}, out.err
+	}
+	reply, err := c.service.Validate(ctx, request)
+	if err != nil {
+		return Proposal{}, callError(ctx, err)
+	}
+	var in decoder
+	proposal := in.proposal(reply)
+	return proposal, in.err
+}
+
+// Discover implements [Discoverer]. For a plugin that is none, the error wraps
+// [errors.ErrUnsupported].
+func (c *Client) Discover(ctx context.Context, query Query) (Discovery, error) {
+	var out encoder
+	request := &pluginpb.Query{Environment: encodeEnvironment(query.Environment), Parameters: out.values(query.Parameters), Own: query.Own}
+	if out.err != nil {
+		return Discovery{}, out.err
+	}
+	reply, err := c.service.Discover(ctx, request)
+	if err != nil {
+		return Discovery{}, callError(ctx, err)
+	}
+	var in decoder
+	discovery := in.discovery(reply)
+	return discovery, in.err
+}
+
+// Invoke implements [Plugin]. The host's methods are called one at a time.
+func (c *Client) Invoke(ctx context.Context, call *Invocation, host Host) (Result, error) {
+	var out encoder
+	request := &pluginpb.InvokeRequest{Kind: &pluginpb.InvokeRequest_Invocation{Invocation: out.invocation(call)}}
+	if out.err != nil {
+		return Result{}, out.err
+	}
+	streamCtx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	stream, err := c.service.Invoke(streamCtx)
+	if err != nil {
+		return Result{}, callError(ctx, err)
+	}
+	for {
+		if request != nil {
+			// Recv gives the cause of an io.EOF.
+			if err := stream.Send(request); err != nil && !errors.Is(err, io.EOF) {
+				return Result{}, callError(ctx, err)
+			}
+		}
+		event, err := stream.Recv()
+		if err != nil {
+			return Result{}, callError(ctx, err)
+		}
+		if wire := event.GetResult(); wire != nil {
+			var in decoder
+			result := Result{Changes: in.changes(wire.GetChanges()), Skipped: wire.GetSkipped()}
+			return result, errors.Join(decodeFailure(wire.GetFailure()), in.err)
+		}
+		request = deliver(ctx, event, host)
+	}
+}
+
+// deliver passes an event to the host, and returns the reply if one is due.
+func deliver(ctx context.Context, event *pluginpb.InvokeEvent, host Host) *pluginpb.InvokeRequest {
+	var (
+		reply pluginpb.Reply
+		err   error
+	)
+	switch event := event.GetKind().(type) {
+	case *pluginpb.InvokeEvent_Log:
+		host.Log(Level(event.Log.GetLevel()), event.Log.GetMessage())
+		return nil
+	case *pluginpb.InvokeEvent_Progress:
+		host.Progress(event.Progress)
+		return nil
+	case *pluginpb.InvokeEvent_Checkpoint:
+		var in decoder
+		changes := in.changes(event.Checkpoint)
+		if err = in.err; err == nil {
+			err = host.Checkpoint(ctx, changes)
+		}
+	case *pluginpb.InvokeEvent_SecretRequest:
+		value, found, failure := host.Secret(ctx, event.SecretRequest)
+		if err = failure; found {
+			reply.Secret = &value
+		}
+	default:
+		return nil // an event of a later release
+	}
+	if err != nil {
+		reply.Error = validText(err.Error())
+	}
+	return &pluginpb.InvokeRequest{Kind: &pluginpb.InvokeRequest_Reply{Reply: &reply}}
+}
+
+// Plan implements [Plugin]. The context bounds the planner's whole life.
+func (c *Client) Plan(ctx context.Context) (Planner, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	stream, err := c.service.Plan(ctx)
+	if err != nil {
+		defer cancel()
+		return nil, callError(ctx, err)
+	}
+	planner := &remotePlanner{stream: stream, cancel: cancel, ended: make(chan struct{})}
+	go planner.receive(ctx)
+	return planner, nil
+}
+
+// remotePlanner runs concurrent questions over one stream.
+type remotePlanner struct {
+	stream  pluginpb.Plugin_PlanClient
+	cancel  context.CancelFunc
+	waiting sync.Map // request id to its chan *pluginpb.PlanResponse
+
+	sending sync.Mutex
+	lastID  uint64
+
+	ended chan struct{}
+	err   error // set before ended is closed
+}
+
+func (p *remotePlanner) receive(ctx context.Context) {
+	defer close(p.ended)
+	for {
+		response, err := p.stream.Recv()
+		if err != nil {
+			p.err = callError(ctx, err)
+			return
+		}
+		if waiter, found := p.waiting.LoadAndDelete(response.GetId()); found {
+			waiter.(chan *pluginpb.PlanResponse) <- response
+		}
+	}
+}
+
+func (p *remotePlanner) Propose(ctx context.Context, subject *Subject, goal Goal) (Proposal, error) {
+	var out encoder
+	request := &pluginpb.PlanRequest{Subject: out.subject(subject), Goal: pluginpb.Goal(goal)}
+	if out.err != nil {
+		return Proposal{}, out.err
+	}
+	answered := make(chan *pluginpb.PlanResponse, 1)
+	p.sending.Lock()
+	p.lastID++
+	request.Id = p.lastID
+	p.waiting.Store(request.Id, answered)
+	_ = p.stream.Send(request) // a failed send ends the stream, and receive has the cause
+	p.sending.Unlock()
+
+	select {
+	case response := <-answered:
+		var in decoder
+		proposal := in.proposal(response.GetProposal())
+		return proposal, errors.Join(decodeFailure(response.GetFailure()), in.err)
+	case <-p.ended:
+		return Proposal{}, p.err
+	case <-ctx.Done():
+		return Proposal{}, context.Cause(ctx)
+	}
+}
+
+func (p *remotePlanner) Close() error {
+	p.cancel()
+	<-p.ended
+	return nil
+}

@@ -1,0 +1,5 @@
+package plugin
+
+import "syscall"
+
+func signalOnParentDeath(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGTERM }

@@ -1,0 +1,188 @@
+package plugin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/gcp-provision/gcp-provision/plugin/pluginpb"
+)
+
+// server offers a Plugin as the gRPC service.
+type server struct {
+	pluginpb.UnimplementedPluginServer
+	plugin Plugin
+	// invoking is read-locked by each running operation, so that taking the
+	// write lock waits for them all.
+	invoking sync.RWMutex
+}
+
+// guarded turns a panic into an error, so that one subject's fault does not
+// end the operations of all others.
+func guarded[T any](call func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the plugin has a bug, please report it: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return call()
+}
+
+func (s *server) Describe(ctx context.Context, _ *pluginpb.DescribeRequest) (*pluginpb.Description, error) {
+	d, err := s.plugin.Describe(ctx)
+	return &pluginpb.Description{Name: d.Name, Version: d.Version, Schema: d.Schema, Rehearses: d.Rehearses}, err
+}
+
+func (s *server) Validate(ctx context.Context, wire *pluginpb.Subject) (*pluginpb.Proposal, error) {
+	return answer(wire, func(subject *Subject) (Proposal, error) { return s.plugin.Validate(ctx, subject) })
+}
+
+func answer(wire *pluginpb.Subject, propose func(*Subject) (Proposal, error)) (*pluginpb.Proposal, error) {
+	var in decoder
+	subject := in.subject(wire)
+	if in.err != nil {
+		return nil, in.err
+	}
+	proposal, err := guarded(func() (Proposal, error) { return propose(subject) })
+	var out encoder
+	reply := out.proposal(proposal)
+	return reply, errors.Join(err, out.err)
+}
+
+func (s *server) Plan(stream pluginpb.Plugin_PlanServer) error {
+	ctx := stream.Context()
+	planner, err := s.plugin.Plan(ctx)
+	if err != nil {
+		return err
+	}
+	var (
+		running sync.WaitGroup
+		sending sync.Mutex
+	)
+	for {
+		request, err := stream.Recv()
+		if err != nil {
+			running.Wait()
+			if errors.Is(err, io.EOF) {
+				err = nil
+			}
+			return errors.Join(err, planner.Close())
+		}
+		running.Go(func() {
+			proposal, err := answer(request.GetSubject(), func(subject *Subject) (Proposal, error) {
+				return planner.Propose(ctx, subject, Goal(request.GetGoal()))
+			})
+			sending.Lock()
+			defer sending.Unlock()
+			// A failed send breaks the stream, which Recv reports.
+			_ = stream.Send(&pluginpb.PlanResponse{Id: request.GetId(), Proposal: proposal, Failure: encodeFailure(err)})
+		})
+	}
+}
+
+func (s *server) Invoke(stream pluginpb.Plugin_InvokeServer) error {
+	s.invoking.RLock()
+	defer s.invoking.RUnlock()
+	request, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	var in decoder
+	call := in.invocation(request.GetInvocation())
+	if in.err != nil {
+		return in.err
+	}
+	host := &remoteHost{stream: stream}
+	result, err := guarded(func() (Result, error) { return s.plugin.Invoke(stream.Context(), call, host) })
+	var out encoder
+	changes := out.changes(result.Changes)
+	return host.send(&pluginpb.InvokeEvent{Kind: &pluginpb.InvokeEvent_Result{Result: &pluginpb.Result{
+		Changes: changes, Skipped: result.Skipped, Failure: encodeFailure(errors.Join(err, out.err)),
+	}}})
+}
+
+func (s *server) Discover(ctx context.Context, wire *pluginpb.Query) (*pluginpb.Discovery, error) {
+	discoverer, able := s.plugin.(Discoverer)
+	if !able {
+		return nil, status.Error(codes.Unimplemented, "this plugin cannot discover resources")
+	}
+	var in decoder
+	query := Query{Environment: decodeEnvironment(wire.GetEnvironment()), Parameters: in.values(wire.GetParameters()), Own: wire.GetOwn()}
+	if in.err != nil {
+		return nil, in.err
+	}
+	discovery, err := guarded(func() (Discovery, error) { return discoverer.Discover(ctx, query) })
+	var out encoder
+	reply := out.discovery(discovery)
+	return reply, errors.Join(err, out.err)
+}
+
+// remoteHost is the engine at the other end of an Invoke stream.
+type remoteHost struct {
+	stream  pluginpb.Plugin_InvokeServer
+	sending sync.Mutex
+	// asking keeps to one outstanding request, so that replies need no ids.
+	asking sync.Mutex
+}
+
+func (h *remoteHost) send(event *pluginpb.InvokeEvent) error {
+	h.sending.Lock()
+	defer h.sending.Unlock()
+	return h.stream.Send(event)
+}
+
+func (h *remoteHost) Log(level Level, message string) {
+	line := &pluginpb.Log{Level: pluginpb.Level(level), Message: validText(message)}
+	_ = h.send(&pluginpb.InvokeEvent{Kind: &pluginpb.InvokeEvent_Log{Log: line}}) // a broken stream cancels the context
+}
+
+func (h *remoteHost) Progress(message string) {
+	_ = h.send(&pluginpb.InvokeEvent{Kind: &pluginpb.InvokeEvent_Progress{Progress: validText(message)}})
+}
+
+// Checkpoint ignores the context: what has happened must be recorded even
+// after a deadline, and the stream's own end interrupts the wait.
+func (h *remoteHost) Checkpoint(_ context.Context, changes Changes) error {
+	var out encoder
+	wire := out.changes(changes)
+	if out.err != nil {
+		return out.err
+	}
+	if _, err := h.ask(&pluginpb.InvokeEvent{Kind: &pluginpb.InvokeEvent_Checkpoint{Checkpoint: wire}}); err != nil {
+		return fmt.Errorf("record a checkpoint: %w", err)
+	}
+	return nil
+}
+
+func (h *remoteHost) Secret(_ context.Context, name string) (string, bool, error) {
+	reply, err := h.ask(&pluginpb.InvokeEvent{Kind: &pluginpb.InvokeEvent_SecretRequest{SecretRequest: name}})
+	if err != nil {
+		return "", false, fmt.Errorf("read secret %q: %w", name, err)
+	}
+	return reply.GetSecret(), reply.Secret != nil, nil
+}
+
+func (h *remoteHost) ask(event *pluginpb.InvokeEvent) (*pluginpb.Reply, error) {
+	h.asking.Lock()
+	defer h.asking.Unlock()
+	if err := h.send(event); err != nil {
+		return nil, err
+	}
+	request, err := h.stream.Recv()
+	switch reply := request.GetReply(); {
+	case err != nil:
+		return nil, err
+	case reply == nil:
+		return nil, errors.New("the engine sent something other than a reply")
+	case reply.GetError() != "":
+		return nil, errors.New(reply.GetError())
+	default:
+		return reply, nil
+	}
+}
