@@ -1,0 +1,139 @@
+// Package secret knows which texts must not be shown. Secrecy goes by value:
+// whatever contains a secret is hidden, however it came by it.
+package secret
+
+import (
+	"bytes"
+	"encoding/json"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+const (
+	// Shorter secrets turn up in ordinary text by chance, so they match only
+	// a whole value.
+	minEmbedded = 4
+	// A line of a multi-line secret is a secret itself from this length on.
+	minLine = 16
+)
+
+// Set holds the secrets of one command, and the public texts that excuse them.
+// It is safe for concurrent use. A nil Set holds nothing but private keys.
+type Set struct {
+	mu sync.RWMutex
+	// forms maps each spelling to its secret, or to "" if it is only a line of one.
+	forms    map[string]string
+	embedded index
+	public   index
+}
+
+// NewSet returns an empty set.
+func NewSet() *Set { return &Set{} }
+
+// Add makes a secret of a string, a number or every leaf of a tree. It passes
+// over booleans, blank strings and the value of a key "type".
+func (s *Set) Add(value any) {
+	switch value := value.(type) {
+	case string:
+		s.add(value)
+	case []string:
+		for _, item := range value {
+			s.add(item)
+		}
+	case []any:
+		for _, item := range value {
+			s.Add(item)
+		}
+	case map[string]string:
+		for key, item := range value {
+			if key != "type" {
+				s.add(item)
+			}
+		}
+	case map[string]any:
+		for key, item := range value {
+			if key != "type" {
+				s.Add(item)
+			}
+		}
+	default:
+		if text, ok := NumberText(value); ok {
+			s.add(text)
+		}
+	}
+}
+
+func (s *Set) add(text string) {
+	trimmed := strings.TrimSpace(text)
+	if trimmed == "" || IsSealed(text) {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.forms[trimmed] == trimmed {
+		return
+	}
+	// Blanks around a secret are often an accident of the file it came from,
+	// and say nothing by themselves.
+	for _, form := range []string{trimmed, escapeJSON(trimmed, false), escapeJSON(trimmed, true)} {
+		s.addForm(form, trimmed)
+	}
+	if !strings.Contains(trimmed, "\n") {
+		return
+	}
+	for line := range strings.Lines(trimmed) {
+		// The armour of a PEM block is the same in every one.
+		if line = strings.TrimSpace(line); len(line) >= minLine && !strings.HasPrefix(line, "-----") {
+			s.addForm(line, "")
+		}
+	}
+}
+
+func (s *Set) addForm(form, secret string) {
+	if s.forms == nil {
+		s.forms = map[string]string{}
+	}
+	if s.forms[form] == "" || form == secret {
+		s.forms[form] = secret
+	}
+	if len(form) >= minEmbedded {
+		s.embedded.insert(form)
+	}
+}
+
+// Publish says that text names a place. An occurrence of a secret that lies
+// wholly inside an occurrence of text is not hidden, whichever came first.
+func (s *Set) Publish(text string) {
+	if text == "" {
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.public.insert(text)
+}
+
+// NumberText spells a number the way that a Set compares it.
+func NumberText(value any) (text string, ok bool) {
+	switch number := value.(type) {
+	case int:
+		return strconv.Itoa(number), true
+	case int64:
+		return strconv.FormatInt(number, 10), true
+	case uint64:
+		return strconv.FormatUint(number, 10), true
+	case float64:
+		return strconv.FormatFloat(number, 'f', -1, 64), true
+	case json.Number:
+		return number.String(), true
+	}
+	return "", false
+}
+
+func escapeJSON(text string, html bool) string {
+	var quoted bytes.Buffer
+	encoder := json.NewEncoder(&quoted)
+	encoder.SetEscapeHTML(html)
+	_ = encoder.Encode(text) // a string always encodes
+	return string(quoted.Bytes()[1 : quoted.Len()-len("\"\n")])
+}
