@@ -1,0 +1,23 @@
+// Package gcpprovision is the GCP plugin: the node types and relationships of
+// plugin.yaml, behind the contract of package plugin.
+package gcpprovision
+
+import (
+	_ "embed"
+
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+//go:embed plugin.yaml
+var schema []byte
+
+// Description says what the plugin is, without starting it. The version is
+// that of the Cloudify plugin whose blueprints it runs.
+func Description() plugin.Description {
+	return plugin.Description{Name: "cloudify-gcp-plugin", Version: "1.9.8", Schema: schema, Rehearses: true}
+}
+
+// Plugin returns the plugin, which is also a [plugin.Discoverer].
+func Plugin() plugin.Plugin {
+	return nil
+}
