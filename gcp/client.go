@@ -1,0 +1,183 @@
+// Package gcp talks to Compute Engine, Cloud DNS and Cloud Storage: it signs
+// in, retries, waits for operations and explains failures.
+//
+// Bodies travel as plain JSON, because the generated structs would drop zeros
+// and the fields that they do not know. Everything else uses the typed clients.
+package gcp
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/oauth2"
+	"google.golang.org/api/compute/v1"
+	"google.golang.org/api/dns/v1"
+	"google.golang.org/api/iamcredentials/v1"
+	"google.golang.org/api/option"
+	"google.golang.org/api/storage/v1"
+)
+
+// Access says how to reach GCP. What it leaves out comes from the environment.
+type Access struct {
+	// Auth is a key as a map or as JSON text, the path of its file, or a map
+	// with an access_token.
+	Auth any
+	// Dir is where a relative path in Auth starts.
+	Dir         string
+	Impersonate string
+	// Endpoints override the URLs of the APIs, by name.
+	Endpoints map[string]string
+	// Rehearsal sends every call to SandboxURL, and signs in nowhere.
+	Rehearsal  bool
+	SandboxURL string
+}
+
+// Client is safe for concurrent use, and limits its own use of the APIs, so
+// there should be one for each [Access].
+type Client struct {
+	roots   endpoints
+	secrets []string
+	project string
+	signIn  func() (identity, error)
+
+	http    *http.Client
+	compute *compute.Service
+	dns     *dns.Service
+
+	mutex    sync.Mutex
+	inFlight map[string]chan struct{} // a semaphore for each type of operation
+	batchers map[Ref]*batcher         // by DNS zone
+}
+
+type identity struct {
+	tokens oauth2.TokenSource
+	key    key
+}
+
+// NewClient checks what can be checked offline, and makes no call.
+func NewClient(ctx context.Context, access Access) (*Client, error) {
+	roots, err := access.endpoints()
+	if err != nil {
+		return nil, err
+	}
+	c := &Client{roots: roots, inFlight: map[string]chan struct{}{}, batchers: map[Ref]*batcher{}}
+	// Tokens are renewed long after the call that first needed one.
+	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Timeout: time.Minute})
+	if err := c.loadCredentials(ctx, access); err != nil {
+		return nil, err
+	}
+	c.http = &http.Client{Transport: &retrier{next: &signer{signIn: c.signIn}, limiter: newLimiter()}}
+	if c.compute, err = compute.NewService(ctx, option.WithHTTPClient(c.http), option.WithEndpoint(roots.compute+"/compute/v1/")); err != nil {
+		return nil, fmt.Errorf("make the Compute Engine client: %w", err)
+	}
+	if c.dns, err = dns.NewService(ctx, option.WithHTTPClient(c.http), option.WithEndpoint(roots.dns+"/")); err != nil {
+		return nil, fmt.Errorf("make the Cloud DNS client: %w", err)
+	}
+	return c, nil
+}
+
+func (c *Client) loadCredentials(ctx context.Context, access Access) error {
+	given, err := readKey(access.Auth, access.Dir)
+	c.secrets = append(given.secrets(), inlineSecrets(access.Auth)...)
+	if access.Rehearsal { // the key may be missing or fake
+		c.project = cmp.Or(given.field("project_id"), "sandbox-project")
+		c.signIn = func() (identity, error) { return identity{}, nil }
+		return nil
+	}
+	c.project = cmp.Or(given.field("project_id"), environmentProject())
+	if given == nil && err == nil {
+		given, err = environmentKey()
+		c.project = cmp.Or(c.project, given.field("project_id"))
+	}
+	var tokens oauth2.TokenSource
+	if given != nil {
+		tokens, err = given.tokens(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	c.signIn = sync.OnceValues(func() (who identity, err error) {
+		who = identity{tokens, given}
+		if tokens == nil {
+			who.tokens, who.key, err = defaultCredentials(ctx)
+		}
+		if account := cmp.Or(access.Impersonate, environmentImpersonation()); account != "" && err == nil {
+			who.tokens, err = impersonate(ctx, who.tokens, account, c.roots.iam)
+		}
+		return who, err
+	})
+	return nil
+}
+
+// Secrets returns the parts of [Access.Auth] that must stay hidden.
+func (c *Client) Secrets() []string { return c.secrets }
+
+// KnownProject returns the default project if that takes no call, or "".
+func (c *Client) KnownProject() string { return c.project }
+
+// Project returns the default project, or "" if there is none. It may have to
+// look for the default credentials.
+func (c *Client) Project() (string, error) {
+	if c.project != "" {
+		return c.project, nil
+	}
+	who, err := c.signIn()
+	return who.key.field("project_id"), err
+}
+
+// Compute returns the typed client. Pass its errors through [Explain].
+func (c *Client) Compute() *compute.Service { return c.compute }
+
+// Storage returns a client that leaves retries to its caller, who alone knows
+// whether a conditional write may be repeated.
+func (c *Client) Storage(ctx context.Context) (*storage.Service, error) {
+	service, err := storage.NewService(ctx,
+		option.WithHTTPClient(&http.Client{Transport: &signer{signIn: c.signIn}}),
+		option.WithEndpoint(c.roots.storage+"/storage/v1/"))
+	if err != nil {
+		return nil, fmt.Errorf("make the Cloud Storage client: %w", err)
+	}
+	return service, nil
+}
+
+// Storage returns a Cloud Storage client with the environment's credentials
+// and endpoint.
+func Storage(ctx context.Context) (*storage.Service, error) {
+	client, err := NewClient(ctx, Access{})
+	if err != nil {
+		return nil, err
+	}
+	if _, err := client.signIn(); err != nil {
+		return nil, err
+	}
+	return client.Storage(ctx)
+}
+
+type tokenFunc func() (*oauth2.Token, error)
+
+func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
+
+// impersonate trades tokens for those of a service account. The library's own
+// package for this cannot be given another endpoint.
+func impersonate(ctx context.Context, caller oauth2.TokenSource, account, root string) (oauth2.TokenSource, error) {
+	service, err := iamcredentials.NewService(ctx, option.WithHTTPClient(oauth2.NewClient(ctx, caller)), option.WithEndpoint(root+"/"))
+	if err != nil {
+		return nil, fmt.Errorf("make the IAM client: %w", err)
+	}
+	return oauth2.ReuseTokenSource(nil, tokenFunc(func() (*oauth2.Token, error) {
+		request := &iamcredentials.GenerateAccessTokenRequest{Scope: []string{cloudScope}}
+		granted, err := service.Projects.ServiceAccounts.GenerateAccessToken("projects/-/serviceAccounts/"+account, request).Context(ctx).Do()
+		if err != nil {
+			return nil, fmt.Errorf("act as %s, which takes roles/iam.serviceAccountTokenCreator on it: %w", account, err)
+		}
+		expiry, err := time.Parse(time.RFC3339, granted.ExpireTime)
+		if err != nil {
+			return nil, fmt.Errorf("read the expiry of the token of %s: %w", account, err)
+		}
+		return &oauth2.Token{AccessToken: granted.AccessToken, Expiry: expiry}, nil
+	})), nil
+}
