@@ -54,6 +54,8 @@ type Instance struct {
 	// Slot says which copy this is of each node or group around it; the first
 	// copy, 0, is left out.
 	Slot map[string]int `json:"slot,omitempty"`
+	// Index numbers the node's instances from 1, and stays when others go.
+	Index int `json:"index,omitempty"`
 	// State is Cloudify's word for how far the instance has come.
 	State      string `json:"state"`
 	Generation int    `json:"generation,omitempty"`
@@ -75,6 +77,10 @@ type Link struct {
 	Source string `json:"source"`
 	Target string `json:"target"`
 	Type   string `json:"type"`
+	// Node and Position find the relationship in its revision: the source's
+	// node, and the place in that node's list.
+	Node     string `json:"node"`
+	Position int    `json:"position,omitempty"`
 	Progress
 }
 
