@@ -17,6 +17,9 @@ type State struct {
 	// Instances and Links are keyed by their Key.
 	Instances map[string]*Instance
 	Links     map[string]*Link
+	// Sealed says that the state was read without its key, so some of its
+	// strings hold markers in place of secrets.
+	Sealed bool
 }
 
 // Deployment is what holds for the deployment as a whole.
@@ -126,7 +129,7 @@ func (s *State) Apply(batch Batch) {
 
 // Clone returns a state that shares this one's records but not its maps.
 func (s *State) Clone() *State {
-	return &State{s.Deployment, maps.Clone(s.Revisions), maps.Clone(s.Instances), maps.Clone(s.Links)}
+	return &State{s.Deployment, maps.Clone(s.Revisions), maps.Clone(s.Instances), maps.Clone(s.Links), s.Sealed}
 }
 
 func applyRecords[R any](records, changes map[string]*R) {

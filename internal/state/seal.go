@@ -1,0 +1,215 @@
+package state
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gcp-provision/gcp-provision/internal/secret"
+)
+
+// seal is the line that explains the markers of a snapshot or a journal batch.
+type seal struct {
+	// Owner is the public half of the state's key. A run that lacks the key
+	// seals to the owner as well as to its own, so that the owner opens all.
+	Owner string `json:"owner,omitzero"`
+	// Blobs each hold an envelope, encrypted with age.
+	Blobs [][]byte `json:"blobs,omitempty"`
+	// Public are texts that were given as secrets but name places.
+	Public []string `json:"public,omitempty"`
+}
+
+type envelope struct {
+	// Texts and Numbers are what the markers stand for.
+	Texts   map[string]string `json:"texts,omitempty"`
+	Numbers map[string]string `json:"numbers,omitempty"`
+	// Secrets are further secrets that stored values contain, and Public the
+	// longer texts that excuse them. In the clear, those would hint at them.
+	Secrets []string `json:"secrets,omitempty"`
+	Public  []string `json:"public,omitempty"`
+}
+
+// fact is something that a snapshot and its journal need to say only once.
+type fact struct {
+	kind factKind
+	text string
+}
+
+type factKind int
+
+const (
+	sealedText factKind = iota
+	sealedNumber
+	sealedSecret
+	sealedPublic
+	clearPublic
+)
+
+// sealer encodes the entries of one snapshot and its journal, with markers in
+// place of secrets.
+type sealer struct {
+	Options
+	owner string
+	// said holds the facts stored so far, with the marker of each that has one.
+	said map[fact]string
+	// sawMarker says that some value came with a marker already in it.
+	sawMarker bool
+
+	unsent envelope
+	public []string
+
+	buffer   bytes.Buffer
+	encoding json.Options
+}
+
+func newSealer(options Options, owner string, said map[fact]string) *sealer {
+	s := &sealer{Options: options, owner: owner, said: said}
+	// Going by type seals every tree of a record, wherever it is.
+	s.encoding = json.JoinOptions(lenient, json.OmitZeroStructFields(true), json.WithMarshalers(json.MarshalToFunc(s.writeMap)))
+	return s
+}
+
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// encode returns an entry's payload, which is valid until the next call.
+func (s *sealer) encode(e entry) ([]byte, error) {
+	s.buffer.Reset()
+	err := json.MarshalWrite(&s.buffer, &e, s.encoding)
+	return s.buffer.Bytes(), err
+}
+
+func (s *sealer) writeMap(out *jsontext.Encoder, tree Values) error {
+	if err := out.WriteToken(jsontext.BeginObject); err != nil {
+		return err
+	}
+	for key, value := range tree {
+		if err := out.WriteToken(jsontext.String(s.hide(key))); err != nil {
+			return err
+		}
+		if err := s.writeValue(out, value); err != nil {
+			return err
+		}
+	}
+	return out.WriteToken(jsontext.EndObject)
+}
+
+func (s *sealer) writeValue(out *jsontext.Encoder, value any) error {
+	switch value := value.(type) {
+	case nil:
+		return out.WriteToken(jsontext.Null)
+	case bool:
+		return out.WriteToken(jsontext.Bool(value))
+	case string:
+		return out.WriteToken(jsontext.String(s.hide(value)))
+	case Values:
+		return s.writeMap(out, value)
+	case []any:
+		if err := out.WriteToken(jsontext.BeginArray); err != nil {
+			return err
+		}
+		for _, item := range value {
+			if err := s.writeValue(out, item); err != nil {
+				return err
+			}
+		}
+		return out.WriteToken(jsontext.EndArray)
+	}
+	if text, ok := secret.NumberText(value); ok {
+		if secret.IsWhole(text, s.find(text)) {
+			return out.WriteToken(jsontext.String(s.marker(fact{sealedNumber, text}, &s.unsent.Numbers)))
+		}
+		return out.WriteValue(jsontext.Value(text))
+	}
+	// Any other type becomes a plain tree first, or its secrets would slip by.
+	data, err := json.Marshal(value, lenient)
+	if err != nil {
+		return err
+	}
+	tree, err := new(opener).readValue(jsontext.NewDecoder(bytes.NewBuffer(data), lenient))
+	if err != nil {
+		return err
+	}
+	return s.writeValue(out, tree)
+}
+
+func (s *sealer) hide(text string) string {
+	s.sawMarker = s.sawMarker || secret.IsSealed(text)
+	return secret.Replace(text, s.find(text), func(span secret.Span) string {
+		hidden := text[span.Start:span.End]
+		for _, inner := range span.Secrets {
+			if inner != hidden {
+				s.say(fact{sealedSecret, inner}, &s.unsent.Secrets)
+			}
+		}
+		return s.marker(fact{sealedText, hidden}, &s.unsent.Texts)
+	})
+}
+
+// find returns the spans to hide, and notes the public texts that mattered.
+func (s *sealer) find(text string) []secret.Span {
+	spans, excuses := s.Secrets.Find(text)
+	for _, excuse := range excuses {
+		if excuse.Public == excuse.Secret {
+			s.say(fact{clearPublic, excuse.Public}, &s.public)
+		} else {
+			s.say(fact{sealedSecret, excuse.Secret}, &s.unsent.Secrets)
+			s.say(fact{sealedPublic, excuse.Public}, &s.unsent.Public)
+		}
+	}
+	return spans
+}
+
+func (s *sealer) say(f fact, unsent *[]string) {
+	if _, said := s.said[f]; !said {
+		s.said[f] = ""
+		*unsent = append(*unsent, f.text)
+	}
+}
+
+func (s *sealer) marker(f fact, unsent *map[string]string) string {
+	marker, said := s.said[f]
+	if !said {
+		marker = secret.NewMarker()
+		s.said[f] = marker
+		if *unsent == nil {
+			*unsent = map[string]string{}
+		}
+		(*unsent)[marker] = f.text
+	}
+	return marker
+}
+
+// writeSeal writes what is new since the last call, if anything, along with
+// blobs that are carried forward unread.
+func (s *sealer) writeSeal(out *lineWriter, carried [][]byte) error {
+	line, unsent := seal{Public: s.public}, s.unsent
+	s.public, s.unsent = nil, envelope{}
+	line.Blobs = append(line.Blobs, carried...)
+	if len(unsent.Texts)+len(unsent.Numbers)+len(unsent.Secrets)+len(unsent.Public) > 0 {
+		plain, err := json.Marshal(unsent, lenient)
+		if err != nil {
+			return err
+		}
+		blob, owner, err := s.Keys.encrypt(plain, s.owner)
+		if err != nil {
+			return fmt.Errorf("seal its secrets: %w", err)
+		}
+		s.owner, line.Blobs = owner, append(line.Blobs, blob)
+	}
+	if len(line.Blobs) > 0 {
+		line.Owner = s.owner
+	} else if len(line.Public) == 0 {
+		return nil
+	}
+	return out.writeJSON(kindSeal, line)
+}
+
+func (w *lineWriter) writeJSON(kind string, value any) error {
+	payload, err := json.Marshal(value, lenient)
+	if err != nil {
+		return err
+	}
+	return w.write(kind, payload)
+}
