@@ -28,6 +28,8 @@ type Model struct {
 	// implementation or script_path, by its path below Dir, so that an uninstall
 	// does not need the blueprint.
 	Scripts map[string]string
+	// Labels maps each deployment label, in lower case, to its list of values.
+	Labels map[string]any
 
 	byName map[string]*Node
 }
@@ -41,6 +43,11 @@ type Input struct {
 	Description string
 	Type        string
 	Hidden      bool
+	// Required is set when the input has no default and must be given.
+	Required bool
+	Default  any
+
+	schema *property
 }
 
 // Node is a node template.
@@ -67,6 +74,21 @@ type Node struct {
 	// directly or through its container, if any.
 	ScalingGroup string
 	Scale        Scale
+
+	kind   kind
+	source *element
+}
+
+// kind is what the nodes of one type have in common.
+type kind struct {
+	// names are the declared properties, sorted.
+	names    []string
+	defaults map[string]any
+}
+
+func (k kind) declares(property string) bool {
+	_, found := slices.BinarySearch(k.names, property)
+	return found
 }
 
 // Is reports whether the node has the type, or derives from it.
@@ -77,6 +99,8 @@ func (n *Node) Is(typeName string) bool { return slices.Contains(n.Types, typeNa
 type Scale struct {
 	Pos               Position
 	Default, Min, Max any
+
+	node string // what SELF means in them
 }
 
 // Relationship is a relationship of a node template.
@@ -93,7 +117,12 @@ type Relationship struct {
 	WaitsFor string
 	// The mapped operations of each side, by full name.
 	SourceOperations, TargetOperations map[string]*Operation
+
+	source *element
 }
+
+// Is reports whether the relationship has the type, or derives from it.
+func (r *Relationship) Is(typeName string) bool { return slices.Contains(r.Types, typeName) }
 
 // Operation is an interface operation that something implements.
 type Operation struct {

@@ -1,0 +1,91 @@
+package blueprint
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+)
+
+// Given is a value that the user supplied for an input or a parameter.
+type Given struct {
+	Value any
+	Pos   Position
+	// Text says that Value is the raw string of a K=V flag, to be read as the
+	// declared type.
+	Text bool
+}
+
+// ReadValues reads a YAML or JSON file of inputs or parameters.
+func ReadValues(path string) (map[string]Given, Diagnostics) {
+	entries, diags := readEntries(path)
+	values := make(map[string]Given, len(entries))
+	for _, entry := range entries {
+		values[entry.key] = Given{Value: entry.value.plain(), Pos: entry.pos()}
+	}
+	return values, diags
+}
+
+// ReadSecrets reads a YAML or JSON file of secrets. Scalars stay as typed, and
+// maps and lists become JSON text.
+func ReadSecrets(path string) (map[string]string, Diagnostics) {
+	entries, diags := readEntries(path)
+	secrets := make(map[string]string, len(entries))
+	for _, entry := range entries {
+		if entry.value.kind == scalarElement {
+			secrets[entry.key] = entry.value.text
+			continue
+		}
+		var text strings.Builder
+		encoder := json.NewEncoder(&text)
+		encoder.SetEscapeHTML(false)
+		if err := encoder.Encode(entry.value.plain()); err != nil {
+			diags.errorf(entry.pos(), "secret %q cannot be written as JSON; quote it", entry.key)
+			continue
+		}
+		secrets[entry.key] = strings.TrimSuffix(text.String(), "\n")
+	}
+	return secrets, diags
+}
+
+func readEntries(path string) (entries []field, diags Diagnostics) {
+	data, err := readFile(path)
+	if err != nil {
+		diags.errorf(Position{File: path}, "cannot read the file: %v", err)
+		return nil, diags
+	}
+	f := &file{name: path}
+	if !f.parse(data, &diags) {
+		return nil, diags
+	}
+	if f.root != nil && !f.root.isMap() {
+		diags.errorf(f.root.pos(), "the file holds %s; write one \"name: value\" a line, with a space after the colon", describe(f.root.plain()))
+	}
+	return f.root.entries(), diags
+}
+
+// ParseFlagValue reads the V of a K=V flag whose type is not declared: a YAML
+// flow value, true, false, null or a number in its usual form, or else the text.
+func ParseFlagValue(text string) any {
+	if text != "" && strings.ContainsRune(`[{"'`, rune(text[0])) {
+		var diags Diagnostics
+		if f := new(file); f.parse([]byte(text), &diags) {
+			return f.root.plain()
+		}
+		return text
+	}
+	switch strings.ToLower(text) {
+	case "true", "false", "null":
+		return resolveScalar(text)
+	}
+	switch number := resolveScalar(text).(type) {
+	case int64:
+		if strconv.FormatInt(number, 10) == text {
+			return number
+		}
+	case float64:
+		if pythonFloat(number) == text {
+			return number
+		}
+	}
+	return text
+}

@@ -1,0 +1,160 @@
+package blueprint
+
+import (
+	"iter"
+	"slices"
+	"strings"
+)
+
+// dependencies yields the nodes that n follows.
+func (m *Model) dependencies(n *Node) iter.Seq[*Node] {
+	return func(yield func(*Node) bool) {
+		for _, r := range n.Relationships {
+			if !yield(m.byName[r.Target]) {
+				return
+			}
+		}
+		for _, name := range n.Needs {
+			if !yield(m.byName[name]) {
+				return
+			}
+		}
+	}
+}
+
+// inOrder returns the nodes with each after its dependencies, and otherwise as they are.
+func (m *Model) inOrder() []*Node {
+	ordered := make([]*Node, 0, len(m.Nodes))
+	seen := make(map[*Node]bool, len(m.Nodes))
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if seen[n] {
+			return
+		}
+		seen[n] = true
+		for dependency := range m.dependencies(n) {
+			visit(dependency)
+		}
+		ordered = append(ordered, n)
+	}
+	for _, n := range m.Nodes {
+		visit(n)
+	}
+	return ordered
+}
+
+// breakCycles reports and drops each relationship that closes a cycle, so that
+// the other checks can go on.
+func (l *loader) breakCycles() {
+	const done = -1
+	place := make(map[string]int, len(l.model.Nodes)) // in path, from 1
+	var path []string
+	var visit func(*Node)
+	visit = func(n *Node) {
+		if place[n.Name] != 0 {
+			return
+		}
+		path = append(path, n.Name)
+		place[n.Name] = len(path)
+		n.Relationships = slices.DeleteFunc(n.Relationships, func(r *Relationship) bool {
+			start := place[r.Target]
+			if start <= 0 {
+				visit(l.model.byName[r.Target])
+				return false
+			}
+			l.errorf(r.Pos, "node %q: relationships form a cycle: %s; remove one of them", n.Name, showCycle(path[start-1:]))
+			if r.Is(containedIn) {
+				n.Container = ""
+			}
+			return true
+		})
+		path, place[n.Name] = path[:len(path)-1], done
+	}
+	for _, n := range l.model.Nodes {
+		visit(n)
+	}
+}
+
+func showCycle(names []string) string {
+	const longest = 20
+	if len(names) > longest {
+		names = slices.Concat(names[:longest/2], []string{"..."}, names[len(names)-longest/2:])
+	}
+	return strings.Join(names, " -> ") + " -> " + names[0]
+}
+
+// orderNodes drops the needs that would make a cycle, and sorts the nodes. Only
+// a need inside a strongly connected component can make one, so only those are
+// searched, in the order written.
+func (l *loader) orderNodes() {
+	m := l.model
+	component := m.components()
+	doubtful := map[*Node][]string{}
+	for _, n := range m.Nodes {
+		n.Needs = slices.DeleteFunc(n.Needs, func(name string) bool {
+			inside := component[m.byName[name]] == component[n]
+			if inside {
+				doubtful[n] = append(doubtful[n], name)
+			}
+			return inside
+		})
+	}
+	for _, n := range m.Nodes {
+		for _, name := range doubtful[n] {
+			if !m.reaches(m.byName[name], n, component) {
+				n.Needs = append(n.Needs, name)
+			}
+		}
+		slices.Sort(n.Needs)
+	}
+	m.Nodes = m.inOrder()
+}
+
+func (m *Model) reaches(from, to *Node, component map[*Node]int) bool {
+	seen := map[*Node]bool{from: true}
+	for queue := []*Node{from}; len(queue) > 0; queue = queue[1:] {
+		for next := range m.dependencies(queue[0]) {
+			if next == to {
+				return true
+			}
+			if !seen[next] && component[next] == component[to] {
+				seen[next] = true
+				queue = append(queue, next)
+			}
+		}
+	}
+	return false
+}
+
+// components numbers the strongly connected components, by Tarjan's algorithm.
+func (m *Model) components() map[*Node]int {
+	component := make(map[*Node]int, len(m.Nodes))
+	number := make(map[*Node]int, len(m.Nodes))
+	var stack []*Node
+	var visit func(*Node) int
+	visit = func(n *Node) (lowest int) {
+		number[n] = len(number) + 1
+		lowest, base := number[n], len(stack)
+		stack = append(stack, n)
+		for next := range m.dependencies(n) {
+			if number[next] == 0 {
+				lowest = min(lowest, visit(next))
+			} else if component[next] == 0 {
+				lowest = min(lowest, number[next])
+			}
+		}
+		if lowest == number[n] {
+			for _, member := range stack[base:] {
+				component[member] = lowest
+			}
+			stack = stack[:base]
+		}
+		return lowest
+	}
+	for _, n := range m.Nodes {
+		if number[n] == 0 {
+			visit(n)
+		}
+	}
+	return component
+}

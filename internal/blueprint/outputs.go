@@ -1,0 +1,37 @@
+package blueprint
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+)
+
+func (l *loader) readOutputs() {
+	for _, from := range [][2]string{{"outputs", "output"}, {"capabilities", "capability"}} {
+		for _, def := range l.section(from[0]).entries {
+			what := fmt.Sprintf("%s %q", from[1], def.key)
+			if def.value.get("value") == nil {
+				l.errorf(def.pos(), "%s has no value; write it under \"value:\"", what)
+				continue
+			}
+			l.only(def.value, what, "value", "description", "type", "display_label")
+			output := &Output{def.pos(), strings.TrimSpace(l.text(def.value, "description", what)), def.value.get("value").plain()}
+			if namesake := l.model.Outputs[def.key]; namesake == nil {
+				l.model.Outputs[def.key] = output
+			} else if !reflect.DeepEqual(namesake.Value, output.Value) {
+				l.warnf(def.pos(), "%s is hidden by the output of the same name; rename one of them", what)
+			}
+		}
+	}
+}
+
+// readLabels keeps the deployment's labels, for get_label.
+func (l *loader) readLabels() {
+	for _, def := range l.section("labels").entries {
+		key := strings.ToLower(def.key)
+		if _, repeated := l.model.Labels[key]; !repeated {
+			l.only(def.value, fmt.Sprintf("label %q", def.key), "values")
+			l.model.Labels[key] = def.value.get("values").plain()
+		}
+	}
+}

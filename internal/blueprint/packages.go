@@ -1,0 +1,174 @@
+package blueprint
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/go-version"
+)
+
+func (p Package) source() *source {
+	return &source{&file{name: "plugin:" + p.Name, packaged: true, exempt: true}, p.Schema}
+}
+
+func (l *loader) isBuiltinSchema(f *file) bool {
+	return f.packaged && l.isBuiltin(strings.TrimPrefix(f.name, "plugin:"))
+}
+
+func (l *loader) isBuiltin(name string) bool {
+	return slices.ContainsFunc(l.options.Packages, func(p Package) bool { return p.Builtin && p.Name == name })
+}
+
+// importPackage resolves NAME?version=SPEC&distribution=D. It returns nil for a
+// package that is not installed, which is an error only where it is used.
+func (l *loader) importPackage(request string, pos Position) (*source, error) {
+	name, query, _ := strings.Cut(request, "?")
+	name = strings.TrimSpace(name)
+	var spec, distribution string
+	for parameter := range strings.SplitSeq(query, "&") {
+		key, value, _ := strings.Cut(parameter, "=")
+		if unescaped, err := url.PathUnescape(value); err == nil {
+			value = unescaped
+		}
+		switch strings.TrimSpace(key) {
+		case "":
+		case "version":
+			spec = strings.TrimSpace(value)
+		case "distribution":
+			distribution = strings.TrimSpace(value)
+		default:
+			return nil, fmt.Errorf("unknown parameter %q; a plugin import takes version=SPEC and distribution=NAME", key)
+		}
+	}
+	matches, err := parseSpecifiers(spec)
+	if err != nil {
+		return nil, err
+	}
+
+	var names []string
+	var candidates []Package
+	for _, p := range l.options.Packages {
+		names = append(names, p.Name)
+		if p.Name == name {
+			candidates = append(candidates, p)
+		}
+	}
+	if len(candidates) == 0 {
+		l.warnf(pos, "plugin %s is not installed%s, so nothing of it can be used; install it, or remove the import", name, Suggest(name, names))
+		l.absent = append(l.absent, name)
+		return nil, nil
+	}
+	slices.SortStableFunc(candidates, func(a, b Package) int { return lenientVersion(b.Version).Compare(lenientVersion(a.Version)) })
+	for _, p := range candidates {
+		if matches(lenientVersion(p.Version)) && (distribution == "" || p.Distribution == "" || strings.EqualFold(p.Distribution, distribution)) {
+			return p.source(), nil
+		}
+	}
+	l.warnf(pos, "no installed %s matches %q; using version %s", name, strings.TrimSpace(query), candidates[0].Version)
+	return candidates[0].source(), nil
+}
+
+func lenientVersion(text string) *version.Version {
+	if parsed, err := version.NewVersion(pythonSuffix.ReplaceAllString(text, "-$1")); err == nil {
+		return parsed
+	}
+	return version.Must(version.NewVersion("0"))
+}
+
+var (
+	specifier    = regexp.MustCompile(`^\s*(===?|~=|!=|<=|>=|<|>|=)?\s*(v?\d[\w.+-]*?)(\.\*)?\s*$`)
+	pythonSuffix = regexp.MustCompile(`\.((?:dev|post|rc|a|b)\d*)$`)
+)
+
+// parseSpecifiers reads Python's comma-joined version clauses.
+func parseSpecifiers(spec string) (func(*version.Version) bool, error) {
+	var clauses [][]string
+	for clause := range strings.SplitSeq(spec, ",") {
+		if parts := specifier.FindStringSubmatch(clause); parts != nil {
+			clauses = append(clauses, parts)
+		} else if strings.TrimSpace(clause) != "" {
+			return nil, fmt.Errorf("%q is not a version specifier; write one like >=1.6.0", clause)
+		}
+	}
+	return func(have *version.Version) bool {
+		return !slices.ContainsFunc(clauses, func(parts []string) bool { return !satisfies(have, parts[1], parts[2], parts[3] != "") })
+	}, nil
+}
+
+func satisfies(have *version.Version, operator, wanted string, wildcard bool) bool {
+	order := have.Compare(lenientVersion(wanted))
+	within := func(prefix string) bool { return strings.HasPrefix(have.String()+".", prefix+".") }
+	equal := order == 0 || wildcard && within(wanted)
+	switch operator {
+	case "!=":
+		return !equal
+	case "<":
+		return order < 0
+	case "<=":
+		return order <= 0
+	case ">":
+		return order > 0
+	case ">=":
+		return order >= 0
+	case "~=":
+		return order >= 0 && within(strings.TrimSuffix(wanted, filepath.Ext(wanted)))
+	}
+	return equal
+}
+
+// builtinPackage returns the built-in package that serves an entry of plugins,
+// or "". Old files name no package, but give its archive or its plugin's name.
+func (l *loader) builtinPackage(def field) string {
+	name, origin := def.value.get("package_name").String(), def.value.get("source").String()
+	if name != "" || origin != "" && l.isBundled(origin) {
+		if l.isBuiltin(name) {
+			return name
+		}
+		return ""
+	}
+	for _, p := range l.options.Packages {
+		if p.Builtin && (strings.Contains(origin, p.Name) || !urlScheme.MatchString(origin) && p.defines("plugins", def.key)) {
+			return p.Name
+		}
+	}
+	return ""
+}
+
+// isBundled reports whether a plugin's source is in the blueprint's plugins folder.
+func (l *loader) isBundled(origin string) bool {
+	_, err := os.Stat(filepath.Join(l.model.Dir, "plugins", filepath.FromSlash(origin)))
+	return err == nil
+}
+
+// defines reports whether the package's schema has a definition. It parses the
+// schema only when the name occurs in it.
+func (p Package) defines(section, name string) bool {
+	if !bytes.Contains(p.Schema, []byte(" "+name+":")) {
+		return false
+	}
+	var ignored Diagnostics
+	f := new(file)
+	return f.parse(p.Schema, &ignored) && f.root.get(section).get(name) != nil
+}
+
+// whyUndefined says what may be missing for a definition to exist.
+func (l *loader) whyUndefined(section, name, suggestion string) string {
+	const plenty = 200
+	for _, p := range l.options.Packages {
+		imported := slices.ContainsFunc(l.files, func(f *file) bool { return f.name == "plugin:"+p.Name })
+		if !imported && len(l.Diagnostics) < plenty && p.defines(section, name) {
+			return fmt.Sprintf("; add plugin:%s to the imports", p.Name)
+		}
+	}
+	if len(l.absent) > 0 {
+		return suggestion + "; it may belong to a plugin that is not installed: " + strings.Join(l.absent, ", ")
+	}
+	return cmp.Or(suggestion, "; nothing that is imported defines it, so it is misspelt or not supported")
+}

@@ -1,0 +1,227 @@
+package blueprint
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// parse sets the file's root, which is nil for an empty file, and reports
+// whether the file could be read. No message quotes a value: it may be a secret.
+func (f *file) parse(data []byte, diags *Diagnostics) bool {
+	text, ok := decodeText(f.name, data, diags)
+	if !ok {
+		return false
+	}
+	p := parser{file: f, diags: diags, anchors: map[*yaml.Node]*element{}, isJSON: json.Valid(text)}
+	if p.isJSON {
+		text = jsonAsYAML(text)
+	}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for !p.failed {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return true
+		} else if err != nil {
+			*diags = append(*diags, explainSyntax(f.name, text, err))
+			return false
+		}
+		for _, node := range document.Content {
+			switch root := p.convert(node, 0); {
+			case root.isNull():
+			case f.root == nil:
+				f.root = root
+			default:
+				p.fail(node, "the file holds a second YAML document; remove the --- above it")
+			}
+		}
+	}
+	return false
+}
+
+var (
+	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	tabIndent     = regexp.MustCompile(`^[ -]*\t\s*[^\s#]`)
+)
+
+// explainSyntax gives an error of the YAML library a position and a mend.
+func explainSyntax(name string, text []byte, err error) Diagnostic {
+	parts := syntaxMessage.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1]) // the library omits line 1
+	line, problem := max(line, 1), parts[2]
+	lines := strings.Split(string(text), "\n")
+	at := func(line, offset int, message string) Diagnostic {
+		return Diagnostic{SeverityError, Position{name, line, offset + 1}, message}
+	}
+	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
+		line = max(slices.IndexFunc(lines, func(l string) bool { return strings.Contains(l, "*"+anchor[1]) }), 0)
+		return at(line+1, max(strings.Index(lines[line], "*"+anchor[1]), 0),
+			"this alias names no anchor above it in the same file; define the anchor, or quote a text that starts with *")
+	}
+	if strings.Contains(problem, "exceeded max depth") {
+		return at(line, 0, nestingMessage)
+	}
+	// The library may name the line where the broken value starts, not the tab's.
+	last := line + 1
+	if strings.Contains(problem, "tab character") {
+		last = len(lines)
+	}
+	for i := line - 1; i < min(last, len(lines)); i++ {
+		if tabIndent.MatchString(lines[i]) || strings.Contains(lines[i], "\t") && strings.TrimSpace(lines[i]) == "" {
+			return at(i+1, strings.IndexByte(lines[i], '\t'), "this line is indented with a tab, which YAML forbids; use spaces")
+		}
+	}
+	source := lines[min(line, len(lines))-1]
+	return at(line, len(source)-len(strings.TrimLeft(source, " ")),
+		"invalid YAML at or after this line: "+problem+"; check the indentation, quotes and brackets")
+}
+
+var nestingMessage = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxNesting)
+
+// parser turns the library's nodes into elements. The library's own decoder
+// would refuse a repeated <<, and read scalars by YAML 1.2.
+type parser struct {
+	file   *file
+	diags  *Diagnostics
+	isJSON bool
+	failed bool
+	// anchors holds nil while an anchored node is being converted.
+	anchors map[*yaml.Node]*element
+}
+
+func (p *parser) pos(node *yaml.Node) Position { return Position{p.file.name, node.Line, node.Column} }
+
+func (p *parser) fail(node *yaml.Node, message string) {
+	if !p.failed {
+		p.diags.errorf(p.pos(node), "%s", message)
+	}
+	p.failed = true
+}
+
+func (p *parser) convert(node *yaml.Node, depth int) *element {
+	if node.Kind == yaml.AliasNode {
+		if anchored := p.anchors[node.Alias]; anchored != nil {
+			return anchored
+		}
+		p.fail(node, "this alias is inside the value that it names; move it out")
+	}
+	e := &element{file: p.file, line: int32(node.Line), column: int32(node.Column), size: 1}
+	if depth > maxNesting {
+		p.fail(node, nestingMessage)
+	}
+	if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(knownTags, node.Tag) {
+		p.fail(node, "this YAML tag is not supported; remove it, or quote a text that starts with !")
+	}
+	switch {
+	case p.failed:
+	case node.Kind == yaml.MappingNode:
+		p.mapping(e, node, depth)
+	case node.Kind == yaml.SequenceNode:
+		e.kind, e.fields = listElement, make([]field, 0, len(node.Content))
+		for _, item := range node.Content {
+			e.fields = append(e.fields, field{"", int32(item.Line), int32(item.Column), p.child(e, item, depth)})
+		}
+	default:
+		e.text, e.value, e.size = node.Value, p.scalar(node), int32(weigh(node.Value))
+	}
+	if node.Anchor != "" {
+		p.anchors[node] = e
+	}
+	node.Content = nil // the library's tree is several times the size of ours
+	return e
+}
+
+var knownTags = []string{"!", "!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge", "!!timestamp"}
+
+// child converts a part of parent, and holds parent to the limits.
+func (p *parser) child(parent *element, node *yaml.Node, depth int) *element {
+	e := p.convert(node, depth+1)
+	if p.failed {
+		return e
+	}
+	parent.size += e.size
+	parent.depth = max(parent.depth, e.depth+1)
+	if parent.size > maxValues {
+		p.fail(node, fmt.Sprintf("aliases expand the file past the limit of %d values", maxValues))
+	} else if parent.depth > maxNesting {
+		p.fail(node, nestingMessage)
+	}
+	return e
+}
+
+func (p *parser) scalar(node *yaml.Node) any {
+	tagged := node.Style&yaml.TaggedStyle != 0
+	switch {
+	case tagged && (node.Tag == "!!str" || node.Tag == "!"), !tagged && node.Style != 0:
+		return node.Value
+	case tagged && node.Tag == "!!float":
+		if number, ok := parseFloat(node.Value); ok {
+			return number
+		}
+	case p.isJSON && strings.ContainsAny(node.Value, "0123456789"):
+		return resolveJSONNumber(node.Value)
+	}
+	value := resolveScalar(node.Value)
+	if _, isNumber := value.(int64); isNumber && strings.Contains(node.Value, ":") {
+		p.diags.warnf(p.pos(node), "YAML reads digits with colons as a number in base 60; quote the value if it is text")
+	}
+	return value
+}
+
+// mapping applies YAML's merges: written keys win, then later merges, and
+// within a list of merges the first.
+func (p *parser) mapping(e *element, node *yaml.Node, depth int) {
+	e.kind, e.fields = mapElement, make([]field, 0, len(node.Content)/2)
+	index := map[string]int{}
+	var merged []*element // the weakest first
+	for i := 0; i+1 < len(node.Content) && !p.failed; i += 2 {
+		keyNode := node.Content[i]
+		key, value := p.child(e, keyNode, depth), p.child(e, node.Content[i+1], depth)
+		entry := field{key.text, int32(keyNode.Line), int32(keyNode.Column), value}
+		earlier, repeated := index[key.text]
+		switch {
+		case key.kind != scalarElement:
+			p.fail(keyNode, "a key must be a single value; quote a text that starts with {{, and put a function in single braces")
+		case keyNode.Tag == "!!merge":
+			merged = append(merged, p.mergeSources(keyNode, value)...)
+		case repeated:
+			p.diags.warnf(p.pos(keyNode), "key %q is repeated, so the one on line %d is ignored; remove one of them", key.text, e.fields[earlier].line)
+			e.fields[earlier] = entry
+		default:
+			index[key.text] = len(e.fields)
+			e.fields = append(e.fields, entry)
+		}
+	}
+	for _, source := range slices.Backward(merged) {
+		for _, entry := range source.fields {
+			if _, taken := index[entry.key]; !taken {
+				index[entry.key] = len(e.fields)
+				e.fields = append(e.fields, entry)
+			}
+		}
+	}
+}
+
+func (p *parser) mergeSources(key *yaml.Node, value *element) []*element {
+	sources := []*element{value}
+	if value.kind == listElement {
+		sources = nil
+		for _, item := range slices.Backward(value.fields) {
+			sources = append(sources, item.value)
+		}
+	}
+	if slices.ContainsFunc(sources, func(source *element) bool { return !source.isMap() }) {
+		p.fail(key, "<< merges a map or a list of maps; give it an alias of one, such as *defaults")
+		return nil
+	}
+	return sources
+}

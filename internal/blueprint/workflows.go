@@ -1,0 +1,49 @@
+package blueprint
+
+import (
+	"fmt"
+	"strings"
+)
+
+// readWorkflows reads all but Cloudify's own workflows, which the engine has built in.
+func (l *loader) readWorkflows() {
+	for _, def := range l.section("workflows").entries {
+		body, what := def.value, fmt.Sprintf("workflow %q", def.key)
+		mapping := body.String()
+		if body.kind != scalarElement {
+			l.only(body, what, "mapping", "parameters", "is_cascading", "availability_rules", "description", "operation", "node_types")
+			l.gate(body.get("availability_rules"), dsl14, what+": availability_rules")
+			mapping = l.text(body, "mapping", what)
+		}
+		if strings.HasPrefix(mapping, "default_workflows.") || mapping == "" && builtinWorkflows[def.key] {
+			continue
+		}
+		w := &Workflow{Pos: def.pos(), Operation: l.text(body, "operation", what), Parameters: map[string]any{}}
+		switch {
+		case mapping == "" && w.Operation == "":
+			l.errorf(def.pos(), "%s has no mapping; add one, or an operation and node_types", what)
+		case builtinWorkflows[def.key] && !body.file.exempt:
+			l.warnf(def.pos(), "%s is built in, so this mapping is ignored; remove it", what)
+			continue
+		}
+		for _, item := range l.list(body.get("node_types"), what+": node_types") {
+			name := item.value.String()
+			if t, found := l.section(nodeTypes).find(name, body.file); found {
+				name = t.key
+			} else if !body.file.exempt {
+				l.undefined(item.pos(), "%s: unknown node type %q%s", what, name, l.explainType(nodeTypes, name))
+			}
+			w.NodeTypes = append(w.NodeTypes, name)
+		}
+		for _, parameter := range l.mapping(body.get("parameters"), what+": parameters") {
+			p := l.readProperty(parameter, "", fmt.Sprintf("%s: parameter %q", what, parameter.key), nil)
+			w.Parameters[parameter.key], _ = l.defaultOf(p)
+		}
+		l.model.Workflows[def.key] = w
+	}
+}
+
+var builtinWorkflows = map[string]bool{
+	"install": true, "uninstall": true, "update": true, "scale": true, "heal": true,
+	"start": true, "stop": true, "restart": true, "execute_operation": true, "check_status": true,
+}
