@@ -1,0 +1,244 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+)
+
+// ErrSealed reports a state whose secrets cannot be read, where they are needed.
+var ErrSealed = errors.New("the state's secrets are sealed with a key that is not here; set PROVISION_STATE_KEY to that key (status and uninstall work without it)")
+
+// Options adjust how a plan converges.
+type Options struct {
+	// Replace names the nodes and instances to make anew.
+	Replace []string
+	// Rolling, if not 0, is how many instances of a node may be down at once.
+	Rolling int
+}
+
+// convergence is a request to make the deployment as a revision describes it.
+type convergence struct {
+	Options
+	expansion
+	// focus, if set, picks what to examine, and what to mend besides.
+	focus func(context.Context, *planner) error
+}
+
+func (e *Engine) newConvergence(target *revision, options Options) *convergence {
+	recorded := e.ledger.snapshot()
+	scaled := map[string]state.Scaled{}
+	for unit, count := range recorded.Deployment.Scaled {
+		if scaleOf(target.model, unit) != nil {
+			scaled[unit] = count
+		}
+	}
+	return &convergence{Options: options, expansion: expansion{revision: target, recorded: recorded, scaled: scaled}}
+}
+
+// PlanInstall plans to make the deployment as the model describes it. An error
+// in the blueprint comes as [blueprint.Diagnostics].
+func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
+	return e.converge(ctx, e.newConvergence(e.newRevision("", model, inputs), options))
+}
+
+// Validate checks a model offline, and counts each node's instances. A missing
+// secret is only a warning, since none is needed yet.
+func (e *Engine) Validate(ctx context.Context, model *blueprint.Model, inputs map[string]any) (map[string]int, blueprint.Diagnostics, error) {
+	return e.validate(ctx, e.newRevision("", model, inputs), blueprint.SeverityWarning)
+}
+
+func (e *Engine) validate(ctx context.Context, target *revision, missing blueprint.Severity) (map[string]int, blueprint.Diagnostics, error) {
+	x := &expansion{revision: target, recorded: state.New()}
+	if x.expand(); x.diagnostics.HasErrors() {
+		return nil, x.diagnostics.Sorted(), nil
+	}
+	p := e.newPlanner(x.world)
+	p.offline = true
+	err := p.each(ctx, x.world.instances, true, func(ctx context.Context, i *instance) error {
+		// Two instances show all that more would, a shared name included.
+		if i.index > 2 {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.intents[i.key] = &instanceIntent{open: true}
+			return nil
+		}
+		return p.planInstance(ctx, i)
+	})
+	if err != nil {
+		return nil, nil, err
+	}
+	p.checkOutputs(target)
+	p.checkClaims()
+	return x.world.counts(target.model), append(p.findings(missing), p.refusals...).Sorted(), nil
+}
+
+func (w *world) counts(model *blueprint.Model) map[string]int {
+	counts := make(map[string]int, len(model.Nodes))
+	for _, node := range model.Nodes {
+		counts[node.Name] = len(w.byNode[node.Name])
+	}
+	return counts
+}
+
+func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
+	if c.recorded.Sealed {
+		return nil, ErrSealed
+	}
+	p, err := e.examine(ctx, c)
+	if err == nil {
+		if c.renamed = p.renames(c.recorded); len(c.renamed) > 0 {
+			p, err = e.examine(ctx, c)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := c.checkRelated(e.config.Environment.Deployment); err != nil {
+		return nil, err
+	}
+	e.rotateCredentials(c.revision.evaluator.Inputs)
+
+	r := e.newRun(c.world, p.intents)
+	if err := r.planDepartures(ctx, p, c.recorded); err != nil {
+		return nil, err
+	}
+	r.schedule(p, c.Rolling)
+	r.prepare = func(d *draft) error { return r.recordTarget(d, c) }
+	return &Plan{
+		Changes: r.changes(), Instances: c.world.counts(c.revision.model),
+		Warnings: p.findings(blueprint.SeverityError), Refusals: p.refusals.Sorted(), run: r,
+	}, nil
+}
+
+// examine expands the model and plans each instance.
+func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) {
+	if c.expand(); c.diagnostics.HasErrors() {
+		return nil, c.diagnostics.Sorted()
+	}
+	p := e.newPlanner(c.world)
+	forced, err := c.world.named(c.Replace)
+	if err != nil {
+		return nil, err
+	}
+	p.replace = map[string]string{}
+	for _, i := range forced {
+		p.replace[i.key] = "a replacement was asked for"
+	}
+	if c.focus != nil {
+		if err := c.focus(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.each(ctx, c.world.instances, true, p.planInstance); err != nil {
+		// Bad credentials must not hide what can be known without any.
+		if _, found, failure := e.validate(ctx, c.revision, blueprint.SeverityError); failure == nil && found.HasErrors() {
+			return nil, found
+		}
+		return nil, err
+	}
+	p.checkOutputs(c.revision)
+	p.checkClaims()
+	if found := p.findings(blueprint.SeverityError); found.HasErrors() {
+		return nil, found
+	}
+	return p, nil
+}
+
+// named returns the instances that the names of nodes and instances stand for.
+func (w *world) named(names []string) ([]*instance, error) {
+	var instances []*instance
+	for _, name := range names {
+		switch {
+		case len(w.byNode[name]) > 0:
+			instances = append(instances, w.byNode[name]...)
+		case w.byKey[name] != nil:
+			instances = append(instances, w.byKey[name])
+		default:
+			return nil, fmt.Errorf("the deployment has no node or instance %q%s", name, blueprint.Suggest(name, slices.Sorted(maps.Keys(w.byNode))))
+		}
+	}
+	return instances, nil
+}
+
+// checkClaims refuses two instances that would be one object.
+func (p *planner) checkClaims() {
+	claimed := map[string]*instance{}
+	reported := map[string]bool{}
+	for _, i := range p.world.instances {
+		claim, node := p.intents[i.key].claim, i.node.Name
+		first := claimed[claim]
+		switch {
+		case claim == "" || reported[node]:
+		case first == nil:
+			claimed[claim] = i
+		case first.node == i.node:
+			reported[node] = true
+			p.diagnostics = append(p.diagnostics, problem(i.node.Where("name"),
+				"node %q: several of its instances would be %s; leave the name out, or build it from the attribute node_instance_index", node, claim))
+		default:
+			reported[node] = true
+			p.diagnostics = append(p.diagnostics, problem(i.node.Where("name"),
+				"node %q: it would be %s, and so would node %q; give one of them another name", node, claim, first.node.Name))
+		}
+	}
+}
+
+// renames finds the records whose node has only changed its name: a new node
+// claims the very object that a removed one holds.
+func (p *planner) renames(recorded *state.State) map[string]string {
+	leaving := map[string]*state.Instance{}
+	for key, record := range recorded.Instances {
+		if p.world.byKey[key] == nil && !record.Retired && record.Claim != "" {
+			leaving[record.Claim] = record
+		}
+	}
+	renamed := map[string]string{}
+	for _, i := range p.world.instances {
+		if record := leaving[p.intents[i.key].claim]; record != nil && recorded.Instances[i.key] == nil && record.Node != i.node.Name {
+			renamed[record.Key] = i.node.Name
+		}
+	}
+	return renamed
+}
+
+// checkRelated refuses a blueprint that would only wipe out another's stack.
+func (c *convergence) checkRelated(deployment string) error {
+	standing := false
+	for key, record := range c.recorded.Instances {
+		if c.revision.model.Node(record.Node) != nil || c.renamed[key] != "" {
+			return nil
+		}
+		standing = standing || begun(record)
+	}
+	if standing {
+		return fmt.Errorf("this blueprint has no node in common with deployment %q, so installing it would delete all of that; "+
+			"install it beside that with -d NAME, or uninstall first", deployment)
+	}
+	return nil
+}
+
+// recordTarget stores the model and the ids of new instances, before any call.
+func (r *run) recordTarget(d *draft, c *convergence) error {
+	before := d.base.Deployment
+	if c.revision.id == "" {
+		if err := c.revision.store(d); err != nil {
+			return err
+		}
+	}
+	if before.Revision != c.revision.id || before.BlueprintDir != c.revision.model.Dir || !maps.Equal(before.Scaled, c.scaled) {
+		after := d.deployment()
+		after.Revision, after.BlueprintDir, after.Scaled = c.revision.id, c.revision.model.Dir, c.scaled
+	}
+	for _, i := range c.world.instances {
+		if d.base.Instances[i.key] == nil {
+			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized})
+		}
+	}
+	return nil
+}

@@ -1,0 +1,171 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// PlanUninstall plans to remove everything. With ignoreFailure, a failed
+// operation holds nothing else up.
+func (e *Engine) PlanUninstall(ctx context.Context, ignoreFailure bool) (*Plan, error) {
+	plan, err := e.planRemoval(ctx, func(*instance) bool { return true }, func(*link) bool { return false })
+	if err != nil {
+		return nil, err
+	}
+	plan.run.ignoreFailure = ignoreFailure
+	return plan, nil
+}
+
+// PlanRollback plans to remove what the applied plan had set out to make.
+func (e *Engine) PlanRollback(ctx context.Context, failed *Plan) (*Plan, error) {
+	intents, desired := failed.run.intents, failed.run.desired
+	made := func(i *instance) bool { return intents[i.key] != nil && intents[i.key].fresh }
+	return e.planRemoval(ctx, made, func(recorded *link) bool {
+		source := desired.byKey[recorded.source.key]
+		return source != nil && !intents[source.key].renewed() && slices.ContainsFunc(source.links, func(l *link) bool {
+			planned := intents[source.key].links[l]
+			return l.key == recorded.key && planned != nil && planned.action == plugin.ActionCreate
+		})
+	})
+}
+
+func (e *Engine) planRemoval(ctx context.Context, removes func(*instance) bool, unlinks func(*link) bool) (*Plan, error) {
+	recorded, err := e.recordedWorld()
+	if err != nil {
+		return nil, err
+	}
+	p := e.newPlanner(recorded)
+	r := e.newRun(newWorld(), p.intents)
+	r.recorded = recorded
+	leaving := slices.DeleteFunc(slices.Clone(recorded.instances), func(i *instance) bool { return !removes(i) })
+	if err := p.each(ctx, leaving, false, p.planDeletion); err != nil {
+		return nil, err
+	}
+	for _, i := range recorded.instances {
+		for _, l := range i.links {
+			if !removes(i) && (removes(l.target) || unlinks(l)) {
+				r.severed[i.key] = append(r.severed[i.key], l)
+			}
+		}
+	}
+	r.schedule(p, 0)
+	return &Plan{Changes: r.changes(), Refusals: p.refusals.Sorted(), run: r}, nil
+}
+
+// planDeletion asks whether a recorded instance may go.
+func (p *planner) planDeletion(ctx context.Context, i *instance) error {
+	record := p.engine.ledger.instance(i.key)
+	in := &instanceIntent{claim: record.Claim, attributes: record.Attributes}
+	if record.Retired {
+		// Its deletion was agreed to along with its replacement.
+		in.reasons = []string{"it has been replaced"}
+	} else if begun(record) {
+		for _, operations := range i.subject().byPlugin() {
+			answer, err := p.ask(ctx, question{operations: operations, goal: plugin.GoalDelete})
+			if err != nil {
+				return err
+			}
+			answer.Action = plugin.ActionDelete
+			in.take(operations[0].pluginID(), answer)
+		}
+	}
+	in.action = plugin.ActionDelete
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if planned := p.intents[i.key]; planned == nil {
+		p.intents[i.key] = in
+	} else {
+		// A node that changed its type: what the old object loses counts too.
+		for id, proposal := range in.proposals {
+			planned.take("old "+id, plugin.Proposal{Action: planned.action, LosesData: proposal.LosesData, Keeps: proposal.Keeps})
+		}
+	}
+	return nil
+}
+
+// planDepartures plans what a convergence takes away: removed instances, the
+// old objects of replaced ones, and links that end or are established anew.
+func (r *run) planDepartures(ctx context.Context, p *planner, recorded *state.State) error {
+	lasting := map[string]bool{}
+	anyLeaves := false
+	for _, i := range r.desired.instances {
+		in := r.intents[i.key]
+		anyLeaves = anyLeaves || in.renewed()
+		for _, l := range i.links {
+			planned := in.links[l]
+			lasting[l.key] = (planned == nil || planned.action != plugin.ActionReplace) && !r.intents[l.target.key].renewed()
+		}
+	}
+	for key := range recorded.Instances {
+		anyLeaves = anyLeaves || r.desired.byKey[key] == nil
+	}
+	for key := range recorded.Links {
+		anyLeaves = anyLeaves || !lasting[key]
+	}
+	if !anyLeaves {
+		return nil // and the stored models need not be read
+	}
+
+	var err error
+	if r.recorded, err = r.engine.recordedWorld(); err != nil {
+		return err
+	}
+	leaving := slices.DeleteFunc(slices.Clone(r.recorded.instances), func(i *instance) bool {
+		in := r.intents[i.key]
+		return in != nil && !in.retyped
+	})
+	if err := p.each(ctx, leaving, false, p.planDeletion); err != nil {
+		return err
+	}
+	for _, i := range r.recorded.instances {
+		in := r.intents[i.key]
+		for _, l := range i.links {
+			target := r.intents[l.target.key]
+			switch {
+			case in.createFirst || i.key != i.id:
+				// The old object serves on with its links, unless their targets go.
+				if target.renewed() || target.action == plugin.ActionDelete {
+					r.severed[i.key] = append(r.severed[i.key], l)
+				}
+			case in.renewed() || in.action == plugin.ActionDelete:
+			case !lasting[l.key]:
+				r.severed[i.key] = append(r.severed[i.key], l)
+			}
+		}
+	}
+	return nil
+}
+
+// changes lists what the run does: first what comes, then what goes.
+func (r *run) changes() []Change {
+	var changes []Change
+	for _, i := range r.desired.instances {
+		if change := r.intents[i.key].change(i, r.removedLinks(i)); change.Action != plugin.ActionNone {
+			changes = append(changes, change)
+		}
+	}
+	for _, i := range r.recorded.instances {
+		if in := r.intents[i.key]; in != nil && in.action == plugin.ActionDelete {
+			changes = append(changes, in.change(i, nil))
+		}
+	}
+	return changes
+}
+
+// removedLinks returns the links that an instance loses for good, where that
+// takes an operation.
+func (r *run) removedLinks(i *instance) []*link {
+	if len(r.severed[i.key]) == 0 {
+		return nil
+	}
+	desired := make(map[string]bool, len(i.links))
+	for _, l := range i.links {
+		desired[l.key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(r.severed[i.key]), func(l *link) bool {
+		return desired[l.key] || len(l.subject().bind(opUnlink)) == 0
+	})
+}

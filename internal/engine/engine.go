@@ -1,0 +1,97 @@
+// Package engine converges a deployment on a model: it expands the model into
+// instances, has plugins plan each one, and runs the plan in dependency order.
+// Install, scale, heal and uninstall are all that one process. It knows no cloud.
+package engine
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/secret"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// Config is what an Engine works with.
+type Config struct {
+	// Environment is passed to plugins; the engine fills in BlueprintDir.
+	Environment plugin.Environment
+	State       *state.State
+	// Store is nil for an engine that only reads.
+	Store *state.Store
+	// Hidden collects every secret that the engine comes across.
+	Hidden *secret.Set
+	// Secret looks up the named secrets given to this command.
+	Secret func(name string) (string, bool)
+	// Inputs are laid over the stored inputs of the same names.
+	Inputs  map[string]any
+	Plugins *Plugins
+	// RunScripts lets plugins that cannot rehearse run in a rehearsal.
+	RunScripts bool
+	// Parallel caps the operations in flight; 0 is no cap.
+	Parallel int
+	// Observe is told what happens, from many goroutines. It may be nil.
+	Observe func(Event)
+	// Stop, once closed, lets running operations end but starts no more.
+	Stop <-chan struct{}
+}
+
+// Engine plans and runs the workflows of one deployment, one at a time.
+type Engine struct {
+	config Config
+	ledger *ledger
+	// slots is nil when there is no cap on operations.
+	slots chan struct{}
+
+	mu        sync.Mutex
+	revisions map[string]*revision
+}
+
+// ErrInterrupted reports a run that was told to stop.
+var ErrInterrupted = errors.New("interrupted")
+
+// ErrNotInstalled reports a workflow that needs a deployment and found none.
+var ErrNotInstalled = errors.New("nothing is installed")
+
+// New returns an engine on the given state.
+func New(config Config) *Engine {
+	e := &Engine{config: config, ledger: newLedger(config), revisions: map[string]*revision{}}
+	if config.Parallel > 0 {
+		e.slots = make(chan struct{}, config.Parallel)
+	}
+	return e
+}
+
+func (e *Engine) stopped() bool {
+	select {
+	case <-e.config.Stop:
+		return true
+	default:
+		return false
+	}
+}
+
+// scratchDir holds plugins' temporary files.
+func (e *Engine) scratchDir() string { return filepath.Join(e.config.Environment.WorkDir, "tmp") }
+
+// begin prepares for running operations. Its context ends if the state can no
+// longer be written, since nothing may be changed that cannot be recorded.
+func (e *Engine) begin(ctx context.Context) (_ context.Context, end func()) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	go func() {
+		select {
+		case <-e.config.Store.Broken():
+			cancel(e.config.Store.Err())
+		case <-ctx.Done():
+		}
+	}()
+	// A crash may have left keys there. A failure here shows when a plugin writes.
+	_ = os.RemoveAll(e.scratchDir())
+	return ctx, func() {
+		cancel(nil)
+		_ = os.RemoveAll(e.scratchDir())
+	}
+}

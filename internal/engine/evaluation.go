@@ -1,0 +1,177 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// view says how instances stand: as planned, or as recorded.
+type view interface {
+	// attributes returns the runtime properties, and whether more may come.
+	attributes(*instance) (values plugin.Values, open bool)
+	action(*instance) plugin.Action
+}
+
+// viewed is an instance as functions see it.
+type viewed struct {
+	instance *instance
+	view     view
+}
+
+func (v viewed) ID() string   { return v.instance.id }
+func (v viewed) Index() int   { return v.instance.index }
+func (v viewed) Node() string { return v.instance.node.Name }
+
+func (v viewed) Attribute(name string) any {
+	values, open := v.view.attributes(v.instance)
+	return (&plugin.Node{Attributes: values, Open: open}).Attribute(name)
+}
+
+// unknownInstance stands for any instance of the node that it names.
+type unknownInstance string
+
+func (u unknownInstance) ID() string         { return string(u) }
+func (unknownInstance) Index() int           { return 1 }
+func (u unknownInstance) Node() string       { return string(u) }
+func (unknownInstance) Attribute(string) any { return plugin.Unknown{} }
+
+// scopeIn returns the scope of functions that are evaluated beside the given
+// instances.
+func scopeIn(w *world, v view, from ...*instance) blueprint.Scope {
+	return blueprint.Scope{
+		One: func(node string) (blueprint.Instance, error) {
+			meant, err := w.one(node, from...)
+			if err != nil {
+				return nil, err
+			}
+			return viewed{meant, v}, nil
+		},
+		All: func(node string) []blueprint.Instance {
+			all := make([]blueprint.Instance, len(w.byNode[node]))
+			for n, i := range w.byNode[node] {
+				all[n] = viewed{i, v}
+			}
+			return all
+		},
+	}
+}
+
+// flaw is a value that could not be evaluated.
+type flaw struct {
+	path []string
+	// secret is set if all that is wrong is that this secret is missing.
+	secret  string
+	message string
+}
+
+func (f flaw) Error() string { return strings.Join(f.path, ".") + ": " + f.message }
+
+// evaluation evaluates the values of one call, and notes what it meets in them.
+type evaluation struct {
+	engine *Engine
+	view   view
+
+	secrets, verbatim []string
+	flaws             []flaw
+}
+
+func (v *evaluation) scope(of subject) blueprint.Scope {
+	var scope blueprint.Scope
+	if of.link == nil {
+		scope = scopeIn(of.instance.world, v.view, of.instance)
+	} else {
+		scope = scopeIn(of.instance.world, v.view, of.instance, of.link.target)
+		scope.Source, scope.Target = viewed{of.instance, v.view}, viewed{of.link.target, v.view}
+	}
+	scope.Self, scope.Literal = viewed{of.instance, v.view}, v.noteVerbatim
+	return scope
+}
+
+func (v *evaluation) noteVerbatim(value any) {
+	rewrite(value, nil, func(leaf any, _ []string) (any, bool) {
+		if text, isText := leaf.(string); isText && strings.Contains(text, "{") {
+			v.verbatim = with(v.verbatim, text)
+		}
+		return nil, false
+	})
+}
+
+// values evaluates a subject's properties or inputs. One that fails is unknown.
+func (v *evaluation) values(of subject, trees map[string]any) plugin.Values {
+	if len(trees) == 0 {
+		return nil
+	}
+	evaluator, scope := of.revision().evaluator, v.scope(of)
+	values, path := make(plugin.Values, len(trees)), make([]string, 1, 8)
+	for name, tree := range trees {
+		value, err := evaluator.Eval(tree, scope)
+		if err != nil {
+			failure := flaw{path: []string{name}, message: err.Error()}
+			if inside, found := errors.AsType[*blueprint.EvalError](err); found {
+				failure.path, failure.message = append(failure.path, inside.Path...), inside.Message
+			}
+			v.flaws, value = append(v.flaws, failure), plugin.Unknown{}
+		}
+		path[0] = name
+		values[name], _ = rewrite(value, path, v.inspect)
+	}
+	return values
+}
+
+// inspect turns what cannot be had into an unknown value, and notes secrets.
+func (v *evaluation) inspect(leaf any, path []string) (any, bool) {
+	switch leaf := leaf.(type) {
+	case blueprint.Missing:
+		// A rehearsal signs in nowhere, so it can do without credentials.
+		if !v.engine.config.Environment.Rehearsal || !slices.Contains(path, "auth") {
+			v.flaws = append(v.flaws, flaw{slices.Clone(path), leaf.Secret, missingSecret(leaf.Secret)})
+		}
+		return plugin.Unknown{}, true
+	case string:
+		if secret.IsSealed(leaf) {
+			v.flaws = append(v.flaws, flaw{path: slices.Clone(path), message: "it is sealed; set PROVISION_STATE_KEY to the state's key, or give the secret again"})
+			return plugin.Unknown{}, true
+		}
+	}
+	return v.noteSecret(leaf, nil)
+}
+
+func (v *evaluation) noteSecret(leaf any, _ []string) (any, bool) {
+	if text, isText := leaf.(string); isText && v.engine.config.Hidden.Holds(text) {
+		v.secrets = with(v.secrets, text)
+	}
+	return nil, false
+}
+
+// stored passes on values from the state, noting their secrets.
+func (v *evaluation) stored(values plugin.Values) plugin.Values {
+	rewrite(values, make([]string, 0, 8), v.noteSecret)
+	return values
+}
+
+// leniently evaluates what belongs to others, whose flaws are theirs to report.
+func (v *evaluation) leniently(evaluate func()) {
+	own := len(v.flaws)
+	evaluate()
+	v.flaws = v.flaws[:own]
+}
+
+// SecretVariable is the environment variable that gives a named secret.
+func SecretVariable(name string) string {
+	return "PROVISION_SECRET_" + strings.Map(func(r rune) rune {
+		if ('A' <= r && r <= 'Z') || ('0' <= r && r <= '9') {
+			return r
+		}
+		return '_'
+	}, strings.ToUpper(name))
+}
+
+func missingSecret(name string) string {
+	return fmt.Sprintf("secret %q is not set; give it with --secret %s=VALUE, --secrets FILE or %s", name, name, SecretVariable(name))
+}

@@ -1,0 +1,306 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+)
+
+// maxLinks bounds what all_to_all relationships may multiply to.
+const maxLinks = 2_000_000
+
+// expansion turns a model into instances, reusing the recorded ones.
+type expansion struct {
+	revision *revision
+	recorded *state.State
+	// scaled are the counts that override the model's. Stale ones are removed.
+	scaled map[string]state.Scaled
+	// shed and spare name the instances to remove first and last in a scale-in.
+	shed, spare []string
+	// renamed maps the key of a record to the node that now describes it.
+	renamed map[string]string
+
+	world       *world
+	diagnostics blueprint.Diagnostics
+	records     map[string][]*state.Instance // by node
+	// inUse holds, by unit and enclosing copy, how much each copy is worth keeping.
+	inUse  map[string]map[string]map[int]int
+	copies map[string][]slot
+	links  int
+}
+
+func (x *expansion) expand() {
+	x.world, x.diagnostics, x.links = newWorld(), nil, 0
+	x.copies = map[string][]slot{"": {nil}}
+	x.readRecords()
+	for _, node := range x.revision.model.Nodes {
+		x.addInstances(node)
+	}
+	if x.diagnostics.HasErrors() {
+		return
+	}
+	chosen := x.chosenTargets()
+	for _, node := range x.revision.model.Nodes {
+		for position := range node.Relationships {
+			x.addLinks(node, position, chosen)
+		}
+		x.addNeeds(node)
+	}
+}
+
+func (x *expansion) fail(pos blueprint.Position, format string, args ...any) {
+	x.diagnostics = append(x.diagnostics, problem(pos, format, args...))
+}
+
+func problem(pos blueprint.Position, format string, args ...any) blueprint.Diagnostic {
+	return blueprint.Diagnostic{Severity: blueprint.SeverityError, Pos: pos, Message: fmt.Sprintf(format, args...)}
+}
+
+func (x *expansion) readRecords() {
+	x.records, x.inUse = map[string][]*state.Instance{}, map[string]map[string]map[int]int{}
+	for _, record := range sortedRecords(x.recorded) {
+		node := cmp.Or(x.renamed[record.Key], record.Node)
+		if record.Retired || x.revision.model.Node(node) == nil {
+			continue
+		}
+		x.records[node] = append(x.records[node], record)
+		units := unitsAround(x.revision.model, node)
+		for depth, unit := range units {
+			around := slot(record.Slot).key(units[depth+1:])
+			if x.inUse[unit] == nil {
+				x.inUse[unit] = map[string]map[int]int{}
+			}
+			if x.inUse[unit][around] == nil {
+				x.inUse[unit][around] = map[int]int{}
+			}
+			x.inUse[unit][around][record.Slot[unit]] += x.worth(record)
+		}
+	}
+}
+
+// worth ranks copies for a scale-in: what the user named goes first or last,
+// and what is half made or half removed goes before what runs.
+func (x *expansion) worth(record *state.Instance) int {
+	switch {
+	case slices.Contains(x.shed, record.ID):
+		return -2 * blueprint.MaxInstances
+	case slices.Contains(x.spare, record.ID):
+		return 2 * blueprint.MaxInstances
+	case record.State != started:
+		return -1
+	default:
+		return 0
+	}
+}
+
+func (x *expansion) count(unit string) int {
+	scale := scaleOf(x.revision.model, unit)
+	count, lowest, highest, err := x.revision.evaluator.Count(*scale)
+	if err != nil {
+		x.fail(scale.Pos, "%s: %v", unit, err)
+		return 0
+	}
+	if scaled, found := x.scaled[unit]; found && scaled.Base == count && lowest <= scaled.Count && scaled.Count <= highest {
+		return scaled.Count
+	}
+	delete(x.scaled, unit)
+	return count
+}
+
+// copiesOf returns the slots of all copies of a unit.
+func (x *expansion) copiesOf(unit string) []slot {
+	if known, found := x.copies[unit]; found {
+		return known
+	}
+	model := x.revision.model
+	outer := unitsAround(model, unit)[1:]
+	enclosing, count := x.copiesOf(enclosingUnit(model, unit)), x.count(unit)
+	if count > blueprint.MaxInstances || len(x.world.instances)+count*len(enclosing) > blueprint.MaxInstances {
+		x.fail(scaleOf(model, unit).Pos, "%s: a deployment may have %d instances in all; lower the counts, or split it into several deployments",
+			unit, blueprint.MaxInstances)
+		enclosing = nil
+	}
+	var slots []slot
+	for _, around := range enclosing {
+		for _, number := range chooseCopies(x.inUse[unit][around.key(outer)], count) {
+			slots = append(slots, around.with(unit, number))
+		}
+	}
+	x.copies[unit] = slots
+	return slots
+}
+
+// chooseCopies keeps the existing copies of most worth, oldest first, and fills
+// up with the lowest free numbers.
+func chooseCopies(worth map[int]int, count int) []int {
+	numbers := slices.SortedFunc(maps.Keys(worth), func(a, b int) int {
+		return cmp.Or(cmp.Compare(worth[b], worth[a]), cmp.Compare(a, b))
+	})
+	numbers = numbers[:min(count, len(numbers))]
+	for number := 0; len(numbers) < count; number++ {
+		if _, taken := worth[number]; !taken {
+			numbers = append(numbers, number)
+		}
+	}
+	slices.Sort(numbers)
+	return numbers
+}
+
+func (x *expansion) addInstances(node *blueprint.Node) {
+	units, slots := unitsAround(x.revision.model, node.Name), x.copiesOf(node.Name)
+	matched := matchRecords(x.records[node.Name], slots, units)
+	taken, free := map[int]bool{}, 1
+	for _, record := range matched {
+		if record != nil {
+			taken[record.Index] = true
+		}
+	}
+	for n, place := range slots {
+		i := &instance{slot: place, node: node, revision: x.revision}
+		if record := matched[n]; record != nil {
+			i.id, i.index = record.ID, record.Index
+		} else {
+			for taken[free] {
+				free++
+			}
+			i.id, i.index, taken[free] = x.newID(node.Name), free, true
+		}
+		i.key = i.id
+		x.world.add(i)
+		if node.Host == node.Name {
+			i.host = i
+		} else if hosts := x.world.near(i, node.Host, false); len(hosts) > 0 {
+			i.host = hosts[0]
+		}
+	}
+}
+
+// matchRecords finds each slot its record. Where the nesting has changed,
+// records that fit no slot take the slots that found no record.
+func matchRecords(records []*state.Instance, slots []slot, units []string) []*state.Instance {
+	matched, places := make([]*state.Instance, len(slots)), make(map[string]int, len(slots))
+	for n, place := range slots {
+		places[place.key(units)] = n
+	}
+	var left []*state.Instance
+	for _, record := range records {
+		if n, fits := places[slot(record.Slot).key(units)]; fits && matched[n] == nil {
+			matched[n] = record
+		} else {
+			left = append(left, record)
+		}
+	}
+	for n := range matched {
+		if matched[n] == nil && len(left) > 0 {
+			matched[n], left = left[0], left[1:]
+		}
+	}
+	return matched
+}
+
+func (x *expansion) newID(node string) string {
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
+	for {
+		id := []byte(node + "_")
+		for range 6 {
+			id = append(id, alphabet[rand.IntN(len(alphabet))])
+		}
+		if x.world.byKey[string(id)] == nil && x.recorded.Instances[string(id)] == nil {
+			return string(id)
+		}
+	}
+}
+
+// chosenTargets returns the recorded links without their sources, so that an
+// all_to_one relationship keeps its target as the source scales.
+func (x *expansion) chosenTargets() map[string]bool {
+	chosen := map[string]bool{}
+	for _, record := range x.recorded.Links {
+		chosen[linkKey(record.Node, record.Type, record.Target)] = true
+	}
+	return chosen
+}
+
+func (x *expansion) addLinks(node *blueprint.Node, position int, chosen map[string]bool) {
+	declared := node.Relationships[position]
+	typeName := declared.Types[0]
+	if slices.ContainsFunc(node.Relationships[:position], func(earlier *blueprint.Relationship) bool {
+		return earlier.Target == declared.Target && earlier.Types[0] == typeName
+	}) {
+		return
+	}
+	var only []*instance
+	if candidates := x.world.byNode[declared.Target]; declared.AllToOne && declared.Target != node.Container && len(candidates) > 0 {
+		kept := slices.DeleteFunc(slices.Clone(candidates), func(i *instance) bool { return !chosen[linkKey(node.Name, typeName, i.id)] })
+		if len(kept) > 0 {
+			candidates = kept
+		}
+		only = []*instance{slices.MinFunc(candidates, func(a, b *instance) int { return strings.Compare(a.id, b.id) })}
+	}
+	for _, source := range x.world.byNode[node.Name] {
+		targets := only
+		if targets == nil {
+			targets = x.world.near(source, declared.Target, declared.Target != node.Container)
+		}
+		if x.links += len(targets); x.links > maxLinks {
+			x.fail(declared.Pos, "node %q: a deployment may have %d relationships between instances; use all_to_one or a scaling group", node.Name, maxLinks)
+			return
+		}
+		for _, target := range targets {
+			connect(&link{linkKey(source.key, typeName, target.id), source, target, declared, position, x.revision})
+		}
+	}
+}
+
+// addNeeds makes each instance wait for those whose attributes it reads.
+func (x *expansion) addNeeds(node *blueprint.Node) {
+	for _, needed := range node.Needs {
+		if slices.ContainsFunc(node.Relationships, func(r *blueprint.Relationship) bool { return r.Target == needed && r.WaitsFor != "" }) {
+			continue
+		}
+		all := x.world.byNode[needed]
+		wantsAll := len(all) > 1 && x.readsAll(node, needed)
+		for _, i := range x.world.byNode[node.Name] {
+			if meant, err := x.world.one(needed, i); err == nil && !wantsAll {
+				i.needs = append(i.needs, meant)
+			} else {
+				i.needs = append(i.needs, all...)
+			}
+		}
+	}
+}
+
+// readsAll reports whether a node reads from every instance of another.
+func (x *expansion) readsAll(node *blueprint.Node, other string) (found bool) {
+	scope := blueprint.Scope{
+		Self: unknownInstance(node.Name), Source: unknownInstance(node.Name),
+		One: func(name string) (blueprint.Instance, error) { return unknownInstance(name), nil },
+		All: func(name string) []blueprint.Instance {
+			found = found || name == other
+			return []blueprint.Instance{unknownInstance(name)}
+		},
+	}
+	probe := func(values map[string]any, operations ...map[string]*blueprint.Operation) {
+		trees := slices.Collect(maps.Values(values))
+		for _, byName := range operations {
+			for _, operation := range byName {
+				trees = slices.AppendSeq(trees, maps.Values(operation.Inputs))
+			}
+		}
+		for _, tree := range trees {
+			_, _ = x.revision.evaluator.Eval(tree, scope) // planning reports the errors
+		}
+	}
+	probe(node.Properties, node.Operations)
+	for _, declared := range node.Relationships {
+		scope.Target = unknownInstance(declared.Target)
+		probe(declared.Properties, declared.SourceOperations, declared.TargetOperations)
+	}
+	return found
+}

@@ -1,0 +1,197 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// What Cloudify allows an operation in a local install.
+const (
+	defaultRetries       = 5
+	defaultRetryInterval = 3 * time.Second
+)
+
+// call is one operation to run.
+type call struct {
+	binding
+	step      Step
+	planned   *plugin.Planned
+	following []string
+	// inputs are laid over the operation's own.
+	inputs map[string]any
+	settle bool
+	// once leaves retrying to the caller.
+	once bool
+	// before is recorded as the operation begins, and after with its success.
+	before func(*draft)
+	after  func(d *draft, skipped bool)
+}
+
+// invoke runs an operation, retrying as the blueprint allows.
+func (r *run) invoke(ctx context.Context, c call) error {
+	retries, interval := defaultRetries, defaultRetryInterval
+	if c.declared.MaxRetries != nil {
+		retries = *c.declared.MaxRetries
+	}
+	if c.declared.RetryInterval != nil {
+		interval = *c.declared.RetryInterval
+	}
+	for attempt := 0; ; attempt++ {
+		err := r.attempt(ctx, c, attempt)
+		if err == nil || interrupted(ctx, err) {
+			return err
+		}
+		retryable, may := errors.AsType[*plugin.RetryableError](err)
+		if !may || c.once || attempt == retries {
+			return fmt.Errorf("%s: %w", c.label(), err)
+		}
+		pause := interval
+		if retryable.After > 0 {
+			pause = retryable.After
+		}
+		r.emit(c, Event{Kind: Retrying, Level: plugin.LevelWarning, Message: fmt.Sprintf("%v; trying again in %s", err, pause)})
+		if err := r.pause(ctx, pause); err != nil {
+			return err
+		}
+	}
+}
+
+func (r *run) pause(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-r.engine.config.Stop:
+		return ErrInterrupted
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (r *run) emit(c call, event Event) {
+	event.Step, event.Operation = c.step, c.label()
+	r.engine.emit(event)
+}
+
+func (r *run) attempt(ctx context.Context, c call, attempt int) error {
+	e := r.engine
+	if e.slots != nil {
+		select {
+		case e.slots <- struct{}{}:
+			defer func() { <-e.slots }()
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	if e.stopped() {
+		return ErrInterrupted
+	}
+	if timeout := c.declared.Timeout; timeout > 0 {
+		expired := fmt.Errorf("it did not end within its timeout of %s", timeout)
+		if c.declared.TimeoutRecoverable {
+			expired = &plugin.RetryableError{Err: expired}
+		}
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, timeout, expired)
+		defer cancel()
+	}
+	if c.before != nil {
+		e.ledger.edit(c.before)
+	}
+	return e.config.Plugins.use(ctx, c.plugin(), c.revision().model.Dir, func(running *process) error {
+		if e.skips(running) {
+			r.skip(c, fmt.Sprintf("plugin %s cannot rehearse; --run-scripts runs it", c.plugin().Name))
+			r.complete(c, plugin.Changes{}, true)
+			return nil
+		}
+		// Built here, since a process that died may have left checkpoints.
+		invocation, err := r.invocation(c, attempt)
+		if err != nil {
+			return err
+		}
+		r.emit(c, Event{Kind: Operating})
+		result, err := running.client.Invoke(ctx, invocation, host{r, c})
+		if err != nil {
+			e.ledger.record(c.binding, result.Changes, nil)
+			return err
+		}
+		if result.Skipped != "" {
+			r.skip(c, result.Skipped)
+		}
+		r.complete(c, result.Changes, false)
+		return nil
+	})
+}
+
+func (r *run) complete(c call, changes plugin.Changes, skipped bool) {
+	r.engine.ledger.record(c.binding, changes, func(d *draft) {
+		if c.after != nil {
+			c.after(d, skipped)
+		}
+	})
+}
+
+func (r *run) skip(c call, reason string) {
+	event := Event{Kind: Skipped, Step: c.step, Operation: c.label(), Level: plugin.LevelInfo, Message: reason}
+	r.engine.emit(event)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Skipped = append(r.report.Skipped, event)
+}
+
+func (r *run) invocation(c call, attempt int) (*plugin.Invocation, error) {
+	request := r.engine.newRequest(r, c.binding)
+	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, Attempt: attempt}
+	asked := request.build([]binding{c.binding})
+	if c.phase() == plugin.PhaseUninstall {
+		request.flaws = nil // a bad property must not keep a resource from being removed
+	}
+	request.leniently(func() {
+		request.addOperations(asked, slices.DeleteFunc(c.forPlugin(c.pluginID()), func(b binding) bool {
+			return b.link == nil && b.phase() != plugin.PhaseInstall
+		}))
+	})
+	inputs := c.declared.Inputs
+	if len(c.inputs) > 0 {
+		inputs = map[string]any{}
+		maps.Copy(inputs, c.declared.Inputs)
+		maps.Copy(inputs, c.inputs)
+	}
+	invocation.Operation = request.operation(c.binding, inputs)
+	if len(request.flaws) > 0 && !c.settle {
+		return nil, request.flaws[0]
+	}
+	invocation.Subject = *request.finish(asked)
+	var err error
+	invocation.Environment.BlueprintDir, err = c.revision().dirFor(c.declared)
+	return invocation, err
+}
+
+// host is the engine as one running operation sees it.
+type host struct {
+	run  *run
+	call call
+}
+
+func (h host) Log(level plugin.Level, message string) {
+	h.run.emit(h.call, Event{Kind: Logged, Level: level, Message: message})
+}
+
+func (h host) Progress(message string) {
+	h.run.emit(h.call, Event{Kind: Waiting, Level: plugin.LevelInfo, Message: message})
+}
+
+func (h host) Checkpoint(ctx context.Context, changes plugin.Changes) error {
+	return h.run.engine.ledger.record(h.call.binding, changes, nil)(ctx)
+}
+
+func (h host) Secret(_ context.Context, name string) (string, bool, error) {
+	value, found := h.run.engine.ledger.secret(name)
+	h.run.engine.config.Hidden.Add(value)
+	return value, found, nil
+}

@@ -1,0 +1,166 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// Plan is what a run would do. [Engine.Apply] does it, once.
+type Plan struct {
+	Changes []Change
+	// Warnings are about the blueprint, and Refusals about the changes. A plan
+	// with refusals cannot be applied.
+	Warnings, Refusals blueprint.Diagnostics
+	// Instances counts each node's instances as they will be.
+	Instances map[string]int
+
+	run *run
+}
+
+// Steps counts the steps that applying the plan will report.
+func (p *Plan) Steps() int { return len(p.run.steps) }
+
+// Change is what a plan does to one instance.
+type Change struct {
+	Node, Instance, Type string
+	Action               plugin.Action
+	// Operation is set in place of Action when a workflow calls one by name.
+	Operation string
+	Reasons   []string
+	Fields    []plugin.FieldChange
+	// Resource identifies the object, where that is known.
+	Resource string
+
+	Drift, CreateFirst, Disruptive, LosesData, Keeps bool
+}
+
+// intent is the plan for one subject.
+type intent struct {
+	action plugin.Action
+	// proposals are by plugin.
+	proposals map[string]plugin.Proposal
+	// again are the operations to run although they are done.
+	again   []string
+	reasons []string
+	fields  []plugin.FieldChange
+}
+
+func (in *intent) take(id string, proposal plugin.Proposal) {
+	if in.proposals == nil {
+		in.proposals = map[string]plugin.Proposal{}
+	}
+	in.proposals[id] = proposal
+	in.action = max(in.action, proposal.Action)
+	if proposal.Action == plugin.ActionNone {
+		return
+	}
+	in.again = with(in.again, proposal.Operations...)
+	in.fields = append(in.fields, proposal.Fields...)
+	if proposal.Reason != "" {
+		in.reasons = with(in.reasons, proposal.Reason)
+	}
+}
+
+func (in *intent) anyProposal(holds func(plugin.Proposal) bool) bool {
+	for _, proposal := range in.proposals {
+		if holds(proposal) {
+			return true
+		}
+	}
+	return false
+}
+
+// planned is what binds one plugin's operations.
+func (in *intent) planned(id string) *plugin.Planned {
+	proposal := in.proposals[id]
+	planned := &plugin.Planned{Action: proposal.Action, Disruptive: proposal.Disruptive}
+	if in.action >= plugin.ActionReplace {
+		planned.Action = in.action
+	}
+	for _, field := range proposal.Fields {
+		planned.Fields = append(planned.Fields, field.Path)
+	}
+	return planned
+}
+
+// instanceIntent is the plan for an instance and its links.
+type instanceIntent struct {
+	intent
+	links map[*link]*intent
+	// examined is false for an instance that the run leaves as it is, unseen.
+	examined bool
+	// fresh says that nothing has been done for the instance yet.
+	fresh bool
+	// gone says that its object has vanished, so there is nothing to uninstall.
+	gone        bool
+	createFirst bool
+	retyped     bool
+	heal        bool
+	claim       string
+	// doomed maps the claims that are deleted under this instance to their nodes.
+	doomed map[string]string
+
+	// The planner's lock guards these: the attributes as they will be.
+	attributes plugin.Values
+	open       bool
+}
+
+// renewed reports whether the recorded object gives way to a new one.
+func (in *instanceIntent) renewed() bool { return in.gone || in.action == plugin.ActionReplace }
+
+// change is the intent as people see it, in which a link's change is its source's.
+func (in *instanceIntent) change(i *instance, unlinked []*link) Change {
+	change := Change{
+		Node: i.node.Name, Instance: i.key, Type: i.node.Types[0], Resource: in.claim,
+		Action: in.action, Reasons: in.reasons, Fields: slices.Clone(in.fields), CreateFirst: in.createFirst, Drift: in.gone,
+	}
+	flags := func(of *intent) {
+		for _, proposal := range of.proposals {
+			if proposal.Action != plugin.ActionNone {
+				change.Disruptive = change.Disruptive || proposal.Disruptive
+				change.LosesData = change.LosesData || proposal.LosesData
+				change.Keeps = change.Keeps || proposal.Keeps
+			}
+		}
+	}
+	flags(&in.intent)
+	if in.action <= plugin.ActionUpdate {
+		for _, l := range unlinked {
+			change.Fields = append(change.Fields, plugin.FieldChange{Path: l.path(), Old: l.target.id, Reason: "the relationship is removed"})
+		}
+		for _, l := range i.links {
+			if planned := in.links[l]; planned != nil && planned.action != plugin.ActionNone {
+				flags(planned)
+				change.Fields = append(change.Fields, planned.linkFields(l)...)
+			}
+		}
+		if len(change.Fields) > 0 {
+			change.Action = plugin.ActionUpdate
+		}
+	}
+	change.Drift = change.Drift || slices.ContainsFunc(change.Fields, func(field plugin.FieldChange) bool { return field.Drift })
+	return change
+}
+
+func (l *link) path() string { return "relationships." + l.target.node.Name }
+
+func (in *intent) linkFields(l *link) []plugin.FieldChange {
+	if in.action == plugin.ActionCreate || len(in.fields) == 0 {
+		field := plugin.FieldChange{Path: l.path(), New: l.target.id, Reason: "the relationship is established"}
+		if in.action != plugin.ActionCreate {
+			field.Old, field.Reason = l.target.id, "the relationship is established again"
+		}
+		if len(in.reasons) > 0 {
+			field.Reason = in.reasons[0]
+		}
+		field.Drift = slices.ContainsFunc(in.fields, func(field plugin.FieldChange) bool { return field.Drift })
+		return []plugin.FieldChange{field}
+	}
+	fields := slices.Clone(in.fields)
+	for n := range fields {
+		fields[n].Path, fields[n].Replaces = l.path()+"."+fields[n].Path, false
+	}
+	return fields
+}

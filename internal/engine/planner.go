@@ -1,0 +1,245 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// maxQuestions bounds the memory of a planning pass. It is high so that a
+// plugin sees many reads at once, and can list instead.
+const maxQuestions = 512
+
+// planner makes one pass over a world, asking plugins about each subject.
+type planner struct {
+	engine *Engine
+	world  *world
+	// offline asks Validate in place of Plan.
+	offline bool
+	// scope, if set, holds the only instances to examine.
+	scope map[string]bool
+	// replace gives the reason for each instance that must be made anew.
+	replace map[string]string
+	// heal holds the instances whose heal operations must run.
+	heal map[string]bool
+
+	mu          sync.RWMutex
+	intents     map[string]*instanceIntent
+	sessions    map[*process]plugin.Planner
+	diagnostics blueprint.Diagnostics
+	refusals    blueprint.Diagnostics
+	// missing are the uses of absent secrets, less those that are provided.
+	missing  map[string]blueprint.Diagnostics
+	provided map[string]bool
+}
+
+func (e *Engine) newPlanner(w *world) *planner {
+	return &planner{
+		engine: e, world: w, intents: map[string]*instanceIntent{}, sessions: map[*process]plugin.Planner{},
+		missing: map[string]blueprint.Diagnostics{}, provided: map[string]bool{},
+	}
+}
+
+func (p *planner) attributes(i *instance) (plugin.Values, bool) {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	if in := p.intents[i.key]; in != nil {
+		return in.attributes, in.open
+	}
+	record := p.engine.ledger.instance(i.key)
+	if record == nil {
+		return nil, true
+	}
+	return record.Attributes, false
+}
+
+// action is known only for instances that are planned whole.
+func (p *planner) action(i *instance) plugin.Action {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	if in := p.intents[i.key]; in != nil {
+		return in.action
+	}
+	return plugin.ActionNone
+}
+
+func (p *planner) intent(i *instance) *instanceIntent {
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	return p.intents[i.key]
+}
+
+// each runs plan on the instances concurrently, after their dependencies if
+// ordered. The first error ends the pass.
+func (p *planner) each(ctx context.Context, instances []*instance, ordered bool, plan func(context.Context, *instance) error) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer p.closeSessions()
+	var g graph
+	tasks := make(map[*instance]*task, len(instances))
+	for _, i := range instances {
+		tasks[i] = g.add(func(ctx context.Context) error {
+			err := plan(ctx, i)
+			if err != nil {
+				cancel(fmt.Errorf("node %q: %w", i.node.Name, err))
+			}
+			return err
+		})
+		if ordered {
+			for _, needed := range i.dependencies() {
+				g.order(tasks[needed], tasks[i])
+			}
+		}
+	}
+	g.run(ctx, maxQuestions, p.engine.stopped)
+	if p.engine.stopped() {
+		return ErrInterrupted
+	}
+	return context.Cause(ctx)
+}
+
+func (p *planner) session(ctx context.Context, running *process) (plugin.Planner, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.sessions[running] == nil {
+		session, err := running.client.Plan(ctx)
+		if err != nil {
+			return nil, err
+		}
+		p.sessions[running] = session
+	}
+	return p.sessions[running], nil
+}
+
+func (p *planner) closeSessions() {
+	for _, session := range p.sessions {
+		_ = session.Close() // the answers are all in
+	}
+	clear(p.sessions)
+}
+
+// question is one thing to ask one plugin.
+type question struct {
+	operations []binding
+	goal       plugin.Goal
+	// blank asks as if nothing were recorded of the subject.
+	blank  bool
+	doomed map[string]string
+}
+
+// ask puts a question and notes what the answer says about the blueprint.
+func (p *planner) ask(ctx context.Context, q question) (proposal plugin.Proposal, err error) {
+	first := q.operations[0]
+	r := p.engine.newRequest(p, first)
+	r.blank = q.blank
+	asked := r.build(q.operations)
+	r.addOperations(asked, q.operations)
+	if asked.Doomed = q.doomed; first.link == nil && q.goal != plugin.GoalDelete {
+		r.addIncoming(asked)
+	}
+	if l := first.link; l != nil {
+		// The record of an end that is made anew describes the old object.
+		if p.intent(l.source).renewed() {
+			asked.Node.Memo = nil
+		}
+		if p.intent(l.target).renewed() {
+			asked.Link.Peer.Memo = nil
+		}
+	}
+	r.finish(asked)
+
+	err = p.engine.config.Plugins.use(ctx, first.plugin(), asked.Environment.BlueprintDir, func(running *process) (err error) {
+		switch skipped := p.engine.skips(running); {
+		case skipped && q.goal == plugin.GoalDelete:
+			return nil
+		case skipped:
+			// Its operations will not run, so only its complaints count.
+			proposal, err = running.client.Validate(ctx, asked)
+			proposal = plugin.Proposal{Diagnostics: proposal.Diagnostics, Secrets: proposal.Secrets, Open: p.offline}
+		case p.offline:
+			proposal, err = running.client.Validate(ctx, asked)
+		default:
+			var session plugin.Planner
+			if session, err = p.session(ctx, running); err == nil {
+				proposal, err = session.Propose(ctx, asked, q.goal)
+			}
+		}
+		return err
+	})
+	if p.offline && errors.Is(err, ErrUnavailable) {
+		proposal, err = plugin.Proposal{Open: true}, nil
+	}
+	p.engine.ledger.learn(proposal.Secrets, proposal.Public)
+	if q.goal == plugin.GoalDelete {
+		// What is wrong with an old model must not keep its resources alive.
+		r.flaws, proposal.Diagnostics = nil, nil
+	}
+	p.note(first.subject, r.flaws, &proposal)
+	return proposal, err
+}
+
+func (p *planner) note(of subject, flaws []flaw, proposal *plugin.Proposal) {
+	if len(flaws)+len(proposal.Diagnostics)+len(proposal.Provides) == 0 && proposal.Refused == "" {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	node := of.instance.node.Name
+	for _, f := range flaws {
+		found := problem(of.where(f.path...), "node %q: %s", node, f.Error())
+		if f.secret == "" {
+			p.diagnostics = append(p.diagnostics, found)
+		} else {
+			p.missing[f.secret] = append(p.missing[f.secret], found)
+		}
+	}
+	for _, d := range proposal.Diagnostics {
+		found := problem(of.where(d.Path...), "node %q: %s", node, d.Message)
+		if d.Level < plugin.LevelError {
+			found.Severity = blueprint.SeverityWarning
+		} else {
+			// Its dependents must not be faulted for what it could not tell them.
+			proposal.Open = true
+		}
+		p.diagnostics = append(p.diagnostics, found)
+	}
+	for _, name := range proposal.Provides {
+		p.provided[name] = true
+	}
+	if proposal.Refused != "" {
+		p.refusals = append(p.refusals, problem(of.where(), "node %q: %s", node, proposal.Refused))
+	}
+}
+
+// findings returns the diagnostics of the pass, with each missing secret once.
+func (p *planner) findings(missing blueprint.Severity) blueprint.Diagnostics {
+	all := slices.Clone(p.diagnostics)
+	for _, name := range slices.Sorted(maps.Keys(p.missing)) {
+		if !p.provided[name] {
+			first := p.missing[name].Sorted()[0]
+			first.Severity = missing
+			all = append(all, first)
+		}
+	}
+	return all.Sorted()
+}
+
+// checkOutputs evaluates the outputs, so that their secrets are known to be set.
+func (p *planner) checkOutputs(r *revision) {
+	for name, output := range r.model.Outputs {
+		// Other failures are reported in the output's value, as Cloudify does.
+		value, _ := r.evaluator.Eval(output.Value, scopeIn(p.world, p))
+		rewrite(value, nil, func(leaf any, _ []string) (any, bool) {
+			if absent, is := leaf.(blueprint.Missing); is {
+				p.missing[absent.Secret] = append(p.missing[absent.Secret], problem(output.Pos, "output %q: %s", name, missingSecret(absent.Secret)))
+			}
+			return nil, false
+		})
+	}
+}

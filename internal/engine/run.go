@@ -1,0 +1,250 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// run is a plan in executable form.
+type run struct {
+	engine *Engine
+	// recorded is empty if the run takes nothing away.
+	desired, recorded *world
+	intents           map[string]*instanceIntent
+	// severed are the links to end although their source stays, by its key.
+	severed       map[string][]*link
+	ignoreFailure bool
+	// prepare is the first edit, which is durable before any operation runs.
+	prepare func(*draft) error
+
+	graph graph
+	steps []*scheduledStep
+
+	mu     sync.Mutex
+	report Report
+}
+
+// scheduledStep is a step with the chain of tasks that carries it out.
+type scheduledStep struct {
+	Step
+	tasks []*task
+}
+
+func (e *Engine) newRun(desired *world, intents map[string]*instanceIntent) *run {
+	return &run{engine: e, desired: desired, recorded: newWorld(), intents: intents, severed: map[string][]*link{}}
+}
+
+func (r *run) attributes(i *instance) (plugin.Values, bool) {
+	if record := r.engine.ledger.instance(i.key); record != nil {
+		return record.Attributes, false
+	}
+	return nil, false
+}
+
+func (r *run) action(i *instance) plugin.Action {
+	in := r.intents[i.key]
+	switch {
+	case in == nil:
+		return plugin.ActionNone
+	case in.gone && i.world != r.desired:
+		return plugin.ActionReplace
+	default:
+		return in.action
+	}
+}
+
+// addStep adds a chain of tasks. With the zero Step they are bookkeeping, which
+// is reported only if it fails.
+func (r *run) addStep(step Step, parts ...func(context.Context) error) []*task {
+	tasks := make([]*task, len(parts))
+	for n, part := range parts {
+		if step == (Step{}) {
+			tasks[n] = r.graph.add(part)
+		} else {
+			tasks[n] = r.graph.add(func(ctx context.Context) error {
+				if n == 0 {
+					r.engine.emit(Event{Kind: Started, Step: step})
+				}
+				err := part(ctx)
+				if elapsed := time.Since(tasks[0].began); err == nil && n == len(parts)-1 {
+					r.engine.emit(Event{Kind: Finished, Step: step, Elapsed: elapsed})
+				} else if err != nil && !interrupted(ctx, err) {
+					r.engine.emit(Event{Kind: Failed, Step: step, Elapsed: elapsed, Level: plugin.LevelError, Message: err.Error()})
+				}
+				return err
+			})
+		}
+		if n > 0 {
+			r.graph.order(tasks[n-1], tasks[n])
+		}
+	}
+	if step != (Step{}) {
+		r.steps = append(r.steps, &scheduledStep{step, tasks})
+	}
+	return tasks
+}
+
+// interrupted tells the end of the whole run from the failure of one step.
+func interrupted(ctx context.Context, err error) bool {
+	return errors.Is(err, ErrInterrupted) || (ctx.Err() != nil && errors.Is(err, context.Cause(ctx)))
+}
+
+// Apply carries out a plan. A failed step is in the report, and lets unrelated
+// steps end; the error is for what stopped the run as a whole.
+func (e *Engine) Apply(ctx context.Context, plan *Plan) (*Report, error) {
+	if len(plan.Refusals) > 0 {
+		return nil, plan.Refusals
+	}
+	return plan.run.apply(ctx)
+}
+
+func (r *run) apply(ctx context.Context) (*Report, error) {
+	e, began := r.engine, time.Now()
+	ctx, end := e.begin(ctx)
+	defer end()
+
+	var err error
+	stored := e.ledger.edit(func(d *draft) {
+		if r.prepare != nil {
+			if err = r.prepare(d); err == nil {
+				e.ledger.keepSecrets(d)
+			}
+		}
+	})
+	if err := errors.Join(err, stored(ctx)); err != nil {
+		return nil, err
+	}
+	r.graph.run(ctx, 0, e.stopped)
+	stored = e.ledger.edit(r.conclude)
+
+	r.summarise(ctx)
+	r.report.Elapsed = time.Since(began)
+	if err := stored(context.WithoutCancel(ctx)); err != nil {
+		return &r.report, err
+	}
+	if err := context.Cause(ctx); err != nil {
+		return &r.report, err
+	}
+	if e.stopped() && !r.report.Succeeded() {
+		return &r.report, ErrInterrupted
+	}
+	return &r.report, nil
+}
+
+// conclude keeps the secrets that the run came to use, or, if nothing is left,
+// forgets the deployment with all its secrets.
+func (r *run) conclude(d *draft) {
+	if r.prepare == nil && len(d.base.Instances) == 0 {
+		if d.base.Deployment.Revision != "" {
+			d.Deployment = &state.Deployment{}
+		}
+	} else if r.prepare != nil {
+		r.engine.ledger.keepSecrets(d)
+	}
+}
+
+func (r *run) summarise(ctx context.Context) {
+	report := &r.report
+	outcomes := map[*task]Outcome{}
+	var last *task
+	for _, step := range r.steps {
+		first := step.tasks[0]
+		if first.began.IsZero() {
+			report.NotStarted = append(report.NotStarted, step.Step)
+			continue
+		}
+		// The chain ends at its last task that ran.
+		final := first
+		for _, t := range step.tasks {
+			if !t.began.IsZero() {
+				final = t
+			}
+		}
+		outcome := Outcome{step.Step, final.ended.Sub(first.began), final.err}
+		switch {
+		case final.err == nil && final == step.tasks[len(step.tasks)-1]:
+			report.Done = append(report.Done, outcome)
+		case final.err == nil || interrupted(ctx, final.err):
+			report.Interrupted = append(report.Interrupted, step.Step)
+		default:
+			report.Failed = append(report.Failed, outcome)
+		}
+		for _, t := range step.tasks {
+			outcomes[t] = Outcome{}
+		}
+		if outcomes[first] = outcome; last == nil || final.ended.After(last.ended) {
+			last = final
+		}
+	}
+	for _, t := range r.graph.tasks {
+		if _, reported := outcomes[t]; !reported && t.err != nil && !interrupted(ctx, t.err) {
+			report.Failed = append(report.Failed, Outcome{Err: t.err})
+		}
+	}
+	for t := last; t != nil; t = t.last {
+		if outcome := outcomes[t]; outcome.Step != (Step{}) {
+			report.Longest = append(report.Longest, outcome)
+		}
+	}
+	slices.Reverse(report.Longest)
+}
+
+// ignore notes a failure that the run goes past.
+func (r *run) ignore(step Step, err error) {
+	r.engine.emit(Event{Kind: Logged, Step: step, Level: plugin.LevelWarning, Message: "going on after: " + err.Error()})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.report.Ignored = append(r.report.Ignored, Outcome{Step: step, Err: err})
+}
+
+// eachLink calls do for an instance's links in order. With together, those of
+// one declared relationship go side by side.
+func eachLink(links []*link, together bool, do func(*link) error) error {
+	for len(links) > 0 {
+		size := 1
+		for together && size < len(links) && links[size].declared == links[0].declared {
+			size++
+		}
+		failures := make([]error, size)
+		var running sync.WaitGroup
+		for n := 1; n < size; n++ {
+			running.Go(func() { failures[n] = do(links[n]) })
+		}
+		failures[0] = do(links[0])
+		running.Wait()
+		if err := errors.Join(failures...); err != nil {
+			return err
+		}
+		links = links[size:]
+	}
+	return nil
+}
+
+// following lists the tasks that come after an operation of an instance, for as
+// long as they all go to its plugin.
+func following(b binding, stages []stage, owed func(binding) bool) []string {
+	var tasks []string
+	for _, stage := range stages[stageIndex(stages, b.name)+1:] {
+		next := b.instance.subject().bind(stage.operation)
+		if stage.onLinks {
+			for _, l := range b.instance.links {
+				next = append(next, l.subject().bind(stage.operation)...)
+			}
+		}
+		for _, n := range next {
+			if n.pluginID() != b.pluginID() {
+				return tasks
+			}
+			if n.link == nil && owed(n) {
+				tasks = append(tasks, n.declared.Task)
+			}
+		}
+	}
+	return tasks
+}

@@ -1,0 +1,74 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+)
+
+// Scaling asks for another count of a node or a scaling group.
+type Scaling struct {
+	Options
+	Unit string
+	// Count is the new count, or with Relative what to add to the present one.
+	Count    int
+	Relative bool
+	// Host scales the Compute node that the named node is inside.
+	Host bool
+	// Shed and Spare name the instances to remove first and last.
+	Shed, Spare []string
+}
+
+// PlanScale plans to converge on the stored model with one count changed.
+func (e *Engine) PlanScale(ctx context.Context, scaling Scaling) (*Plan, error) {
+	current, err := e.currentRevision()
+	if err != nil {
+		return nil, err
+	}
+	model, unit := current.model, scaling.Unit
+	if node := model.Node(unit); node != nil && scaling.Host && node.Host != "" {
+		unit = node.Host
+	}
+	bounds := scaleOf(model, unit)
+	if bounds == nil {
+		return nil, fmt.Errorf("the deployment has no node or scaling group %q%s", unit, blueprint.Suggest(unit, unitNames(model)))
+	}
+	base, lowest, highest, err := current.evaluator.Count(*bounds)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", unit, err)
+	}
+	c := e.newConvergence(current, scaling.Options)
+	count := scaling.Count
+	if scaling.Relative {
+		count += c.count(unit)
+	}
+	switch {
+	case count < lowest:
+		return nil, fmt.Errorf("%s cannot have %d instances: its min_instances is %d", unit, count, lowest)
+	case count > highest:
+		return nil, fmt.Errorf("%s cannot have %d instances: its max_instances is %d", unit, count, highest)
+	}
+	for _, id := range slices.Concat(scaling.Shed, scaling.Spare) {
+		if c.recorded.Instances[id] == nil {
+			return nil, fmt.Errorf("the deployment has no instance %q; `provision status` lists them", id)
+		}
+	}
+	c.scaled[unit], c.shed, c.spare = state.Scaled{Count: count, Base: base}, scaling.Shed, scaling.Spare
+	return e.converge(ctx, c)
+}
+
+func unitNames(model *blueprint.Model) []string {
+	var names []string
+	for _, node := range model.Nodes {
+		names = append(names, node.Name)
+	}
+	for name, group := range model.Groups {
+		if group.Scale != nil {
+			names = append(names, name)
+		}
+	}
+	return names
+}

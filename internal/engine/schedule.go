@@ -1,0 +1,329 @@
+package engine
+
+import (
+	"context"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// scheduler lays out a run as a graph. Its edges come in classes, from those
+// that must hold to those that only help; an edge that would close a cycle with
+// stronger ones is left out.
+type scheduler struct {
+	*run
+	planner *planner
+	// ups are the tasks that install each desired instance, in order.
+	ups map[string][]*task
+	// reached is the task after which an instance's awaited operation has run.
+	reached map[milestone]*task
+	// downs has a task for each recorded instance; most only pass order on.
+	downs map[string]*task
+	// unlinks are the tasks that sever links, by the key of their target.
+	unlinks map[string][]*task
+}
+
+type milestone struct {
+	key   string
+	stage int
+}
+
+func (r *run) schedule(p *planner, rolling int) {
+	s := &scheduler{
+		run: r, planner: p, ups: map[string][]*task{}, reached: map[milestone]*task{},
+		downs: map[string]*task{}, unlinks: map[string][]*task{},
+	}
+	for _, i := range r.desired.instances {
+		s.addUp(i)
+	}
+	for _, i := range r.recorded.instances {
+		s.addDown(i)
+	}
+	for _, i := range r.recorded.instances {
+		for _, l := range r.severed[i.key] {
+			s.addUnlink(l)
+		}
+	}
+	r.graph.prefer(s.teardownOrder(false))
+	s.orderClaims()
+	r.graph.prefer(s.dependentsMoveFirst())
+	r.graph.prefer(s.teardownOrder(true))
+	if rolling > 0 {
+		s.roll(rolling)
+	}
+	s.makeRoom()
+}
+
+func (s *scheduler) firstUp(key string) *task { return s.ups[key][0] }
+func (s *scheduler) lastUp(key string) *task  { return s.ups[key][len(s.ups[key])-1] }
+
+// awaitedStage returns the last stage of its target that a link waits for.
+func awaitedStage(l *link) int {
+	if stage := stageIndex(installStages, l.declared.WaitsFor); stage >= 0 {
+		return stage
+	}
+	return len(installStages) - 1
+}
+
+// addUp adds an instance's install, cut wherever another waits for part of it.
+func (s *scheduler) addUp(i *instance) {
+	cuts := []int{len(installStages) - 1}
+	for _, l := range i.incoming {
+		if stage := awaitedStage(l); !slices.Contains(cuts, stage) {
+			cuts = append(cuts, stage)
+		}
+	}
+	slices.Sort(cuts)
+
+	var step Step
+	switch change := s.intents[i.key].change(i, nil); change.Action {
+	case plugin.ActionNone:
+	case plugin.ActionUpdate:
+		step = i.step("update")
+	default:
+		step = i.step("create")
+	}
+	parts, from := make([]func(context.Context) error, len(cuts)), 0
+	for n, cut := range cuts {
+		first := from
+		parts[n], from = func(ctx context.Context) error { return s.install(ctx, step, i, first, cut) }, cut+1
+	}
+	s.ups[i.key] = s.addStep(step, parts...)
+	for n, cut := range cuts {
+		s.reached[milestone{i.key, cut}] = s.ups[i.key][n]
+	}
+
+	for _, l := range i.links {
+		s.graph.order(s.reached[milestone{l.target.key, awaitedStage(l)}], s.firstUp(i.key))
+	}
+	for _, needed := range i.needs {
+		s.graph.order(s.lastUp(needed.key), s.firstUp(i.key))
+	}
+}
+
+func (s *scheduler) addDown(i *instance) {
+	in, removed := s.intents[i.key], i
+	if in == nil || (!in.renewed() && in.action != plugin.ActionDelete) {
+		s.downs[i.key] = s.graph.add(nil)
+		return
+	}
+	if in.createFirst {
+		removed = s.asRetired(i)
+	}
+	step := removed.step("delete")
+	if in.gone {
+		step = Step{}
+	}
+	down := s.addStep(step, func(ctx context.Context) error { return s.uninstall(ctx, removed.step("delete"), removed, in) })[0]
+	s.downs[i.key] = down
+	switch {
+	case s.retires(i) && s.ups[i.id] != nil:
+		s.graph.order(s.lastUp(i.id), down)
+	case in.renewed():
+		s.graph.order(down, s.firstUp(i.key))
+	}
+}
+
+// retires reports whether a recorded object outlives the making of its successor.
+func (s *scheduler) retires(i *instance) bool {
+	in := s.intents[i.key]
+	return in != nil && (in.createFirst || i.key != i.id)
+}
+
+// asRetired returns an instance as it will be recorded once it is moved aside.
+func (s *scheduler) asRetired(i *instance) *instance {
+	retired := *i
+	retired.key, retired.links = retiredKey(i.id, s.engine.ledger.instance(i.key).Generation), nil
+	for _, l := range i.links {
+		moved := *l
+		moved.source, moved.key = &retired, linkKey(retired.key, l.declared.Types[0], l.target.id)
+		retired.links = append(retired.links, &moved)
+	}
+	s.intents[retired.key] = &instanceIntent{intent: intent{action: plugin.ActionReplace}}
+	return &retired
+}
+
+func (s *scheduler) addUnlink(l *link) {
+	step, shown := l.source.step("unlink"), Step{}
+	if len(l.subject().bind(opUnlink)) > 0 {
+		step.Target = l.target.id
+		shown = step
+	}
+	unlink := s.addStep(shown, func(ctx context.Context) error { return s.unlink(ctx, step, l) })[0]
+	s.unlinks[l.target.key] = append(s.unlinks[l.target.key], unlink)
+	s.graph.order(unlink, s.downs[l.target.key])
+	s.graph.order(unlink, s.downs[l.source.key])
+	if s.ups[l.source.key] != nil {
+		s.graph.order(unlink, s.firstUp(l.source.key))
+	}
+	if in := s.intents[l.target.key]; in != nil && in.createFirst {
+		s.graph.order(unlink, s.firstUp(l.target.key))
+	}
+}
+
+// teardownOrder removes each object before those that it depends on.
+func (s *scheduler) teardownOrder(ofRetired bool) (edges []edge) {
+	for _, i := range s.recorded.instances {
+		if s.retires(i) == ofRetired {
+			for _, needed := range i.dependencies() {
+				edges = append(edges, edge{s.downs[i.key], s.downs[needed.key]})
+				for _, old := range s.recorded.retired[needed.id] {
+					edges = append(edges, edge{s.downs[i.key], s.downs[old.key]})
+				}
+			}
+		}
+	}
+	return edges
+}
+
+// orderClaims lets an instance take a name once its holder has gone, and
+// refuses it if the holder stays.
+func (s *scheduler) orderClaims() {
+	holders := map[string]*instance{}
+	for _, i := range s.recorded.instances {
+		if s.downs[i.key].work != nil {
+			holders[s.engine.ledger.instance(i.key).Claim] = i
+		}
+	}
+	delete(holders, "")
+	var edges []edge
+	waiters := map[edge]*instance{}
+	for _, i := range s.desired.instances {
+		in := s.intents[i.key]
+		if holder := holders[in.claim]; holder == nil {
+			s.refuseClashes(i.subject(), &in.intent)
+		} else if holder.id != i.id {
+			wait := edge{s.downs[holder.key], s.firstUp(i.key)}
+			edges, waiters[wait] = append(edges, wait), i
+		}
+		for l, planned := range in.links {
+			s.refuseClashes(l.subject(), planned)
+		}
+	}
+	for _, dropped := range s.graph.prefer(edges) {
+		i := waiters[dropped]
+		claim := s.intents[i.key].claim
+		s.planner.refusals = append(s.planner.refusals, problem(i.node.Where("name"),
+			"node %q: %s belongs to %s, which cannot go before this is made; choose another name, or make the change in two installs",
+			i.node.Name, claim, holders[claim].key))
+	}
+}
+
+func (s *scheduler) refuseClashes(of subject, in *intent) {
+	for _, proposal := range in.proposals {
+		if proposal.Clash != "" {
+			s.planner.refusals = append(s.planner.refusals, problem(of.where("name"), "node %q: %s", of.instance.node.Name, proposal.Clash))
+		}
+	}
+}
+
+// dependentsMoveFirst keeps a removed or retired object until those that stay
+// have let go of it.
+func (s *scheduler) dependentsMoveFirst() (edges []edge) {
+	for _, i := range s.recorded.instances {
+		in := s.intents[i.key]
+		if s.ups[i.key] == nil || (in.renewed() && !in.createFirst) {
+			continue
+		}
+		for _, needed := range i.dependencies() {
+			if planned := s.intents[needed.key]; planned.createFirst || planned.action == plugin.ActionDelete {
+				edges = append(edges, edge{s.lastUp(i.key), s.downs[needed.key]})
+			}
+			for _, old := range s.recorded.retired[needed.id] {
+				edges = append(edges, edge{s.lastUp(i.key), s.downs[old.key]})
+			}
+		}
+	}
+	return edges
+}
+
+// makeRoom has new objects wait for the removals that need not wait for them,
+// since those may hold a range, a port or quota that the new ones take over.
+func (s *scheduler) makeRoom() {
+	room := &task{tolerant: true}
+	var edges []edge
+	for _, i := range s.recorded.instances {
+		if in := s.intents[i.key]; in != nil && in.action == plugin.ActionDelete && in.claim != "" && !s.retires(i) {
+			edges = append(edges, edge{s.downs[i.key], room})
+		}
+	}
+	if len(edges) == 0 {
+		return
+	}
+	s.graph.tasks = append(s.graph.tasks, room)
+	for _, i := range s.desired.instances {
+		if in := s.intents[i.key]; in.action >= plugin.ActionCreate {
+			s.graph.order(room, s.firstUp(i.key))
+		}
+	}
+	s.graph.prefer(edges)
+}
+
+// roll takes the instances of each node that must stop a few at a time: a batch
+// begins once the one before it is healthy.
+func (s *scheduler) roll(size int) {
+	hosted := map[*instance][]*instance{}
+	for _, i := range s.desired.instances {
+		if i.host != nil && i.host != i {
+			hosted[i.host] = append(hosted[i.host], i)
+		}
+	}
+	for _, node := range s.desired.nodes() {
+		if node.Host != "" && node.Host != node.Name {
+			continue // it moves with its host
+		}
+		var (
+			edges   []edge
+			healthy []*task
+		)
+		for batch := range slices.Chunk(s.disrupted(node), size) {
+			var checks []*task
+			for _, i := range batch {
+				step := i.step("check")
+				check := s.addStep(step, func(ctx context.Context) error { return s.awaitHealth(ctx, step, i) })[0]
+				checks = append(checks, check)
+				for _, member := range append(hosted[i], i) {
+					s.graph.order(s.lastUp(member.key), check)
+					for _, entry := range s.entries(member) {
+						for _, earlier := range healthy {
+							edges = append(edges, edge{earlier, entry})
+						}
+					}
+				}
+			}
+			healthy = checks
+		}
+		if len(s.graph.prefer(edges)) > 0 {
+			s.planner.refusals = append(s.planner.refusals, problem(node.Pos,
+				"node %q: its instances cannot be taken %d at a time, because something under all of them is replaced; leave out --rolling", node.Name, size))
+		}
+	}
+}
+
+// disrupted returns the instances of a node that the run stops or replaces.
+// Those that are down already come first.
+func (s *scheduler) disrupted(node *blueprint.Node) []*instance {
+	var down, up []*instance
+	for _, i := range s.desired.byNode[node.Name] {
+		switch in := s.intents[i.key]; {
+		case in.gone:
+			down = append(down, i)
+		case in.action == plugin.ActionReplace && !in.createFirst, in.change(i, nil).Disruptive:
+			up = append(up, i)
+		}
+	}
+	if len(up) == 0 {
+		return nil
+	}
+	return append(down, up...)
+}
+
+// entries returns the tasks with which the run first touches an instance.
+func (s *scheduler) entries(i *instance) []*task {
+	entries := append(slices.Clone(s.unlinks[i.key]), s.firstUp(i.key))
+	if down := s.downs[i.key]; down != nil && down.work != nil {
+		entries = append(entries, down)
+	}
+	return entries
+}

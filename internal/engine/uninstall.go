@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// uninstall removes a recorded object. The record goes too, unless the
+// instance is to be made anew.
+func (r *run) uninstall(ctx context.Context, step Step, i *instance, in *instanceIntent) error {
+	ledger := r.engine.ledger
+	record := ledger.instance(i.key)
+	inService := slices.Contains([]string{starting, started, stopping}, record.State)
+	failed := false
+	for _, stage := range uninstallStages {
+		var err error
+		switch {
+		case stage.onLinks:
+			reversed := slices.Clone(i.links)
+			slices.Reverse(reversed)
+			err = eachLink(reversed, true, func(l *link) error { return r.unlink(ctx, step, l) })
+		case begun(record) && !in.gone && (inService || !stage.service):
+			err = r.uninstallStage(ctx, step, i.subject(), in.action, stage)
+		}
+		if err != nil && (!r.ignoreFailure || interrupted(ctx, err)) {
+			return err
+		}
+		if err != nil {
+			failed = failed || !stage.service
+			r.ignore(step, err)
+		}
+	}
+	if record = ledger.instance(i.key); failed && (record.Claim != "" || record.Pending != "") {
+		// Forgetting it would leave an orphan that nothing knows of.
+		r.engine.emit(Event{Kind: Logged, Step: step, Level: plugin.LevelWarning, Message: fmt.Sprintf(
+			"%s may still exist, so it stays in the state; uninstall again, or give it up with `provision forget %s`", record.Claim, i.node.Name)})
+		return nil
+	}
+	ledger.edit(func(d *draft) {
+		d.Instances[i.key] = nil
+		if r.desired.byKey[i.key] != nil {
+			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized, Generation: record.Generation})
+		}
+	})
+	return nil
+}
+
+// unlink ends a relationship, and drops its record.
+func (r *run) unlink(ctx context.Context, step Step, l *link) error {
+	ledger := r.engine.ledger
+	record := ledger.link(l.key)
+	if record == nil {
+		return nil
+	}
+	gone := func(i *instance) bool { return r.intents[i.key] != nil && r.intents[i.key].gone }
+	vanished := gone(l.source) || gone(l.target)
+	established := advanced(record.Progress) || len(record.Undone) > 0 || len(l.subject().installKeys()) == 0
+	unreachable := vanished && slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return b.declared.OnHost })
+	if established && !unreachable {
+		err := r.uninstallStage(ctx, step, l.subject(), plugin.ActionDelete, stage{operation: opUnlink})
+		if err != nil && (interrupted(ctx, err) || (!vanished && !r.ignoreFailure)) {
+			return err
+		}
+		if err != nil {
+			r.ignore(step, err)
+		}
+	}
+	ledger.edit(func(d *draft) { d.Links[l.key] = nil })
+	return nil
+}
+
+// unlinking stands in a link's list of undone operations from the moment that
+// its done ones are struck out, so that it still counts as established.
+const unlinking = "unlinking"
+
+func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action plugin.Action, stage stage) error {
+	ledger, key := r.engine.ledger, of.instance.key
+	owed := func(b binding) bool { return !slices.Contains(ledger.progress(b.subject).Undone, b.key()) }
+	for _, b := range of.bind(stage.operation) {
+		if !owed(b) {
+			continue
+		}
+		c := call{
+			binding: b, step: step, planned: &plugin.Planned{Action: action},
+			// If the run ends here, an install must redo what this may have undone.
+			before: func(d *draft) {
+				d.setState(key, stage.during)
+				progress := d.progress(of)
+				progress.Done = slices.DeleteFunc(slices.Clone(progress.Done), func(done string) bool { return !stage.service || startsService(done) })
+				if of.link != nil {
+					progress.Undone = with(progress.Undone, unlinking)
+				}
+			},
+			after: func(d *draft, _ bool) {
+				d.setState(key, stage.after)
+				progress := d.progress(of)
+				progress.Undone = with(progress.Undone, b.key())
+			},
+		}
+		if of.link == nil {
+			c.following = following(b, uninstallStages, owed)
+		}
+		if err := r.invoke(ctx, c); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,88 @@
+package engine
+
+import (
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// rewrite visits the leaves of a tree. It returns the tree with the leaves that
+// visit replaced, copying only what lies above them.
+func rewrite(value any, path []string, visit func(leaf any, path []string) (any, bool)) (_ any, changed bool) {
+	switch value := value.(type) {
+	case map[string]any:
+		result := value
+		for key, item := range value {
+			if item, differs := rewrite(item, append(path, key), visit); differs {
+				if !changed {
+					result, changed = maps.Clone(value), true
+				}
+				result[key] = item
+			}
+		}
+		return result, changed
+	case []any:
+		result := value
+		for i, item := range value {
+			if item, differs := rewrite(item, append(path, strconv.Itoa(i)), visit); differs {
+				if !changed {
+					result, changed = slices.Clone(value), true
+				}
+				result[i] = item
+			}
+		}
+		return result, changed
+	default:
+		if replacement, differs := visit(value, path); differs {
+			return replacement, true
+		}
+		return value, false
+	}
+}
+
+// patched returns values with the edits applied by key; nil removes a key.
+func patched(values, edits plugin.Values) plugin.Values {
+	if len(edits) == 0 {
+		return values
+	}
+	result := make(plugin.Values, len(values)+len(edits))
+	maps.Copy(result, values)
+	for key, value := range edits {
+		if value == nil {
+			delete(result, key)
+		} else {
+			result[key] = value
+		}
+	}
+	return result
+}
+
+// news returns the edits that are known and would change values.
+func news(values, edits plugin.Values) plugin.Values {
+	result := plugin.Values{}
+	for key, value := range edits {
+		if plugin.Known(value) && !reflect.DeepEqual(values[key], value) {
+			result[key] = value
+		}
+	}
+	return result
+}
+
+// with and without edit a list that a stored record may share.
+
+func with(list []string, items ...string) []string {
+	list = slices.Clip(list)
+	for _, item := range items {
+		if !slices.Contains(list, item) {
+			list = append(list, item)
+		}
+	}
+	return list
+}
+
+func without(list []string, items ...string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(items, item) })
+}

@@ -1,0 +1,226 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+)
+
+// world is a set of linked instances: those that a model calls for, or those
+// that the state records.
+type world struct {
+	instances []*instance
+	byKey     map[string]*instance
+	byNode    map[string][]*instance
+	// retired are the retired objects, by their instance's ID.
+	retired map[string][]*instance
+
+	mu sync.Mutex
+	// nearby indexes a node's instances by their slots in some enclosing units.
+	nearby map[string]map[string][]*instance
+}
+
+// instance is one copy of a node.
+type instance struct {
+	key, id  string
+	index    int
+	slot     slot
+	node     *blueprint.Node
+	revision *revision
+	world    *world
+	host     *instance
+	// links are in declared order; incoming are others' links to this instance.
+	links, incoming []*link
+	// needs are the instances whose attributes this one reads.
+	needs []*instance
+}
+
+// link is one copy of a relationship.
+type link struct {
+	key            string
+	source, target *instance
+	declared       *blueprint.Relationship
+	position       int
+	revision       *revision
+}
+
+func linkKey(sourceKey, typeName, targetID string) string {
+	return sourceKey + " " + typeName + " " + targetID
+}
+
+func retiredKey(id string, generation int) string { return fmt.Sprintf("%s~%d", id, generation) }
+
+func newWorld() *world {
+	return &world{
+		byKey: map[string]*instance{}, byNode: map[string][]*instance{}, retired: map[string][]*instance{},
+		nearby: map[string]map[string][]*instance{},
+	}
+}
+
+func (w *world) add(i *instance) {
+	i.world = w
+	w.instances = append(w.instances, i)
+	w.byKey[i.key] = i
+	if i.key == i.id {
+		w.byNode[i.node.Name] = append(w.byNode[i.node.Name], i)
+	} else {
+		w.retired[i.id] = append(w.retired[i.id], i)
+	}
+}
+
+// nodes returns the nodes that have instances, in the order of those.
+func (w *world) nodes() []*blueprint.Node {
+	var nodes []*blueprint.Node
+	for _, i := range w.instances {
+		if first := w.byNode[i.node.Name]; len(first) > 0 && first[0] == i {
+			nodes = append(nodes, i.node)
+		}
+	}
+	return nodes
+}
+
+func connect(l *link) {
+	l.source.links = append(l.source.links, l)
+	l.target.incoming = append(l.target.incoming, l)
+}
+
+// dependencies returns each instance that i waits for, once.
+func (i *instance) dependencies() []*instance {
+	all := slices.Clone(i.needs)
+	for _, l := range i.links {
+		all = append(all, l.target)
+	}
+	slices.SortFunc(all, func(a, b *instance) int { return strings.Compare(a.id, b.id) })
+	return slices.Compact(all)
+}
+
+func (i *instance) step(verb string) Step {
+	return Step{Node: i.node.Name, Instance: i.key, Verb: verb}
+}
+
+// near returns the instances of a node that are in the same copy as i of each
+// unit around both. With groupsOnly, containers do not count.
+func (w *world) near(i *instance, node string, groupsOnly bool) []*instance {
+	candidates := w.byNode[node]
+	if len(candidates) < 2 {
+		return candidates
+	}
+	model := i.revision.model
+	theirs := unitsAround(model, node)
+	common := slices.DeleteFunc(unitsAround(model, i.node.Name), func(unit string) bool {
+		return !slices.Contains(theirs, unit) || (groupsOnly && model.Node(unit) != nil)
+	})
+
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	name := node + "\x00" + strings.Join(common, "\x00")
+	if w.nearby[name] == nil {
+		w.nearby[name] = map[string][]*instance{}
+		for _, candidate := range candidates {
+			key := candidate.slot.key(common)
+			w.nearby[name][key] = append(w.nearby[name][key], candidate)
+		}
+	}
+	return w.nearby[name][i.slot.key(common)]
+}
+
+// one picks the instance of a node that get_attribute means, seen from the
+// given instances: the only one, the only one related, or the only one nearby.
+func (w *world) one(node string, from ...*instance) (*instance, error) {
+	candidates := w.byNode[node]
+	if len(candidates) == 1 {
+		return candidates[0], nil
+	}
+	for _, i := range from {
+		if i.node.Name == node {
+			return i, nil
+		}
+	}
+	for _, i := range from {
+		if related := i.onlyTarget(node); related != nil {
+			return related, nil
+		}
+		if near := w.near(i, node, false); len(near) == 1 {
+			return near[0], nil
+		}
+	}
+	if len(candidates) == 0 {
+		return nil, fmt.Errorf("node %q has no instance to read an attribute from; get_attributes_list gives an empty list instead", node)
+	}
+	return nil, fmt.Errorf("node %q has %d instances, and nothing tells which is meant; use get_attributes_list, or put both nodes in one scaling group", node, len(candidates))
+}
+
+func (i *instance) onlyTarget(node string) (only *instance) {
+	for _, l := range i.links {
+		if l.target.node.Name != node || l.target == only {
+			continue
+		}
+		if only != nil {
+			return nil
+		}
+		only = l.target
+	}
+	return only
+}
+
+// sortedRecords returns the instances' records by node, then index.
+func sortedRecords(s *state.State) []*state.Instance {
+	return slices.SortedFunc(maps.Values(s.Instances), func(a, b *state.Instance) int {
+		return cmp.Or(strings.Compare(a.Node, b.Node), cmp.Compare(a.Index, b.Index), strings.Compare(a.Key, b.Key))
+	})
+}
+
+// recordedWorld builds the world that the state describes.
+func (e *Engine) recordedWorld() (*world, error) {
+	w, recorded := newWorld(), e.ledger.snapshot()
+	records := sortedRecords(recorded)
+	for _, record := range records {
+		revision, node, err := e.storedNode(record.Revision, record.Node)
+		if err != nil {
+			return nil, err
+		}
+		w.add(&instance{key: record.Key, id: record.ID, index: record.Index, slot: record.Slot, node: node, revision: revision})
+	}
+	for _, record := range records {
+		i := w.byKey[record.Key]
+		i.host = w.byKey[record.Host]
+		for _, id := range record.DependsOn {
+			if needed := w.byKey[id]; needed != nil {
+				i.needs = append(i.needs, needed)
+			}
+		}
+	}
+	for _, record := range slices.SortedFunc(maps.Values(recorded.Links), func(a, b *state.Link) int {
+		return cmp.Or(cmp.Compare(a.Position, b.Position), strings.Compare(a.Key, b.Key))
+	}) {
+		revision, node, err := e.storedNode(record.Revision, record.Node)
+		if err != nil {
+			return nil, err
+		}
+		if record.Position < 0 || record.Position >= len(node.Relationships) {
+			return nil, fmt.Errorf("the state is damaged: its model lacks the relationship %q", record.Key)
+		}
+		if source, target := w.byKey[record.Source], w.byKey[record.Target]; source != nil && target != nil {
+			connect(&link{record.Key, source, target, node.Relationships[record.Position], record.Position, revision})
+		}
+	}
+	return w, nil
+}
+
+func (e *Engine) storedNode(revisionID, name string) (*revision, *blueprint.Node, error) {
+	revision, err := e.storedRevision(revisionID)
+	if err != nil {
+		return nil, nil, err
+	}
+	node := revision.model.Node(name)
+	if node == nil {
+		return nil, nil, fmt.Errorf("the state is damaged: its model lacks the node %q", name)
+	}
+	return revision, node, nil
+}
