@@ -1,0 +1,132 @@
+package sandbox
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// controlRoutes serves what is not one of the three APIs.
+func (s *Server) controlRoutes() *http.ServeMux {
+	mux := http.NewServeMux()
+	for pattern, handle := range map[string]func(*http.Request) (any, error){
+		"GET /sandbox/resources":            s.listResources,
+		"GET /sandbox/stats":                func(*http.Request) (any, error) { return s.Stats(), nil },
+		"GET /sandbox/requests":             func(*http.Request) (any, error) { return s.Requests(), nil },
+		"POST /sandbox/faults":              s.postFault,
+		"DELETE /sandbox/faults":            func(*http.Request) (any, error) { s.ClearFaults(); return object{}, nil },
+		"GET /sandbox/faults/{id}":          s.onFault(func(*Injection) {}),
+		"DELETE /sandbox/faults/{id}":       s.onFault((*Injection).Remove),
+		"POST /sandbox/faults/{id}/release": s.onFault((*Injection).Release),
+		"POST /sandbox/faults/{id}/drop":    s.onFault((*Injection).Drop),
+		"GET /sandbox/faults/{id}/wait":     s.waitForFault,
+		"PUT /sandbox/behaviors/{name}":     s.switchBehavior,
+		"DELETE /sandbox/behaviors/{name}":  s.switchBehavior,
+		"PUT /sandbox/unhealthy/{name}":     s.switchHealth,
+		"DELETE /sandbox/unhealthy/{name}":  s.switchHealth,
+		"POST /token":                       issueToken,
+
+		"POST /v1/projects/-/serviceAccounts/{call}": impersonate,
+	} {
+		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
+			if result, err := handle(r); err != nil {
+				writeError(w, err)
+			} else {
+				jsonReply(http.StatusOK, result).write(w)
+			}
+		})
+	}
+	mux.HandleFunc("POST /batch/compute/v1", s.serveBatch)
+	return mux
+}
+
+func (s *Server) listResources(*http.Request) (any, error) {
+	resources := []json.RawMessage{}
+	for _, body := range s.cloud.clientResources() {
+		resources = append(resources, body)
+	}
+	return resources, nil
+}
+
+func (s *Server) postFault(r *http.Request) (any, error) {
+	spec, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
+	if err != nil {
+		return nil, err
+	}
+	f, err := ParseFault(string(spec))
+	if err != nil {
+		return nil, badRequest("invalid", "%v", err)
+	}
+	in, err := s.Inject(f)
+	if err != nil {
+		return nil, err
+	}
+	return object{"id": in.id}, nil
+}
+
+func (s *Server) faultAt(r *http.Request) (*Injection, error) {
+	all := s.faults.list()
+	id, err := strconv.Atoi(r.PathValue("id"))
+	if err != nil || id < 1 || id > len(all) {
+		return nil, notFound("faults/" + r.PathValue("id"))
+	}
+	return all[id-1], nil
+}
+
+func (s *Server) onFault(act func(*Injection)) func(*http.Request) (any, error) {
+	return func(r *http.Request) (any, error) {
+		in, err := s.faultAt(r)
+		if err != nil {
+			return nil, err
+		}
+		act(in)
+		return object{"id": in.id, "hits": in.Hits()}, nil
+	}
+}
+
+func (s *Server) waitForFault(r *http.Request) (any, error) {
+	in, err := s.faultAt(r)
+	if err != nil {
+		return nil, err
+	}
+	request, err := in.Wait(r.Context())
+	if err != nil {
+		return nil, refusal(http.StatusGone, "gone", "%v", err)
+	}
+	return request, nil
+}
+
+func (s *Server) switchBehavior(r *http.Request) (any, error) {
+	b, err := ParseBehavior(r.PathValue("name"))
+	if err != nil {
+		return nil, badRequest("invalid", "%v", err)
+	}
+	s.SetBehavior(b, r.Method == http.MethodPut)
+	return object{}, nil
+}
+
+func (s *Server) switchHealth(r *http.Request) (any, error) {
+	s.SetHealthy(r.PathValue("name"), r.Method == http.MethodDelete)
+	return object{}, nil
+}
+
+// issueToken answers any OAuth grant or token exchange. It checks no signature.
+func issueToken(r *http.Request) (any, error) {
+	if r.FormValue("grant_type") == "" {
+		return nil, badRequest("required", "The form has no grant_type.")
+	}
+	return object{
+		"access_token": Token, "token_type": "Bearer", "expires_in": 3600,
+		"issued_token_type": "urn:ietf:params:oauth:token-type:access_token",
+	}, nil
+}
+
+func impersonate(r *http.Request) (any, error) {
+	if !strings.HasSuffix(r.PathValue("call"), ":generateAccessToken") {
+		return nil, unimplemented("IAM, but for generateAccessToken")
+	}
+	return object{"accessToken": Token, "expireTime": time.Now().Add(time.Hour).UTC().Format(time.RFC3339)}, nil
+}

@@ -1,0 +1,311 @@
+package sandbox
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	longestWait     = 2 * time.Minute
+	instanceBacklog = 32
+	verbSettle      = "settle" // the unseen work of a managed group
+)
+
+// work is what an operation does when its time comes. An insert is applied at once and marked as being made;
+// any other change is rehearsed at once and applied at the end, when it can still fail.
+type work struct {
+	Verb   string
+	Target string
+	input
+	Failure *apiError `json:",omitempty"`
+}
+
+var uuidPattern = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+
+// operationTypes are the names that GCP records, where they differ from the method's.
+var operationTypes = map[string]string{
+	"compute.forwardingRules.setTarget":          "SetTarget",
+	"compute.globalForwardingRules.setTarget":    "SetTarget",
+	"compute.targetHttpProxies.setUrlMap":        "SetUrlMap",
+	"compute.targetHttpsProxies.setUrlMap":       "SetUrlMap",
+	"compute.targetHttpsProxies.setQuicOverride": "compute.targetHttpsProxies.setQuicOverride",
+	"compute.backendServices.addSignedUrlKey":    "compute.backendServices.addSignedUrlKey",
+	"compute.backendServices.deleteSignedUrlKey": "compute.backendServices.deleteSignedUrlKey",
+	"compute.instanceTemplates.insert":           "compute.instanceTemplates.insert",
+	"compute.instanceTemplates.delete":           "compute.instanceTemplates.delete",
+}
+
+// mutate accepts a change and answers with its operation.
+func (c *call) mutate(t target) (any, error) {
+	verb, requestID := c.method.Verb(), c.query.Get("requestId")
+	if verb == "insert" {
+		t.name = c.body.str("name")
+	} else if r := c.find(t.path()); r != nil {
+		t = parseTarget(r.Path)
+	}
+	var requestKeys []string
+	if c.query.Has("requestId") {
+		if !uuidPattern.MatchString(requestID) || strings.Trim(requestID, "0-") == "" {
+			return nil, badRequest("invalid", "Invalid value for field 'requestId': '%s'. Must be a UUID that is not all zeros.", requestID)
+		}
+		requestKeys = []string{keyRequest + t.project + "/" + strings.ToLower(requestID)}
+		if first := c.repeated(requestKeys[0]); first != nil {
+			return first.Body, nil
+		}
+	}
+	w := &work{Verb: verb, Target: t.path()}
+	locks, err := c.locks(t, verb)
+	if err != nil {
+		return nil, err
+	}
+	targetID := c.idOf(t.path())
+	if err := c.accept(t, w); err != nil {
+		w.Failure = asAPIError(err)
+	} else {
+		w.Failure = c.doom
+	}
+	if w.Failure != nil {
+		if !c.toldLate(w.Failure) {
+			return nil, w.Failure
+		}
+		w.input, locks = input{}, locks[:1]
+	}
+
+	now := time.Now()
+	op := t.sibling("operations", fmt.Sprintf("operation-%d-%013x-%08x-%08x", now.UnixMilli(), now.UnixMicro(), rand.Uint32(), rand.Uint32()))
+	body := object{
+		"kind": "compute#operation", "id": newID(), "name": op.name, "selfLink": link(op.path()),
+		"operationType": cmp.Or(operationTypes[c.method.ID], verb), "status": "RUNNING", "progress": 0,
+		"targetLink": link(t.path()), "user": sandboxUser(t.project), "insertTime": computeTime(now), "startTime": computeTime(now),
+	}
+	if verb == "insert" && w.Failure != nil {
+		targetID = newID() // Never that of a resource which holds the name.
+	}
+	body["targetId"] = cmp.Or(targetID, c.idOf(t.path()))
+	if requestID != "" {
+		body["clientOperationId"] = requestID
+	}
+	t.place(body)
+	r := &resource{
+		Path: op.path(), Parent: op.parent(), Body: encode(body), Maker: bySandbox,
+		Claims: append(requestKeys, locks...), Work: w, Time: now.Add(c.latency),
+	}
+	c.put(r)
+	if c.latency == 0 {
+		c.finish(r.Path)
+		if c.behaviors[InstantOperations] || verb == "setLabels" && kinds[t.collection].labels == labelsLater {
+			r = c.items[r.Path]
+		}
+	}
+	return r.Body, nil
+}
+
+func sandboxUser(project string) string { return "sandbox@" + project + ".iam.gserviceaccount.com" }
+
+func (c *cloud) idOf(path string) string {
+	if r := c.items[path]; r != nil {
+		return strings.TrimPrefix(r.Claims[0], keyID) // save puts it first.
+	}
+	return ""
+}
+
+// repeated gives the operation that answers a requestId which has been seen before.
+func (c *cloud) repeated(key string) *resource {
+	paths := c.index[key]
+	if len(paths) == 0 {
+		return nil
+	}
+	op := c.items[paths[len(paths)-1]]
+	if op.Work == nil && (c.behaviors[ForgetRequests] || c.behaviors[RetryFailedRequests] && op.object().has("error")) {
+		return nil
+	}
+	return op
+}
+
+// toldLate decides whether a refusal comes inside the operation. GCP tells some causes either way.
+func (c *cloud) toldLate(e *apiError) bool {
+	eitherWay := slices.Contains([]string{"alreadyExists", "resourceInUseByAnotherResource", "quotaExceeded", "resourceNotReady"}, e.Reason)
+	switch {
+	case eitherWay && c.behaviors[LateErrors]:
+		return true
+	case eitherWay && c.behaviors[EarlyErrors]:
+		return false
+	}
+	return e.Late
+}
+
+// accept checks a request, and applies it if it is an insert.
+func (c *call) accept(t target, w *work) error {
+	if w.Verb != "insert" {
+		w.input = input{c.body, c.query}
+		return c.rehearse(func() error { return c.perform(w) })
+	}
+	insert := func() error {
+		if err := c.applySourceTemplate(t); err != nil {
+			return err
+		}
+		_, err := c.create(t, c.body, "")
+		return err
+	}
+	if c.doom != nil {
+		return c.rehearse(insert)
+	}
+	return c.attempt(insert)
+}
+
+func (c *cloud) perform(w *work) error {
+	switch {
+	case w.Failure != nil:
+		return w.Failure
+	case w.Verb == "insert":
+		return nil
+	case w.Verb == "delete":
+		return c.destroy(w.Target)
+	case w.Verb == verbSettle:
+		return c.settle(w.Target)
+	}
+	return c.change(w.Target, func(d *draft) error { return d.kind.action(w.Verb)(d, input{w.Body.clone(), w.Query}) })
+}
+
+// locks gives what the operation will hold while it runs, its place under the cap first, or refuses it as busy.
+func (c *call) locks(t target, verb string) ([]string, error) {
+	path := t.path()
+	inFlight := keyInFlight + t.project + "/" + t.region() + "/" + c.method.ID
+	if limit := c.opts.MaxOperations; limit > 0 && len(c.index[inFlight]) >= limit {
+		return nil, rateLimited("CONCURRENT_OPERATIONS_QUOTA_EXCEEDED", "Rate Limit Exceeded: at most %d %s operations can be in progress %s.", limit, c.method.ID, quotaPlace(path))
+	}
+	locks := []string{inFlight, keyBusy + path}
+	exclusive := !kinds[t.collection].concurrent || t.collection == "instances" && c.behaviors[ExclusiveInstances]
+	routing, err := c.networkLocks(t, verb)
+	switch busy := len(c.index[keyBusy+path]); {
+	case verb == "insert" && c.items[path] != nil:
+		return locks, nil // The name is taken, which is the thing to say.
+	case err != nil:
+		return nil, err
+	case verb == "insert":
+		locks = append(locks, keyMaking+path)
+	case c.making(path), c.first(keyDeleting+path) != "", exclusive && busy > 0:
+		return nil, notReady(path)
+	case t.collection == "instances" && busy >= instanceBacklog:
+		return nil, rateLimited("RATE_LIMIT_EXCEEDED", "Too many pending operations on '%s'.", path)
+	case verb == "delete":
+		locks = append(locks, keyDeleting+path)
+	}
+	return append(locks, routing...), nil
+}
+
+// finish ends an operation.
+func (c *cloud) finish(path string) {
+	if r := c.items[path]; r == nil || r.Work == nil {
+		return
+	}
+	op := *c.items[path]
+	w := op.Work
+	op.Work = nil
+	op.Claims = slices.DeleteFunc(slices.Clone(op.Claims), func(key string) bool { return !strings.HasPrefix(key, keyRequest) })
+	c.remove(path) // Its locks must not stand in the way of its own work.
+	err := c.attempt(func() error { return c.perform(w) })
+	if w.Verb == verbSettle {
+		return
+	}
+	body := op.object()
+	body.merge(object{"status": "DONE", "progress": 100, "endTime": computeTime(op.Time)})
+	if err != nil {
+		e := asAPIError(err)
+		body.merge(object{
+			"httpErrorStatusCode": e.Status, "httpErrorMessage": strings.ToUpper(http.StatusText(e.Status)),
+			"error": object{"errors": []any{object{"code": e.operationCode(), "message": e.Message}}},
+		})
+	}
+	op.Body = encode(body)
+	c.put(&op)
+}
+
+// track starts the clock for a newly committed operation, and wakes those who wait for one that has ended.
+func (c *cloud) track(path string) {
+	r, done := c.items[path], c.running[path]
+	switch unfinished := r != nil && r.Work != nil; {
+	case unfinished && done == nil:
+		c.running[path] = make(chan struct{})
+		time.AfterFunc(time.Until(r.Time), func() { c.finishLater(path) })
+	case !unfinished && done != nil:
+		close(done)
+		delete(c.running, path)
+	}
+}
+
+func (c *cloud) finishLater(path string) {
+	stopping := true
+	err := c.transact(func() error {
+		stopping = false
+		c.finish(path)
+		return nil
+	})
+	if err != nil && !stopping { // The disk may be full.
+		time.AfterFunc(time.Second, func() { c.finishLater(path) })
+	}
+}
+
+// resume takes up the operations that were unfinished when the cloud was last open.
+func (c *cloud) resume() error {
+	var unfinished []*resource
+	for _, r := range c.items {
+		if r.Work != nil {
+			unfinished = append(unfinished, r)
+		}
+	}
+	slices.SortFunc(unfinished, func(a, b *resource) int { return a.Time.Compare(b.Time) })
+	for _, r := range unfinished {
+		if time.Until(r.Time) <= 0 {
+			c.finish(r.Path)
+		} else {
+			c.track(r.Path)
+		}
+	}
+	return nil
+}
+
+// expired tells whether r is an operation that ended too long ago to be kept.
+func (r *resource) expired(ttl time.Duration) bool {
+	return r.Work == nil && r.Maker == bySandbox && !r.Time.IsZero() && time.Since(r.Time) > ttl
+}
+
+// await blocks until the call's operation ends.
+func (c *call) await(ctx context.Context) {
+	c.mu.Lock()
+	done, early := c.running[c.target().path()], c.behaviors[EarlyWait]
+	c.mu.Unlock()
+	if done == nil || early {
+		return
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+	case <-time.After(longestWait):
+	}
+}
+
+func (c *call) operations(t target) (any, error) {
+	verb := c.method.Verb()
+	if verb == "list" || verb == "aggregatedList" {
+		return c.list(t, "operation", c.resourcesIn)
+	}
+	op := c.items[t.path()]
+	switch {
+	case op == nil || op.expired(c.opts.OperationTTL):
+		return nil, notFound(t.path())
+	case verb != "delete":
+		return op.Body, nil
+	case op.Work != nil:
+		return nil, notReady(op.Path)
+	}
+	c.remove(op.Path)
+	return rawReply{status: http.StatusNoContent}, nil
+}

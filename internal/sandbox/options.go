@@ -1,0 +1,140 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	defaultOperationTTL  = time.Hour
+	defaultMaxOperations = 500
+)
+
+// Options configure a sandbox. The zero value is a cloud in memory with no latency, quota, rate limit or fault.
+type Options struct {
+	// Latency is how long every mutation takes.
+	Latency time.Duration
+
+	// Dir is where the cloud persists. It is locked while the sandbox runs.
+	Dir string
+	// Seal and Unseal, if set, encrypt each record in Dir.
+	Seal, Unseal func([]byte) ([]byte, error)
+
+	// Faults are injected from the start. Seed drives those that have a probability.
+	Faults []Fault
+	Seed   uint64
+	// Behaviors choose the other side of what GCP leaves open.
+	Behaviors []Behavior
+
+	// RateLimit is how many reads, and how many writes, a project may send to Compute or to DNS in each RateWindow,
+	// which is a minute by default.
+	RateLimit  int
+	RateWindow time.Duration
+	// Quotas limit metrics such as CPUS: by region for what is in a region, otherwise by project.
+	Quotas map[string]int
+	// MaxOperations caps the unfinished operations of one type in one region: 500 by default, no cap if negative.
+	MaxOperations int
+	// OperationTTL is how long a finished operation can be read: an hour by default.
+	OperationTTL time.Duration
+
+	// RequireToken refuses API calls that do not bear Token.
+	RequireToken bool
+	// Wrap, if set, goes around the HTTP handler.
+	Wrap func(http.Handler) http.Handler
+}
+
+func (o Options) check() error {
+	if o.Latency < 0 || o.RateLimit < 0 || o.RateWindow < 0 || o.OperationTTL < 0 {
+		return errors.New("a latency, rate limit or lifetime cannot be negative")
+	}
+	if (o.Seal == nil) != (o.Unseal == nil) {
+		return errors.New("set both Seal and Unseal, or neither")
+	}
+	for metric := range o.Quotas {
+		if err := oneOf("quota", metric, quotaMetrics()); err != nil {
+			return err
+		}
+	}
+	for _, b := range o.Behaviors {
+		if err := oneOf("behavior", b, behaviors); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// A Behavior switches the sandbox to another way in which GCP may act. A sound client works with any of them.
+type Behavior string
+
+// The behaviors. docs/sandbox.md describes each, and what happens without it.
+const (
+	EarlyWait               Behavior = "early-wait"
+	InstantOperations       Behavior = "instant-operations"
+	HideUnfinished          Behavior = "hide-unfinished"
+	RetryFailedRequests     Behavior = "retry-failed-requests"
+	ForgetRequests          Behavior = "forget-requests"
+	LateErrors              Behavior = "late-errors"
+	EarlyErrors             Behavior = "early-errors"
+	ExclusiveInstances      Behavior = "exclusive-instances"
+	ExclusiveNetworks       Behavior = "exclusive-networks"
+	KeepInsertLabels        Behavior = "keep-insert-labels"
+	FixedMTU                Behavior = "fixed-mtu"
+	LiveScheduling          Behavior = "live-scheduling"
+	DropUnknownFields       Behavior = "drop-unknown-fields"
+	RefuseUnknownFields     Behavior = "refuse-unknown-fields"
+	SmallPages              Behavior = "small-pages"
+	NewerImages             Behavior = "newer-images"
+	DNSDeduplicates         Behavior = "dns-deduplicates"
+	DNSRefusesRepeats       Behavior = "dns-refuses-repeats"
+	CNAMEConflict409        Behavior = "cname-conflict-409"
+	ZoneDescriptionRequired Behavior = "zone-description-required"
+	ObjectWriteLimit        Behavior = "object-write-limit"
+)
+
+var behaviors = []Behavior{
+	EarlyWait, InstantOperations, HideUnfinished, RetryFailedRequests, ForgetRequests, LateErrors, EarlyErrors,
+	ExclusiveInstances, ExclusiveNetworks, KeepInsertLabels, FixedMTU, LiveScheduling, DropUnknownFields,
+	RefuseUnknownFields, SmallPages, NewerImages, DNSDeduplicates, DNSRefusesRepeats, CNAMEConflict409,
+	ZoneDescriptionRequired, ObjectWriteLimit,
+}
+
+// ParseBehavior reads a behavior's name.
+func ParseBehavior(name string) (Behavior, error) {
+	return Behavior(name), oneOf("behavior", Behavior(name), behaviors)
+}
+
+// ParseQuota reads METRIC=LIMIT, such as CPUS=24.
+func ParseQuota(spec string) (metric string, limit int, err error) {
+	metric, value, _ := strings.Cut(strings.ToUpper(spec), "=")
+	if limit, err = strconv.Atoi(value); err != nil || limit < 0 {
+		return "", 0, fmt.Errorf("quota %q: write METRIC=LIMIT, such as CPUS=24", spec)
+	}
+	return metric, limit, oneOf("quota", metric, quotaMetrics())
+}
+
+func quotaMetrics() []string {
+	metrics := []string{"CPUS", "DISKS_TOTAL_GB", "IN_USE_ADDRESSES"}
+	for _, k := range kinds {
+		if k.quota != "" {
+			metrics = append(metrics, k.quota)
+		}
+	}
+	slices.Sort(metrics)
+	return slices.Compact(metrics)
+}
+
+func oneOf[T ~string](what string, value T, known []T) error {
+	if slices.Contains(known, value) {
+		return nil
+	}
+	names := make([]string, len(known))
+	for i, name := range known {
+		names[i] = string(name)
+	}
+	return fmt.Errorf("unknown %s %q: use one of %s", what, value, strings.Join(names, ", "))
+}
