@@ -125,7 +125,7 @@ func patternConstraint(argument any) (constraint, error) {
 	return constraint{demand: "match the pattern " + text, holds: func(value any) bool {
 		text, isText := value.(string)
 		match, err := pattern.FindStringMatch(text)
-		return isText && err == nil && match != nil && match.Index == 0
+		return isText && err == nil && match != nil && match.RuneIndex == 0
 	}}, nil
 }
 

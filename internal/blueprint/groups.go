@@ -8,6 +8,11 @@ import (
 
 const scalingPolicy = "cloudify.policies.scaling"
 
+var (
+	groupKeys  = []string{"members", "policies", "description"}
+	policyKeys = []string{"type", "targets", "properties", "description"}
+)
+
 func (l *loader) readGroups() {
 	defs := l.section("groups").entries
 	for _, def := range defs {
@@ -37,7 +42,7 @@ func (l *loader) readGroups() {
 // readMembers reads a group. Its own policies are monitoring rules, and inert.
 func (l *loader) readMembers(g *Group, body *element) {
 	what := fmt.Sprintf("group %q", g.Name)
-	l.only(body, what, "members", "policies", "description")
+	l.only(body, what, groupKeys...)
 	members := l.list(body.get("members"), what+": members")
 	if len(members) == 0 {
 		l.errorf(g.Pos, "%s has no members; list nodes or groups under members", what)
@@ -63,7 +68,7 @@ func (l *loader) readMembers(g *Group, body *element) {
 
 func (l *loader) readPolicy(def field) {
 	body, what := def.value, fmt.Sprintf("policy %q", def.key)
-	l.only(body, what, "type", "targets", "properties", "description")
+	l.only(body, what, policyKeys...)
 	if name := l.text(body, "type", what); name != scalingPolicy {
 		if _, declared := l.section("policy_types").find(name, body.file); !declared {
 			l.undefined(cmp.Or(body.get("type").pos(), def.pos()), "%s: unknown policy type %q; use %s", what, name, scalingPolicy)

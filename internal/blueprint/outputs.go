@@ -6,6 +6,8 @@ import (
 	"strings"
 )
 
+var outputKeys = []string{"value", "description", "type", "display_label"}
+
 func (l *loader) readOutputs() {
 	for _, from := range [][2]string{{"outputs", "output"}, {"capabilities", "capability"}} {
 		for _, def := range l.section(from[0]).entries {
@@ -14,7 +16,7 @@ func (l *loader) readOutputs() {
 				l.errorf(def.pos(), "%s has no value; write it under \"value:\"", what)
 				continue
 			}
-			l.only(def.value, what, "value", "description", "type", "display_label")
+			l.only(def.value, what, outputKeys...)
 			output := &Output{def.pos(), strings.TrimSpace(l.text(def.value, "description", what)), def.value.get("value").plain()}
 			if namesake := l.model.Outputs[def.key]; namesake == nil {
 				l.model.Outputs[def.key] = output

@@ -10,6 +10,8 @@ import (
 
 const unbounded = "UNBOUNDED"
 
+var scaleKeys = []string{"default_instances", "min_instances", "max_instances"}
+
 // Count resolves a scale. The maximum is math.MaxInt if unbounded. A number
 // that hangs on an input that was not given counts as if it were not written.
 func (e *Evaluator) Count(scale Scale) (def, least, most int, err error) {
@@ -86,7 +88,7 @@ func (l *loader) nodeScale(n *Node, what string) Scale {
 }
 
 func (l *loader) readScale(scale *Scale, properties *element, what string) {
-	l.only(properties, what, "default_instances", "min_instances", "max_instances")
+	l.only(properties, what, scaleKeys...)
 	if !properties.isMap() {
 		return
 	}

@@ -27,6 +27,8 @@ var unsupportedTypes = map[string]string{
 	"cloudify.nodes.ServiceComponent": "it makes another deployment on a Cloudify Manager; install that blueprint by itself, and pass its outputs as inputs",
 }
 
+var typeKeys = []string{"derived_from", "description", "properties", "version"}
+
 var typeNouns = map[string]string{nodeTypes: "node type", relationshipTypes: "relationship type", dataTypes: "data type"}
 
 // interfaceKeys are the keys under which each kind of type maps operations.
@@ -76,7 +78,7 @@ func (l *loader) lookUp(section, name string, user *file) *typeDef {
 	}
 	l.types[key] = t
 	what := fmt.Sprintf("%s %q", typeNouns[section], def.key)
-	l.only(def.value, what, append([]string{"derived_from", "description", "properties", "version"}, interfaceKeys[section]...)...)
+	l.only(def.value, what, slices.Concat(typeKeys, interfaceKeys[section])...)
 	l.inherit(t, section, what)
 	for _, entry := range l.mapping(def.value.get("properties"), what+": properties") {
 		t.properties[entry.key] = l.readProperty(entry, t.name(), fmt.Sprintf("%s: property %q", what, entry.key), t.properties[entry.key])
