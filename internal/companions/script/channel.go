@@ -1,0 +1,124 @@
+package script
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+)
+
+// HelperArgument, as a program's first argument, asks it to be the ctx command.
+const HelperArgument = "__ctx"
+
+const maxRequest = 64 << 20
+
+// serve answers ctx calls until stop is called. Other users of the machine can
+// reach the port, so the URL ends in a token that only the script is given.
+func (s *session) serve(listener net.Listener) (url string, stop func()) {
+	token := rand.Text()
+	server := &http.Server{ReadHeaderTimeout: time.Minute}
+	server.Handler = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given, form, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		if subtle.ConstantTimeCompare([]byte(given), []byte(token)) != 1 {
+			http.Error(w, "ctx: this is another operation's channel", http.StatusForbidden)
+			return
+		}
+		body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxRequest))
+		switch {
+		case err != nil:
+			http.Error(w, "ctx: "+err.Error(), http.StatusBadRequest)
+		case form == "command":
+			s.answerCommand(r.Context(), w, strings.Split(strings.TrimSuffix(string(body), "\x00"), "\x00"))
+		default:
+			s.answerJSON(r.Context(), w, body)
+		}
+	})
+	go func() { _ = server.Serve(listener) }() // it ends with ErrServerClosed
+	return "http://" + listener.Addr().String() + "/" + token, func() { _ = server.Close() }
+}
+
+// answerJSON speaks Cloudify's protocol: {"args"} in, {"type", "payload"} out.
+func (s *session) answerJSON(ctx context.Context, w io.Writer, body []byte) {
+	var request struct {
+		Args []any
+		Cwd  string
+	}
+	var payload any
+	err := input.ParseJSON(body, &request)
+	if err == nil {
+		payload, err = s.evaluate(ctx, request.Cwd, request.Args)
+	}
+	kind := "result"
+	if err != nil {
+		kind, payload = "error", map[string]any{"message": err.Error()}
+		if errors.Is(err, errStop) {
+			kind = "stop_operation"
+		}
+	}
+	_, _ = io.WriteString(w, input.JSON(map[string]any{"type": kind, "payload": payload}))
+}
+
+// answerCommand does all the work of the ctx command, so that its clients need
+// only pass on their working directory and their arguments.
+func (s *session) answerCommand(ctx context.Context, w http.ResponseWriter, words []string) {
+	dir, words := words[0], words[1:]
+	isFlag := func(word string) bool { return word == "-j" || word == "--json-output" }
+	asJSON := len(words) > 1 && (isFlag(words[0]) || isFlag(words[len(words)-1]))
+	if asJSON {
+		flag := slices.IndexFunc(words, isFlag)
+		words = slices.Delete(words, flag, flag+1)
+	}
+	args := make([]any, len(words))
+	for i, word := range words {
+		args[i] = word
+		if text, marked := strings.CutPrefix(word, "@"); marked && input.ParseJSON([]byte(text), &args[i]) != nil {
+			http.Error(w, fmt.Sprintf("ctx: argument %d starts with @ but is not JSON", i+1), http.StatusBadRequest)
+			return
+		}
+	}
+	value, err := s.evaluate(ctx, dir, args)
+	switch text := input.JSON(value); {
+	case err != nil:
+		http.Error(w, "ctx: "+err.Error(), http.StatusBadRequest)
+	case asJSON:
+		_, _ = io.WriteString(w, text)
+	case text != "null" && text != "false" && text != "0":
+		_, _ = io.WriteString(w, input.Text(value))
+	}
+}
+
+// Command is the ctx command on this machine. It returns the exit code.
+func Command(args []string, stdout, stderr io.Writer) int {
+	url := os.Getenv("CTX_SOCKET_URL")
+	if url == "" {
+		_, _ = io.WriteString(stderr, "ctx: CTX_SOCKET_URL is not set; ctx works only inside an operation's script\n")
+		return 1
+	}
+	dir, _ := os.Getwd() // needed only for a relative destination
+	body := strings.Join(append([]string{dir}, args...), "\x00") + "\x00"
+	client := http.Client{Transport: &http.Transport{}} // no proxy
+	response, err := client.Post(url+"/command", "application/octet-stream", strings.NewReader(body))
+	if err != nil {
+		_, _ = io.WriteString(stderr, "ctx: the operation has ended\n")
+		return 1
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		_, _ = io.Copy(stderr, response.Body)
+		return 1
+	}
+	if _, err := io.Copy(stdout, response.Body); err != nil {
+		return 1
+	}
+	return 0
+}
