@@ -54,7 +54,6 @@ func TestCorpusLoadsAsCloudifyParsesIt(t *testing.T) {
 		if diags = append(append(diags, inputDiags...), secretDiags...); diags.HasErrors() {
 			t.Fatal(diags)
 		}
-		t.Log(diags)
 		inputs, diags := m.BindInputs(given, true)
 		if diags.HasErrors() {
 			t.Fatal(diags)

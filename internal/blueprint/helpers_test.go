@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"encoding/json"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -46,7 +47,7 @@ relationships:
             peer: {default: {get_attribute: [TARGET, id]}}
 `
 
-var testOptions = Options{Packages: []Package{
+var testOptions = Options{Client: &http.Client{Transport: offline{}}, Packages: []Package{
 	{Name: "cloudify-cloud-plugin", Version: "1.9.0", Schema: []byte(cloudSchema), Builtin: true},
 	{Name: scriptPackage, Builtin: true},
 }}

@@ -245,7 +245,7 @@ func (c *referenceChecker) readNode(function string, arguments []any, at place, 
 	name, path := pythonText(arguments[0]), arguments[1:]
 	n := c.model.byName[at.resolve(name).node]
 	out.relative = out.relative || isRelative(name)
-	out.particular = out.particular || !isRelative(name) || function == "get_property" && len(path) > 1
+	out.particular = out.particular || !isRelative(name) || function == "get_property" && (len(path) > 1 || name == targetNode)
 	switch {
 	case n == nil && isRelative(name):
 		if !at.anywhere {
