@@ -19,7 +19,7 @@ dsl_definitions:
       type: string
       default: ''
     additional_playbook_files:
-      description: Copy only these files and the playbook to the workspace, not the playbook's whole folder.
+      description: Further files of the blueprint whose change runs the playbook again.
       type: list
       default: []
     sources:
@@ -35,7 +35,7 @@ dsl_definitions:
       description: Environment variables for Ansible.
       default: {}
     debug_level:
-      description: Ansible's verbosity, shown as debug output.
+      description: How many times ansible-playbook gets -v.
       type: integer
       default: 2
     additional_args:

@@ -59,21 +59,23 @@ func HostOf(subject *plugin.Subject, operation plugin.Operation) *plugin.Node {
 	switch {
 	case operation.OnTarget && subject.Link != nil && subject.Link.Peer.Is(ComputeType):
 		return &subject.Link.Peer
+	case operation.OnTarget && operation.OnHost:
+		return subject.Host
 	case subject.Node.Is(ComputeType):
 		return &subject.Node
 	}
 	return subject.Host
 }
 
-// AgentTarget reads a Compute node's agent_config. The keys of its map extra
-// count as its own, as the type has no other place for a bastion.
+// AgentTarget reads a Compute node's agent_config. The keys of its maps extra and
+// fabric_env count as its own, as the type has no other place for a bastion.
 func AgentTarget(node *plugin.Node) (Target, error) {
 	properties := input.New(node.Properties)
 	config := properties.Map("agent_config")
 	target := Target{Port: 22, Timeout: 10 * time.Second}
 	target.Host, _ = Address(node).(string)
 	target = ReadTarget(ReadTarget(target, properties.Map("cloudify_agent")), config)
-	target = ReadTarget(target, config.Map("extra"))
+	target = ReadTarget(ReadTarget(target, config.Map("fabric_env")), config.Map("extra"))
 	return target, properties.Err()
 }
 

@@ -153,6 +153,8 @@ func Check(env plugin.Environment, inputs input.Reader) *Job {
 	switch {
 	case job.inline && !inputs.Has("script_source"):
 		inputs.Errorf("script_path", "is missing; name a file of the blueprint or a URL")
+	case !job.inline && inputs.Has("script_source"):
+		inputs.Errorf("script_source", "and script_path exclude each other; remove one")
 	case files.IsURL(name):
 		job.name = path.Base(job.name)
 	case inputs.Known("script_path", "script_source"):
@@ -175,8 +177,6 @@ func Load(ctx context.Context, call *plugin.Invocation) (*Job, error) {
 	return job, err
 }
 
-// contentOf prefers script_source, in which the engine hands over its own copy
-// of a file, so that an uninstall needs no blueprint.
 func contentOf(ctx context.Context, env plugin.Environment, inputs input.Reader) ([]byte, error) {
 	if inputs.Has("script_source") {
 		return []byte(inputs.String("script_source")), nil
