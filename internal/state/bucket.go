@@ -2,6 +2,7 @@ package state
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/base64"
@@ -26,8 +27,11 @@ import (
 )
 
 const (
-	requestTimeout = 2 * time.Minute
-	retryFor       = 3 * time.Minute
+	requestTimeout  = time.Minute
+	downloadTimeout = 10 * time.Minute
+	// slowestLink, in bytes a second, is what a large transfer must keep up.
+	slowestLink = 128 << 10
+	retryFor    = 3 * time.Minute
 	// unansweredTries bounds the attempts at a server that does not answer at
 	// all, before anything is at stake.
 	unansweredTries = 5
@@ -40,7 +44,10 @@ var errConflict = errors.New("another writer has changed it")
 
 // Bucket returns the place of a deployment's state in Cloud Storage.
 func Bucket(service *storage.Service, bucket, prefix, deployment string) Location {
-	return objects{service: service, bucket: bucket, folder: deploymentsPrefix(prefix) + deployment + "/", deployment: deployment}
+	return objects{
+		service: service, bucket: bucket, folder: deploymentsPrefix(prefix) + deployment + "/",
+		deployment: deployment, writeInterval: time.Second,
+	}
 }
 
 func deploymentsPrefix(prefix string) string {
@@ -67,6 +74,10 @@ func ListBucket(ctx context.Context, service *storage.Service, bucket, prefix st
 type objects struct {
 	service                    *storage.Service
 	bucket, folder, deployment string
+	// writeInterval is how often Cloud Storage lets one name be written.
+	writeInterval time.Duration
+	// timeout bounds one request, if requestTimeout is not to.
+	timeout time.Duration
 	// patient says that a run is under way, which is worth a longer wait.
 	patient bool
 }
@@ -109,6 +120,7 @@ func (o objects) list(ctx context.Context) ([]string, error) {
 }
 
 func (o objects) read(ctx context.Context, name string) (data []byte, err error) {
+	o.timeout = downloadTimeout
 	err = o.retry(ctx, func(ctx context.Context) error {
 		reply, err := o.service.Objects.Get(o.bucket, o.folder+name).Context(ctx).Download()
 		if err != nil {
@@ -148,6 +160,7 @@ func (o objects) upload(ctx context.Context, name string, generation int64, data
 		Metadata: map[string]string{writeToken: rand.Text()},
 	}
 	maps.Copy(object.Metadata, metadata)
+	o.timeout = cmp.Or(o.timeout, requestTimeout) + time.Duration(len(data)/slowestLink)*time.Second
 	var made *storage.Object
 	err := o.retry(ctx, func(ctx context.Context) (err error) {
 		made, err = o.service.Objects.Insert(o.bucket, object).IfGenerationMatch(generation).
@@ -184,7 +197,7 @@ func (o objects) retry(ctx context.Context, call func(context.Context) error) er
 	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = 100*time.Millisecond, 2, 5*time.Second
 	unanswered := 0
 	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
-		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+		ctx, cancel := context.WithTimeout(ctx, cmp.Or(o.timeout, requestTimeout))
 		defer cancel()
 		if err = call(ctx); err == nil {
 			return none, nil

@@ -59,7 +59,7 @@ func (w *bucketWriter) put(ctx context.Context, name string, content func(io.Wri
 		return err
 	}
 	select {
-	case <-time.After(time.Until(w.lastWrite[name].Add(writeInterval))):
+	case <-time.After(time.Until(w.lastWrite[name].Add(w.writeInterval))):
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
@@ -71,19 +71,19 @@ func (w *bucketWriter) put(ctx context.Context, name string, content func(io.Wri
 }
 
 func (w *bucketWriter) appendable() bool { return false }
+func (w *bucketWriter) leased() bool     { return true }
 func (w *bucketWriter) sync() error      { return nil }
 
 func (w *bucketWriter) append(ctx context.Context, name string, data []byte) error {
 	err := w.write(ctx, name, 0, data)
-	if !errors.Is(err, errConflict) {
-		return err
+	if generation, made := w.known[name]; made && errors.Is(err, errLockLost) {
+		// Nobody was told that the segment is durable, and it would pass for
+		// damage if the new holder has uninstalled everything.
+		ctx, cancel := context.WithTimeout(ctx, w.length)
+		defer cancel()
+		_ = w.delete(ctx, name, generation)
 	}
-	// The lock is ours, so this is the last gasp of a writer that lost it.
-	// Nobody was told that it is durable, and it goes with the next snapshot.
-	if stray, err := w.stat(w.alive, name); err == nil {
-		w.known[name] = stray.Generation
-	}
-	return errSegmentTaken
+	return err
 }
 
 func (w *bucketWriter) remove(ctx context.Context, names ...string) error {

@@ -16,9 +16,6 @@ import (
 const (
 	leaseVariable = "PROVISION_LOCK_LEASE"
 	defaultLease  = time.Minute
-	// writeInterval is how often Cloud Storage lets one name be written.
-	writeInterval = time.Second
-	minLease      = 2 * writeInterval
 	// leaseKey is the lock object's metadata key for its terms.
 	leaseKey     = "provision-lease"
 	lockAttempts = 5
@@ -39,7 +36,7 @@ func leaseLength() (time.Duration, error) {
 	if err != nil || length <= 0 {
 		return 0, fmt.Errorf("%s is %q; give a length of time such as 30s", leaseVariable, text)
 	}
-	return max(length, minLease), nil
+	return length, nil
 }
 
 // termsOf gives a lock that cannot be understood the default lease.
@@ -83,7 +80,7 @@ func (o objects) acquire(ctx context.Context, as holder, lost func(error)) (*lea
 	if err != nil {
 		return nil, err
 	}
-	l := &lease{objects: o, as: as, length: length, stop: make(chan struct{}), done: make(chan struct{})}
+	l := &lease{objects: o, as: as, length: max(length, 2*o.writeInterval), stop: make(chan struct{}), done: make(chan struct{})}
 	for range lockAttempts {
 		if err = l.take(ctx); !errors.Is(err, errConflict) {
 			break
@@ -127,7 +124,10 @@ func (l *lease) renew(ctx context.Context) error {
 		return err
 	}
 	started := time.Now()
-	generation, err := l.upload(ctx, lockFile, l.generation, data, map[string]string{leaseKey: string(data)})
+	// A request that hangs must leave time for another before the lease ends.
+	hurried := l.objects
+	hurried.timeout = max(l.length/4, time.Second)
+	generation, err := hurried.upload(ctx, lockFile, l.generation, data, map[string]string{leaseKey: string(data)})
 	if err == nil {
 		l.generation, l.renewed = generation, started
 	}
@@ -137,7 +137,7 @@ func (l *lease) renew(ctx context.Context) error {
 // keep renews the lease until it is released or lost.
 func (l *lease) keep() {
 	defer close(l.done)
-	interval := max(l.length/3, writeInterval)
+	interval := max(l.length/3, l.writeInterval)
 	for {
 		select {
 		case <-l.stop:

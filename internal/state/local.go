@@ -183,6 +183,7 @@ func (w *localWriter) put(_ context.Context, name string, content func(io.Writer
 }
 
 func (w *localWriter) appendable() bool { return true }
+func (w *localWriter) leased() bool     { return false }
 
 func (w *localWriter) append(_ context.Context, name string, data []byte) (err error) {
 	if w.journal == nil {

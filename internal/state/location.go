@@ -42,6 +42,8 @@ type writer interface {
 	append(ctx context.Context, name string, data []byte) error
 	// appendable reports whether a segment can be added to more than once.
 	appendable() bool
+	// leased reports whether the lock can pass on while its holder lives.
+	leased() bool
 	// sync makes all that was appended durable.
 	sync() error
 	// remove passes over absent files.

@@ -17,11 +17,7 @@ const (
 	maxSegments = 256
 )
 
-var (
-	errLockLost = errors.New("the state's lock was lost")
-	// errSegmentTaken says that a fenced-off writer made the segment first.
-	errSegmentTaken = errors.New("the journal segment exists")
-)
+var errLockLost = errors.New("the state's lock was lost")
 
 // log turns batches into a locked location's snapshots and journal.
 type log struct {
@@ -69,9 +65,9 @@ func (l *log) load(ctx context.Context, movingTo string) error {
 	l.opened, l.current = found.state, found.state.Clone()
 	l.header, l.openedSerial, l.snapshotSize = found.header, found.header.Serial, found.snapshotSize
 	l.sealer, l.unread, l.journals = newSealer(l.options, found.owner, found.said), found.unread, found.journals
-	// A run that did not finish may have torn its journal, or may yet wake up
-	// and add to it. A new snapshot puts an end to both.
-	l.mustSnapshot = len(l.journals) > 0 || l.opened.empty() || l.header.Format != format
+	// An earlier run may have torn its journal. If its lock was a lease it may
+	// even wake up and write. A new snapshot puts an end to both.
+	l.mustSnapshot = len(l.journals) > 0 || l.files.leased() || l.opened.empty() || l.header.Format != format
 	if l.header.Lineage == "" {
 		l.header.Lineage = rand.Text()
 	}
@@ -89,20 +85,20 @@ func (l *log) write(ctx context.Context, group []Batch) error {
 	if l.header.Segment >= maxSegments && l.journalSize >= l.snapshotSize/4 {
 		l.mustSnapshot = true
 	}
-	for len(group) > 0 && !l.mustSnapshot {
+	if l.mustSnapshot {
+		for _, batch := range group {
+			l.current.Apply(batch)
+		}
+		return l.snapshot(ctx)
+	}
+	for len(group) > 0 {
 		count, err := l.append(ctx, group)
-		if l.mustSnapshot = errors.Is(err, errSegmentTaken); err != nil && !l.mustSnapshot {
+		if err != nil {
 			return err
 		}
 		group = group[count:]
 	}
-	if !l.mustSnapshot {
-		return nil
-	}
-	for _, batch := range group {
-		l.current.Apply(batch)
-	}
-	return l.snapshot(ctx)
+	return nil
 }
 
 // append applies and journals as many of the batches as suit one write.

@@ -49,8 +49,9 @@ func transfer(ctx context.Context, source, target *log) error {
 		}
 		target.header, target.sealer, target.unread = source.header, source.sealer, source.unread
 		target.opened, target.current = New(), source.current
-		if err = target.finish(ctx); err == nil {
-			err = target.files.remove(ctx, movedFile)
+		// The target may be a place that this state once left.
+		if err = target.files.remove(ctx, movedFile); err == nil {
+			err = target.finish(ctx)
 		}
 		if err != nil {
 			return fmt.Errorf("write the state in %s: %w; repeat the move, or delete the file %q in %s to call it off",
@@ -73,7 +74,7 @@ func hasArrived(ctx context.Context, source, target *log) (bool, error) {
 	if err != nil {
 		return false, fmt.Errorf("read the state in %s: %w", target.at, err)
 	}
-	if !hasState(names) {
+	if !slices.ContainsFunc(names, isStateFile) {
 		return false, nil
 	}
 	if _, err := source.at.read(ctx, movedFile); err == nil && target.load(ctx, "") == nil &&

@@ -132,14 +132,16 @@ func (s *Store) fail(err error) {
 
 func (s *Store) failWrite(err error) {
 	mend := "mend that"
-	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+	switch {
+	case errors.Is(err, errLockLost):
+		s.fail(err)
+		return
+	case errors.Is(err, errConflict):
+		mend = "see that no other run is using it"
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
 		mend = "free some space"
 	}
-	if errors.Is(err, errLockLost) {
-		s.fail(err)
-	} else {
-		s.fail(fmt.Errorf("write the state in %s: %w; %s, then repeat the command to go on", s.log.at, err, mend))
-	}
+	s.fail(fmt.Errorf("write the state in %s: %w; %s, then repeat the command to go on", s.log.at, err, mend))
 }
 
 // run stores whatever was queued during the last write as one group, which is
