@@ -47,10 +47,17 @@ func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs
 	return e.converge(ctx, e.newConvergence(e.newRevision("", model, inputs), options))
 }
 
-// Validate checks a model offline, and counts each node's instances. A missing
-// secret is only a warning, since none is needed yet.
-func (e *Engine) Validate(ctx context.Context, model *blueprint.Model, inputs map[string]any) (map[string]int, blueprint.Diagnostics, error) {
-	return e.validate(ctx, e.newRevision("", model, inputs), blueprint.SeverityWarning)
+// Validate checks a model offline, and counts each node's instances. A secret
+// that is not set is reported with the severity given as missing.
+func (e *Engine) Validate(
+	ctx context.Context, model *blueprint.Model, inputs map[string]any, missing blueprint.Severity,
+) (map[string]int, blueprint.Diagnostics, error) {
+	// The blueprint is judged alone, but for the secrets that are stored.
+	blank := e.config
+	blank.State = state.New()
+	blank.State.Deployment = e.ledger.deployment()
+	e = New(blank)
+	return e.validate(ctx, e.newRevision("", model, inputs), missing)
 }
 
 func (e *Engine) validate(ctx context.Context, target *revision, missing blueprint.Severity) (map[string]int, blueprint.Diagnostics, error) {
@@ -70,6 +77,10 @@ func (e *Engine) validate(ctx context.Context, target *revision, missing bluepri
 		}
 		return p.planInstance(ctx, i)
 	})
+	if found, is := errors.AsType[blueprint.Diagnostics](err); is {
+		p.diagnostics = append(p.diagnostics, found...)
+		return x.world.counts(target.model), p.findings(missing), nil
+	}
 	if err != nil {
 		return nil, nil, err
 	}
@@ -87,7 +98,7 @@ func (w *world) counts(model *blueprint.Model) map[string]int {
 }
 
 func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
-	if c.recorded.Sealed {
+	if e.Sealed() {
 		return nil, ErrSealed
 	}
 	p, err := e.examine(ctx, c)
@@ -102,7 +113,7 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	if err := c.checkRelated(e.config.Environment.Deployment); err != nil {
 		return nil, err
 	}
-	e.rotateCredentials(c.revision.evaluator.Inputs)
+	e.UseCredentials(c.revision.evaluator.Inputs)
 
 	r := e.newRun(c.world, p.intents)
 	if err := r.planDepartures(ctx, p, c.recorded); err != nil {
@@ -226,10 +237,8 @@ func (c *convergence) checkRelated(deployment string) error {
 // recordTarget stores the model and the ids of new instances, before any call.
 func (r *run) recordTarget(d *draft, c *convergence) error {
 	before := d.base.Deployment
-	if c.revision.id == "" {
-		if err := c.revision.store(d); err != nil {
-			return err
-		}
+	if err := c.revision.store(d); err != nil {
+		return err
 	}
 	if before.Revision != c.revision.id || before.BlueprintDir != c.revision.model.Dir || !maps.Equal(before.Scaled, c.scaled) {
 		after := d.deployment()

@@ -25,9 +25,7 @@ type Config struct {
 	// Hidden collects every secret that the engine comes across.
 	Hidden *secret.Set
 	// Secret looks up the named secrets given to this command.
-	Secret func(name string) (string, bool)
-	// Inputs are laid over the stored inputs of the same names.
-	Inputs  map[string]any
+	Secret  func(name string) (string, bool)
 	Plugins *Plugins
 	// RunScripts lets plugins that cannot rehearse run in a rehearsal.
 	RunScripts bool
@@ -48,6 +46,8 @@ type Engine struct {
 
 	mu        sync.Mutex
 	revisions map[string]*revision
+	// overrides are laid over the inputs of stored revisions.
+	overrides map[string]any
 }
 
 // ErrInterrupted reports a run that was told to stop.

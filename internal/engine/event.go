@@ -55,8 +55,8 @@ type Outcome struct {
 type Report struct {
 	Done, Failed []Outcome
 	// Interrupted were under way when the run was stopped.
-	Interrupted []Step
-	NotStarted  []Step
+	Interrupted []Outcome
+	NotStarted  []Outcome
 	// Skipped are the operations that a rehearsal left out.
 	Skipped []Event
 	// Ignored are the failures that the run was told to go past.

@@ -44,3 +44,6 @@ func (e *Engine) Outputs() (map[string]any, error) {
 
 // Records returns the instances as they stand, by node.
 func (e *Engine) Records() []*state.Instance { return sortedRecords(e.ledger.snapshot()) }
+
+// Sealed reports whether the state holds secrets that could not be opened.
+func (e *Engine) Sealed() bool { return e.config.State.Sealed }

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -60,7 +61,7 @@ func (e *Engine) storedRevision(id string) (*revision, error) {
 	}
 	inputs := map[string]any{}
 	maps.Copy(inputs, stored.Inputs)
-	for name, value := range e.config.Inputs {
+	for name, value := range e.overrides {
 		if model.Inputs[name] != nil {
 			inputs[name] = value
 		}
@@ -78,17 +79,36 @@ func (e *Engine) currentRevision() (*revision, error) {
 	return e.storedRevision(id)
 }
 
-// rotateCredentials gives older revisions the present value of each input that
+// UseCredentials gives stored revisions the present value of each input that
 // holds a secret. The key that made a resource may be revoked when it goes.
-func (e *Engine) rotateCredentials(inputs map[string]any) {
+func (e *Engine) UseCredentials(inputs map[string]any) {
 	rotated := map[string]any{}
 	for name, value := range inputs {
 		if e.holdsSecret(value) {
 			rotated[name] = value
 		}
 	}
-	maps.Copy(rotated, e.config.Inputs)
-	e.config.Inputs = rotated
+	e.overrides = patched(rotated, e.overrides)
+}
+
+// OverrideInputs lays inputs over the stored ones, for a command that takes no
+// blueprint: new credentials, say, or another deletion policy.
+func (e *Engine) OverrideInputs(given map[string]blueprint.Given) error {
+	id := e.ledger.deployment().Revision
+	if len(given) == 0 || id == "" {
+		return nil
+	}
+	current, err := e.storedRevision(id)
+	if err != nil {
+		return err
+	}
+	inputs, found := current.model.BindInputs(given, true)
+	if found = slices.DeleteFunc(found, func(d blueprint.Diagnostic) bool { return d.Severity != blueprint.SeverityError }); len(found) > 0 {
+		return found
+	}
+	e.overrides = inputs
+	clear(e.revisions)
+	return nil
 }
 
 func (e *Engine) holdsSecret(value any) bool {

@@ -156,7 +156,7 @@ func (r *run) summarise(ctx context.Context) {
 	for _, step := range r.steps {
 		first := step.tasks[0]
 		if first.began.IsZero() {
-			report.NotStarted = append(report.NotStarted, step.Step)
+			report.NotStarted = append(report.NotStarted, Outcome{Step: step.Step})
 			continue
 		}
 		// The chain ends at its last task that ran.
@@ -171,7 +171,7 @@ func (r *run) summarise(ctx context.Context) {
 		case final.err == nil && final == step.tasks[len(step.tasks)-1]:
 			report.Done = append(report.Done, outcome)
 		case final.err == nil || interrupted(ctx, final.err):
-			report.Interrupted = append(report.Interrupted, step.Step)
+			report.Interrupted = append(report.Interrupted, Outcome{Step: step.Step})
 		default:
 			report.Failed = append(report.Failed, outcome)
 		}

@@ -1,0 +1,120 @@
+// Package cli is the provision command: its flags, its wiring of engine, state,
+// sandbox and plugins, and all of its printing.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/companions"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+)
+
+// app is what all commands share.
+type app struct {
+	flags  flags
+	hidden *secret.Set
+	keys   *state.Keyring
+	// out takes results, and log everything else.
+	out, log *printer
+	// stop is closed by the first Ctrl-C.
+	stop <-chan struct{}
+}
+
+// exitCode ends a command that has already said all there is to say.
+type exitCode int
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+const (
+	exitFailure exitCode = 1
+	exitChanges exitCode = 2
+)
+
+// Main runs the command line in os.Args, and returns the exit code.
+func Main() int {
+	if code, handled := companions.RunHelper(os.Args); handled {
+		return code
+	}
+	if serveBuiltin(os.Args) {
+		return 0
+	}
+	a := &app{hidden: secret.NewSet(), keys: state.NewKeyring()}
+	a.out, a.log = newPrinter(os.Stdout, a.hidden), newPrinter(os.Stderr, a.hidden)
+	ctx, release := a.watchSignals(context.Background())
+	defer release()
+
+	err := a.rootCommand().ExecuteContext(ctx)
+	if code, said := errors.AsType[exitCode](err); said {
+		return int(code)
+	}
+	if err != nil {
+		a.printError(err)
+		return int(exitFailure)
+	}
+	return 0
+}
+
+func (a *app) rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "provision",
+		Short: "Run Cloudify blueprints on Google Cloud, with no server",
+		Example: `  provision init
+  provision install blueprint.yaml --sandbox
+  provision install blueprint.yaml -i project=my-project`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	a.addGlobalFlags(root)
+	for _, group := range []struct {
+		title    string
+		commands []*cobra.Command
+	}{
+		{"Deploy:", []*cobra.Command{
+			a.validateCommand(), a.planCommand(), a.installCommand(), a.uninstallCommand(),
+			a.statusCommand(), a.outputsCommand(), a.listCommand(),
+		}},
+		{"Day two:", []*cobra.Command{
+			a.scaleCommand(), a.healCommand(), a.runCommand(), a.importCommand(), a.forgetCommand(),
+			a.unlockCommand(), a.stateCommand(),
+		}},
+		{"Write blueprints:", a.authoringCommands()},
+		{"Tools:", []*cobra.Command{a.sandboxCommand(), a.pluginsCommand(), a.versionCommand()}},
+	} {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range group.commands {
+			command.GroupID = group.title
+			root.AddCommand(command)
+		}
+	}
+	return root
+}
+
+// arguments checks the count of a command's arguments, and shows its use if that is wrong.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || (most >= 0 && len(args) > most) {
+			return fmt.Errorf("usage: %s; see `%s --help`", cmd.UseLine(), cmd.CommandPath())
+		}
+		return nil
+	}
+}
+
+// parent returns a command that only holds others, and refuses a misspelt one.
+func parent(use, short, example string, children ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use: use, Short: short, Example: example, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(children...)
+	return cmd
+}

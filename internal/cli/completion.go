@@ -1,0 +1,46 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+)
+
+func completeBlueprints(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return []string{"yaml", "yml", "json"}, cobra.ShellCompDirectiveFilterFileExt
+}
+
+// complete offers what list finds. A shell has no place for an error.
+func (a *app) complete(cmd *cobra.Command, list func(context.Context, *session) ([]string, error)) (names []string, _ cobra.ShellCompDirective) {
+	_ = a.inSession(func(ctx context.Context, s *session, _ []string) (err error) {
+		names, err = list(ctx, s)
+		return err
+	})(cmd, nil)
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func (a *app) completeDeployments(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(cmd, func(ctx context.Context, s *session) ([]string, error) {
+		where, err := s.findPlace(ctx, s.flags.state)
+		if err != nil {
+			return nil, err
+		}
+		return where.deployments(ctx)
+	})
+}
+
+func (a *app) completeNodes(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return a.complete(cmd, func(ctx context.Context, s *session) (names []string, _ error) {
+		if err := s.open(ctx, reading); err != nil {
+			return nil, err
+		}
+		for _, record := range s.engine.Records() {
+			names = append(names, record.Node)
+		}
+		return slices.Compact(names), nil
+	})
+}

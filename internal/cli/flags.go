@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	defaultDeployment = "default"
+	defaultStateDir   = ".provision"
+)
+
+// flags are those that every command takes, so that a script can pass one set
+// to all.
+type flags struct {
+	inputs, secrets, secretFiles []string
+
+	deployment, state string
+	sandbox           bool
+	sandboxURL        string
+	runScripts        bool
+	parallel          int
+	yes               bool
+	json, verbose     bool
+}
+
+func (f *flags) rehearsal() bool { return f.sandbox || f.sandboxURL != "" }
+
+func (a *app) addGlobalFlags(root *cobra.Command) {
+	f, set := &a.flags, root.PersistentFlags()
+	set.StringArrayVarP(&f.inputs, "inputs", "i", nil, "an input as `K=V`, or a file of them (repeatable)")
+	set.StringArrayVar(&f.secrets, "secret", nil, "a secret as `K=V` (repeatable)")
+	set.StringArrayVar(&f.secretFiles, "secrets", nil, "a YAML or JSON `FILE` of secrets")
+	set.StringVarP(&f.deployment, "deployment", "d", defaultDeployment, "the deployment's `NAME`")
+	set.StringVar(&f.state, "state", defaultStateDir, "a `DIR` or gs://BUCKET/PREFIX")
+	set.BoolVar(&f.sandbox, "sandbox", false, "rehearse on the built-in emulator")
+	set.StringVar(&f.sandboxURL, "sandbox-url", "", "rehearse on the emulator at `URL`")
+	set.BoolVar(&f.runScripts, "run-scripts", false, "run scripts and playbooks in a rehearsal")
+	set.IntVar(&f.parallel, "parallel", 0, "run at most `N` operations at once")
+	set.BoolVarP(&f.yes, "yes", "y", false, "do not ask before changing anything")
+	set.BoolVar(&f.json, "json", false, "write results and events as JSON")
+	set.BoolVarP(&f.verbose, "verbose", "v", false, "show each operation and API call")
+
+	root.PersistentPreRunE = func(*cobra.Command, []string) error {
+		if f.parallel < 0 {
+			return errors.New("--parallel cannot be negative; 0 means no limit")
+		}
+		return checkSandboxURL(f)
+	}
+	_ = root.RegisterFlagCompletionFunc("deployment", a.completeDeployments) // the flag was just made
+}
+
+func addRollingFlag(cmd *cobra.Command, rolling *uint) {
+	cmd.Flags().UintVar(rolling, "rolling", 0, "stop or replace a node's instances `N` at a time")
+}

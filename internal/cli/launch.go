@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	gcpprovision "github.com/gcp-provision/gcp-provision"
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/companions"
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/registry"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// serveArgument makes this program one of its built-in plugins.
+const serveArgument = "__plugin"
+
+func builtins() []companions.Builtin {
+	return append([]companions.Builtin{{Description: gcpprovision.Description(), New: gcpprovision.Plugin}}, companions.Builtins()...)
+}
+
+func serveBuiltin(args []string) (served bool) {
+	if len(args) != 3 || args[1] != serveArgument {
+		return false
+	}
+	for _, builtin := range builtins() {
+		if builtin.Description.Name == args[2] {
+			plugin.Serve(builtin.New())
+			return true
+		}
+	}
+	return false
+}
+
+// newPlugins returns the plugins of one command. Offline, nothing is downloaded
+// or built.
+func (a *app) newPlugins(offline bool) *engine.Plugins {
+	return engine.NewPlugins(func(ctx context.Context, declared *blueprint.Plugin, dir string) (*plugin.Client, error) {
+		ctx, cancel := a.untilStopped(ctx)
+		defer cancel()
+		options := plugin.LaunchOptions{Env: pluginEnvironment()}
+		if a.flags.verbose {
+			options.Stderr = pluginOutput{a, declared.Name}
+		}
+		path, err := os.Executable()
+		if declared.Builtin {
+			options.Args = []string{serveArgument, declared.PackageName}
+		} else {
+			path, err = thirdParty(ctx, declared, dir, offline)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return plugin.Launch(ctx, path, options)
+	})
+}
+
+func thirdParty(ctx context.Context, declared *blueprint.Plugin, dir string, offline bool) (string, error) {
+	installed, err := registry.Open()
+	if err != nil {
+		return "", err
+	}
+	path, err := installed.Resolve(ctx, declared, dir, !offline)
+	switch {
+	case err != nil && ctx.Err() == nil:
+		return "", blueprint.Diagnostics{{Severity: blueprint.SeverityError, Pos: declared.Pos, Message: err.Error()}}
+	case err != nil:
+		return "", fmt.Errorf("fetch plugin %s: %w", declared.Name, err)
+	case path == "":
+		return "", engine.ErrUnavailable
+	default:
+		return path, nil
+	}
+}
+
+// pluginEnvironment keeps from plugins, and so from scripts, the secrets that
+// the blueprint has not given them.
+func pluginEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, secretPrefix) || strings.HasPrefix(entry, "PROVISION_STATE_KEY=")
+	})
+}
+
+// pluginOutput shows what a plugin prints.
+type pluginOutput struct {
+	app  *app
+	name string
+}
+
+func (o pluginOutput) Write(text []byte) (int, error) {
+	if line := bytes.TrimSpace(text); len(line) > 0 {
+		o.app.note("plugin %s: %s", o.name, o.app.log.clean(string(line)))
+	}
+	return len(text), nil
+}
+
+// warm starts the built-in plugins that a model uses, while other things load.
+func warm(ctx context.Context, plugins *engine.Plugins, model *blueprint.Model) {
+	used := map[string]bool{}
+	for _, node := range model.Nodes {
+		for _, operation := range node.Operations {
+			used[operation.Plugin] = true
+		}
+	}
+	for name := range used {
+		if declared := model.Plugins[name]; declared != nil && declared.Builtin {
+			plugins.Warm(ctx, declared, model.Dir)
+		}
+	}
+}

@@ -1,0 +1,251 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+type planJSON struct {
+	Changes     []changeJSON     `json:"changes"`
+	Diagnostics []diagnosticJSON `json:"diagnostics"`
+}
+
+type changeJSON struct {
+	Node        string      `json:"node"`
+	Instance    string      `json:"instance"`
+	Type        string      `json:"type"`
+	Action      string      `json:"action"`
+	Resource    string      `json:"resource,omitempty"`
+	Reasons     []string    `json:"reasons,omitempty"`
+	Fields      []fieldJSON `json:"fields"`
+	Drift       bool        `json:"drift,omitempty"`
+	CreateFirst bool        `json:"create_first,omitempty"`
+	Disruptive  bool        `json:"disruptive,omitempty"`
+	LosesData   bool        `json:"loses_data,omitempty"`
+	Keeps       bool        `json:"keeps,omitempty"`
+}
+
+type fieldJSON struct {
+	Path     string `json:"path"`
+	Old      any    `json:"old"`
+	New      any    `json:"new"`
+	Unknown  bool   `json:"unknown,omitempty"`
+	Drift    bool   `json:"drift,omitempty"`
+	Replaces bool   `json:"replaces,omitempty"`
+	Reason   string `json:"reason,omitempty"`
+}
+
+// printPlanResult is the whole output of the plan command.
+func (s *session) printPlanResult(plan *engine.Plan, err error) error {
+	found, invalid := errors.AsType[blueprint.Diagnostics](err)
+	if err != nil && (!invalid || !s.flags.json) {
+		return err
+	}
+	result := planJSON{Changes: []changeJSON{}}
+	if plan != nil {
+		found = slices.Concat(plan.Warnings, plan.Refusals)
+	}
+	if s.flags.json {
+		if plan != nil {
+			for _, change := range plan.Changes {
+				result.Changes = append(result.Changes, s.changeJSON(change))
+			}
+		}
+		result.Diagnostics = s.diagnosticsJSON(found)
+		if err := s.out.json(result, true); err != nil {
+			return err
+		}
+		s.printDiagnostics(slices.DeleteFunc(slices.Clone(found), func(d blueprint.Diagnostic) bool { return d.Severity != blueprint.SeverityError }))
+	} else {
+		s.printDiagnostics(plan.Warnings)
+		printPlan(s.out, plan)
+		s.printDiagnostics(plan.Refusals)
+	}
+	if found.HasErrors() {
+		return exitFailure
+	}
+	return nil
+}
+
+func (a *app) changeJSON(c engine.Change) changeJSON {
+	described := changeJSON{
+		Node: c.Node, Instance: c.Instance, Type: c.Type, Action: c.Action.String(), Resource: a.hidden.Redact(c.Resource),
+		Fields: []fieldJSON{}, Drift: c.Drift, CreateFirst: c.CreateFirst, Disruptive: c.Disruptive, LosesData: c.LosesData, Keeps: c.Keeps,
+	}
+	for _, reason := range c.Reasons {
+		described.Reasons = append(described.Reasons, a.hidden.Redact(reason))
+	}
+	for _, f := range c.Fields {
+		described.Fields = append(described.Fields, fieldJSON{
+			Path: a.hidden.Redact(f.Path), Old: a.out.shown(f.Old), New: a.out.shown(f.New), Unknown: !plugin.Known(f.New),
+			Drift: f.Drift, Replaces: f.Replaces, Reason: a.hidden.Redact(f.Reason),
+		})
+	}
+	return described
+}
+
+// look is how a kind of change is drawn.
+type look struct {
+	sign, verb string
+	color      color.Attribute
+}
+
+func lookOf(c engine.Change) look {
+	switch {
+	case c.Operation != "":
+		return look{">", "run", color.FgCyan}
+	case c.Action == plugin.ActionCreate:
+		return look{"+", "create", color.FgGreen}
+	case c.Action == plugin.ActionUpdate:
+		return look{"~", "update", color.FgYellow}
+	case c.Action == plugin.ActionReplace:
+		return look{"±", "replace", color.FgMagenta}
+	case c.Keeps:
+		return look{"-", "release", color.FgBlue}
+	default:
+		return look{"-", "delete", color.FgRed}
+	}
+}
+
+// printPlan writes a plan for people. Instances of a node that change alike are
+// shown once.
+func printPlan(p *printer, plan *engine.Plan) {
+	if len(plan.Changes) == 0 {
+		if len(plan.Refusals) == 0 {
+			p.linef("No changes: the deployment is as the blueprint says.")
+		}
+		return
+	}
+	counts := map[string]int{}
+	for changes := plan.Changes; len(changes) > 0; {
+		first, alike := changes[0], 1
+		lines := detailLines(p, first)
+		for alike < len(changes) && sameHeading(first, changes[alike]) && slices.Equal(lines, detailLines(p, changes[alike])) {
+			alike++
+		}
+		printChange(p, changes[:alike], lines)
+		counts[lookOf(first).verb] += alike
+		changes = changes[alike:]
+	}
+	var parts []string
+	for _, verb := range []string{"create", "update", "replace", "delete", "release", "run"} {
+		if counts[verb] > 0 {
+			parts = append(parts, fmt.Sprintf("%d to %s", counts[verb], verb))
+		}
+	}
+	p.linef("%s %s.", p.paint(color.Bold, "Plan:"), strings.Join(parts, ", "))
+}
+
+func sameHeading(a, b engine.Change) bool {
+	a.Instance, a.Resource, a.Fields = b.Instance, b.Resource, b.Fields
+	return reflect.DeepEqual(a, b)
+}
+
+func printChange(p *printer, alike []engine.Change, lines []string) {
+	c, style := alike[0], lookOf(alike[0])
+	name := c.Instance
+	// A new instance's id is provisional until install stores it.
+	if len(alike) > 1 || (c.Action == plugin.ActionCreate && !c.Drift) {
+		name = c.Node
+	}
+	if len(alike) > 1 {
+		name += fmt.Sprintf(" ×%d", len(alike))
+	}
+	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.verb+" "+c.Operation)), p.clean(name), shortType(c.Type))
+	for _, flag := range []struct {
+		set   bool
+		text  string
+		color color.Attribute
+	}{
+		{c.Drift, "drift", color.FgCyan},
+		{c.CreateFirst, "the new one is made first", color.Faint},
+		{c.Disruptive, "stops the VM", color.FgYellow},
+		{c.LosesData, "loses data", color.FgRed},
+		{c.Keeps, "it stays in the cloud", color.Faint},
+	} {
+		if flag.set {
+			heading += " " + p.paint(flag.color, "["+flag.text+"]")
+		}
+	}
+	p.linef("%s", heading)
+	for _, line := range lines {
+		p.linef("    %s", line)
+	}
+	if len(alike) > 1 && c.Action != plugin.ActionCreate && len(alike) <= maxNamed {
+		names := make([]string, len(alike))
+		for i, c := range alike {
+			names[i] = c.Instance
+		}
+		p.linef("    instances: %s", p.clean(strings.Join(names, ", ")))
+	}
+}
+
+// maxNamed is the most instances that a message lists by name.
+const maxNamed = 10
+
+func shortType(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+
+func detailLines(p *printer, c engine.Change) []string {
+	var lines []string
+	for _, reason := range c.Reasons {
+		lines = append(lines, p.clean(reason))
+	}
+	for _, f := range c.Fields {
+		before, after := brief(p, f.Old, f.New)
+		line := fmt.Sprintf("%s: %s → %s", p.clean(f.Path), before, after)
+		var notes []string
+		if f.Drift {
+			notes = append(notes, "drift")
+		}
+		if f.Replaces {
+			notes = append(notes, "forces replacement")
+		}
+		if f.Reason != "" {
+			notes = append(notes, p.clean(f.Reason))
+		}
+		if len(notes) > 0 {
+			line += " " + p.paint(color.Faint, "("+strings.Join(notes, "; ")+")")
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
+
+const maxValueWidth = 160
+
+// brief writes two values so that their difference shows: long ones are cut to
+// the neighbourhood of the first place where they part.
+func brief(p *printer, oldValue, newValue any) (before, after string) {
+	write := func(value any) []rune {
+		switch value := value.(type) {
+		case nil:
+			return []rune("(none)")
+		case plugin.Unknown:
+			return []rune(value.String())
+		default:
+			return []rune(strings.ReplaceAll(inline(p.shown(value)), "https://www.googleapis.com/compute/v1/", ""))
+		}
+	}
+	a, b := write(oldValue), write(newValue)
+	same := 0
+	for same < min(len(a), len(b)) && a[same] == b[same] {
+		same++
+	}
+	cut := func(text []rune) string {
+		if skip := same - maxValueWidth/4; skip > 0 && max(len(a), len(b)) > maxValueWidth {
+			text = append([]rune("…"), text[skip:]...)
+		}
+		return runewidth.Truncate(string(text), maxValueWidth, "…")
+	}
+	return cut(a), cut(b)
+}

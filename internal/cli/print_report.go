@@ -1,0 +1,207 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/fatih/color"
+
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+)
+
+// resultJSON is the one line that a changing command writes to stdout with --json.
+type resultJSON struct {
+	Event       string        `json:"event"`
+	Succeeded   bool          `json:"succeeded"`
+	Seconds     float64       `json:"seconds"`
+	Done        []outcomeJSON `json:"done"`
+	Failed      []outcomeJSON `json:"failed"`
+	Ignored     []outcomeJSON `json:"ignored"`
+	Interrupted []outcomeJSON `json:"interrupted"`
+	NotStarted  []outcomeJSON `json:"not_started"`
+	Skipped     []outcomeJSON `json:"skipped"`
+	Longest     []outcomeJSON `json:"longest_chain"`
+	Outputs     any           `json:"outputs,omitempty"`
+}
+
+type outcomeJSON struct {
+	Node      string  `json:"node"`
+	Instance  string  `json:"instance"`
+	Step      string  `json:"step"`
+	Operation string  `json:"operation,omitempty"`
+	Seconds   float64 `json:"seconds,omitempty"`
+	Message   string  `json:"message,omitempty"`
+}
+
+// printEnd reports a run, and returns the command's error.
+func (s *session) printEnd(report *engine.Report, err error, outputs map[string]any) error {
+	if report == nil {
+		return err
+	}
+	if s.flags.json {
+		if failure := s.out.json(s.resultJSON(report, err == nil, outputs), false); failure != nil {
+			return errors.Join(err, failure)
+		}
+	} else {
+		s.printReport(report, err == nil)
+		s.printOutputs(outputs, false)
+	}
+	switch {
+	case errors.Is(err, engine.ErrInterrupted):
+		return fmt.Errorf("%w; all that was in flight is on record, so run %s again to go on, or uninstall to remove it all", err, s.resumption())
+	case err != nil:
+		return err
+	case !report.Succeeded():
+		return exitFailure
+	default:
+		return nil
+	}
+}
+
+// resumption names the command that finishes this one.
+func (s *session) resumption() string {
+	if s.command == "scale" {
+		return "scale with --to"
+	}
+	return s.command
+}
+
+func (s *session) resultJSON(report *engine.Report, completed bool, outputs map[string]any) resultJSON {
+	outcomes := func(list []engine.Outcome) []outcomeJSON {
+		described := make([]outcomeJSON, len(list))
+		for i, o := range list {
+			described[i] = outcomeJSON{Node: o.Node, Instance: o.Instance, Step: o.Verb, Seconds: o.Elapsed.Seconds()}
+			if o.Err != nil {
+				described[i].Message = s.hidden.Redact(o.Err.Error())
+			}
+		}
+		return described
+	}
+	result := resultJSON{
+		Event: "result", Succeeded: completed && report.Succeeded(), Seconds: report.Elapsed.Seconds(),
+		Done: outcomes(report.Done), Failed: outcomes(report.Failed), Ignored: outcomes(report.Ignored), Longest: outcomes(report.Longest),
+		Interrupted: outcomes(report.Interrupted), NotStarted: outcomes(report.NotStarted), Skipped: []outcomeJSON{},
+	}
+	for _, e := range report.Skipped {
+		result.Skipped = append(result.Skipped, outcomeJSON{
+			Node: e.Node, Instance: e.Instance, Step: e.Verb, Operation: e.Operation, Message: s.hidden.Redact(e.Message),
+		})
+	}
+	if outputs != nil {
+		result.Outputs = s.out.shown(outputs)
+	}
+	return result
+}
+
+// tally counts the steps that were done, by verb.
+func tally(report *engine.Report) string {
+	counts := map[string]int{}
+	for _, done := range report.Done {
+		counts[done.Verb]++
+	}
+	var parts []string
+	for _, verb := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[verb], wordsFor(verb).done))
+	}
+	if len(parts) == 0 {
+		return "nothing changed"
+	}
+	return strings.Join(parts, ", ")
+}
+
+func (s *session) printReport(report *engine.Report, completed bool) {
+	p := s.log
+	if len(report.Skipped) > 0 {
+		names := make([]string, len(report.Skipped))
+		for i, e := range report.Skipped {
+			names[i] = e.Instance + " " + e.Operation
+		}
+		p.linef("Skipped in this rehearsal: %s.", p.clean(some(names)))
+	}
+	s.printFailures("warning:", color.FgYellow, report.Ignored)
+	if completed && report.Succeeded() {
+		if len(report.Done) == 0 {
+			p.linef("No changes.")
+			return
+		}
+		p.linef("%s %s in %s.", p.paint(color.FgGreen, "Done:"), tally(report), seconds(report.Elapsed))
+		s.printLongest(report.Longest)
+		return
+	}
+	s.printFailures("error:", color.FgRed, report.Failed)
+	p.linef("%s %d done, %d failed, %d not started.", p.paint(color.FgRed, "Incomplete:"),
+		len(report.Done), len(report.Failed), len(report.NotStarted))
+	for _, group := range []struct {
+		title    string
+		outcomes []engine.Outcome
+	}{{"Done", report.Done}, {"Interrupted", report.Interrupted}, {"Not started", report.NotStarted}} {
+		if len(group.outcomes) > 0 {
+			p.linef("  %s: %s", group.title, p.clean(some(instanceNames(group.outcomes))))
+		}
+	}
+	if completed {
+		p.linef("Mend the cause, then run %s again; it goes on from here.", s.resumption())
+	}
+}
+
+// printFailures says each distinct error once, with the nodes that it struck.
+func (s *session) printFailures(label string, shade color.Attribute, failures []engine.Outcome) {
+	var messages []string
+	struck := map[string][]engine.Outcome{}
+	for _, failure := range failures {
+		message := failure.Err.Error()
+		if struck[message] == nil {
+			messages = append(messages, message)
+		}
+		struck[message] = append(struck[message], failure)
+	}
+	for i, message := range messages {
+		if i == maxNamed {
+			s.log.linef("%s and %d more, shown above", s.log.paint(shade, label), len(messages)-i)
+			break
+		}
+		who := some(instanceNames(struck[message]))
+		if first := struck[message][0]; len(struck[message]) == 1 && first.Node != "" {
+			who = fmt.Sprintf("node %q (%s)", first.Node, first.Instance)
+		}
+		s.log.linef("%s %s", s.log.paint(shade, label), s.log.clean(strings.TrimPrefix(who+": "+message, ": ")))
+	}
+}
+
+func (s *session) printLongest(chain []engine.Outcome) {
+	if len(chain) < 2 {
+		return
+	}
+	lines := []string{"Longest chain:"}
+	for i, link := range chain {
+		part := fmt.Sprintf(" %s %s", s.log.clean(link.Node), seconds(link.Elapsed))
+		if i < len(chain)-1 {
+			part += " →"
+		}
+		if last := len(lines) - 1; s.log.terminal && len([]rune(lines[last]+part)) >= s.log.width() {
+			lines = append(lines, " "+part)
+		} else {
+			lines[last] += part
+		}
+	}
+	s.log.linef("%s", strings.Join(lines, "\n"))
+}
+
+func instanceNames(outcomes []engine.Outcome) []string {
+	names := make([]string, len(outcomes))
+	for i, outcome := range outcomes {
+		names[i] = outcome.Instance
+	}
+	return slices.Compact(names)
+}
+
+// some lists the first few names.
+func some(names []string) string {
+	if len(names) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxNamed], ", "), len(names)-maxNamed)
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"time"
+	"unicode"
+
+	"github.com/fatih/color"
+	"golang.org/x/term"
+
+	"github.com/gcp-provision/gcp-provision/internal/secret"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// printer is a stream through which no secret passes.
+type printer struct {
+	file     *os.File
+	hidden   *secret.Set
+	terminal bool
+	colored  bool
+
+	mu sync.Mutex
+	// sink is the file, or the progress display while that owns it.
+	sink io.Writer
+}
+
+func newPrinter(file *os.File, hidden *secret.Set) *printer {
+	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
+	return &printer{file: file, sink: file, hidden: hidden, terminal: terminal, colored: terminal && os.Getenv("NO_COLOR") == ""}
+}
+
+// linef prints one line. Its arguments must have passed through clean or value
+// if they can hold a secret, since short secrets only match a whole text.
+func (p *printer) linef(format string, args ...any) {
+	p.raw(p.hidden.Redact(fmt.Sprintf(format, args...)) + "\n")
+}
+
+// raw prints text that holds no secret, or one that the user asked to see.
+func (p *printer) raw(text string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	_, _ = io.WriteString(p.sink, text) // there is nowhere to report it
+}
+
+func (p *printer) redirect(sink io.Writer) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.sink = sink
+}
+
+// json prints a document whose values are already redacted.
+func (p *printer) json(document any, indent bool) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if indent {
+		encoder.SetIndent("", "  ")
+	}
+	if err := encoder.Encode(document); err != nil {
+		return fmt.Errorf("write JSON: %w", err)
+	}
+	p.raw(text.String())
+	return nil
+}
+
+func (p *printer) paint(attribute color.Attribute, text string) string {
+	if !p.colored {
+		return text
+	}
+	brush := color.New(attribute)
+	brush.EnableColor()
+	return brush.Sprint(text)
+}
+
+func (p *printer) width() int {
+	if width, _, err := term.GetSize(int(p.file.Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
+}
+
+// clean makes others' text safe to show: no secrets, and no control codes that
+// could rewrite the screen.
+func (p *printer) clean(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, p.hidden.Redact(text))
+}
+
+// shown returns a tree as it may be shown, with words for what is unknown.
+func (p *printer) shown(value any) any {
+	switch value := value.(type) {
+	case plugin.Unknown:
+		return value.String()
+	case map[string]any:
+		tree := make(map[string]any, len(value))
+		for key, item := range value {
+			tree[p.hidden.Redact(key)] = p.shown(item)
+		}
+		return tree
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = p.shown(item)
+		}
+		return list
+	default:
+		return p.hidden.RedactValue(value)
+	}
+}
+
+// inline writes a value on one line.
+func inline(value any) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(value); err != nil {
+		return fmt.Sprint(value)
+	}
+	return strings.TrimSuffix(text.String(), "\n")
+}
+
+func plural(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
+
+func seconds(d time.Duration) string {
+	if d >= time.Minute {
+		return d.Round(time.Second).String()
+	}
+	return fmt.Sprintf("%.1fs", d.Seconds())
+}

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
+	"github.com/vbauerster/mpb/v8"
+	"github.com/vbauerster/mpb/v8/decor"
+	"golang.org/x/term"
+
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+const (
+	maxLiveRows = 12
+	// maxListedSteps is the largest run that leaves a line for each finished step.
+	maxListedSteps = 100
+)
+
+// liveDisplay draws an overall bar with a row for each running node under it.
+type liveDisplay struct {
+	*app
+	progress *mpb.Progress
+	bar      *mpb.Bar
+	total    int
+
+	mu      sync.Mutex
+	running map[engine.Step]*activity
+	failed  int
+}
+
+// activity is what a step is doing now.
+type activity struct {
+	engine.Step
+	began             time.Time
+	operation, detail string
+}
+
+func (a *app) newLiveDisplay(total int) *liveDisplay {
+	d := &liveDisplay{app: a, total: total, running: map[engine.Step]*activity{}}
+	d.progress = mpb.New(mpb.WithOutput(a.log.file), mpb.WithWidth(30), mpb.WithRefreshRate(100*time.Millisecond))
+	d.bar = d.progress.New(int64(total), mpb.BarStyle().Lbound("").Filler("━").Tip("━").Padding("─").Rbound(""),
+		mpb.BarRemoveOnComplete(),
+		mpb.BarExtender(mpb.BarFillerFunc(d.drawRows), false),
+		mpb.AppendDecorators(decor.CountersNoUnit("%d/%d"), decor.Any(d.counts), decor.Elapsed(decor.ET_STYLE_GO)),
+	)
+	a.log.redirect(d.progress)
+	return d
+}
+
+func (d *liveDisplay) close() {
+	// One more frame flushes the lines that are still queued above the bar.
+	d.bar.Abort(true)
+	d.progress.Wait()
+	d.log.redirect(d.log.file)
+}
+
+func (d *liveDisplay) show(e engine.Event) {
+	d.track(e)
+	switch e.Kind {
+	case engine.Finished, engine.Failed:
+		if e.Kind == engine.Failed || d.total <= maxListedSteps {
+			d.printEvent(e)
+		}
+		d.bar.Increment()
+	case engine.Logged, engine.Retrying:
+		if e.Level > plugin.LevelDebug || d.flags.verbose {
+			d.printEvent(e)
+		}
+	}
+}
+
+func (d *liveDisplay) track(e engine.Event) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	now := d.running[e.Step]
+	switch {
+	case e.Kind == engine.Started:
+		d.running[e.Step] = &activity{Step: e.Step, began: e.Time, operation: wordsFor(e.Verb).doing}
+	case now == nil:
+	case e.Kind == engine.Operating:
+		now.operation, now.detail = e.Operation, ""
+	case e.Kind == engine.Waiting, e.Kind == engine.Retrying:
+		now.detail = e.Message
+	case e.Kind == engine.Failed:
+		d.failed++
+		fallthrough
+	case e.Kind == engine.Finished:
+		delete(d.running, e.Step)
+	}
+}
+
+func (d *liveDisplay) counts(decor.Statistics) string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	text := fmt.Sprintf(", %d running", len(d.running))
+	if d.failed > 0 {
+		text += fmt.Sprintf(", %d failed", d.failed)
+	}
+	return text + "  "
+}
+
+// drawRows shows the nodes that have been running longest, each by its oldest instance.
+func (d *liveDisplay) drawRows(w io.Writer, stats decor.Statistics) error {
+	if stats.Aborted || stats.Completed {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	oldest, count := map[string]*activity{}, map[string]int{}
+	byAge := func(a, b *activity) int {
+		return cmp.Or(a.began.Compare(b.began), strings.Compare(a.Instance, b.Instance))
+	}
+	for _, now := range d.running {
+		if count[now.Node]++; oldest[now.Node] == nil || byAge(now, oldest[now.Node]) < 0 {
+			oldest[now.Node] = now
+		}
+	}
+	rows, room := slices.SortedFunc(maps.Values(oldest), byAge), maxLiveRows
+	if _, height, err := term.GetSize(int(d.log.file.Fd())); err == nil && height > 0 {
+		room = max(min(room, height-4), 1)
+	}
+	var text strings.Builder
+	for _, now := range rows[:min(len(rows), room)] {
+		name := now.Node
+		if count[name] > 1 {
+			name += fmt.Sprintf(" ×%d", count[name])
+		}
+		row := fmt.Sprintf("  %s %s %6s  ", column(d.log.clean(name), 20), column(d.log.clean(now.operation), 12), seconds(time.Since(now.began)))
+		detail := strings.Join(strings.Fields(d.log.clean(now.detail)), " ")
+		space := d.log.width() - 1
+		detail = runewidth.Truncate(detail, max(space-runewidth.StringWidth(row), 0), "…")
+		text.WriteString(runewidth.Truncate(row, space, "") + d.log.paint(color.Faint, detail) + "\n")
+	}
+	if len(rows) > room {
+		fmt.Fprintf(&text, "  and %d more nodes\n", len(rows)-room)
+	}
+	_, err := io.WriteString(w, text.String())
+	return err
+}
+
+func column(text string, width int) string {
+	return runewidth.FillRight(runewidth.Truncate(text, width, "…"), width)
+}

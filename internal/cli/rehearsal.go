@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"time"
+
+	"google.golang.org/api/googleapi"
+	"google.golang.org/api/option"
+	"google.golang.org/api/storage/v1"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
+)
+
+func checkSandboxURL(f *flags) error {
+	if f.sandboxURL == "" {
+		return nil
+	}
+	parsed, err := url.Parse(f.sandboxURL)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return fmt.Errorf("--sandbox-url %q is no URL; give the one that `provision sandbox serve` printed, such as http://127.0.0.1:8080", f.sandboxURL)
+	}
+	f.sandboxURL = strings.TrimRight(f.sandboxURL, "/")
+	return nil
+}
+
+// sandboxURL returns the root of the rehearsal's cloud, starting the embedded
+// one if need be. It is empty outside a rehearsal.
+func (s *session) sandboxURL(ctx context.Context) (string, error) {
+	switch {
+	case !s.flags.rehearsal():
+		return "", nil
+	case s.flags.sandboxURL != "":
+		return s.flags.sandboxURL, checkListening(ctx, s.flags.sandboxURL)
+	case s.cloud != nil:
+		return s.cloud.URL(), nil
+	}
+	dir := filepath.Join(localDir(s.flags.state, true), "cloud")
+	seal, unseal, err := s.keys.Cipher(dir)
+	if err != nil {
+		return "", err
+	}
+	veil := &cloudVeil{hidden: s.hidden, met: secret.NewSet(), encrypt: seal, decrypt: unseal}
+	ctx, cancel := s.untilStopped(ctx)
+	defer cancel()
+	waiting := time.AfterFunc(2*time.Second, func() { s.note("Waiting for the embedded sandbox, which another command may be using.") })
+	defer waiting.Stop()
+	if s.cloud, err = sandbox.Start(ctx, "", sandbox.Options{Dir: dir, Seal: veil.seal, Unseal: veil.unseal}); err != nil {
+		return "", fmt.Errorf("start the sandbox: %w", err)
+	}
+	return s.cloud.URL(), nil
+}
+
+// checkListening fails at once where the plugin would retry for minutes.
+func checkListening(ctx context.Context, root string) error {
+	parsed, err := url.Parse(root)
+	if err != nil {
+		return err
+	}
+	dialer := net.Dialer{Timeout: 5 * time.Second}
+	conn, err := dialer.DialContext(ctx, "tcp", net.JoinHostPort(parsed.Hostname(), cmp.Or(parsed.Port(), parsed.Scheme)))
+	if err != nil {
+		return fmt.Errorf("no sandbox answers at %s; start one with `provision sandbox serve`, or use --sandbox: %w", root, err)
+	}
+	return conn.Close()
+}
+
+// cloudVeil encrypts the secrets inside the embedded cloud's records, and only
+// those, so that the cloud still opens where the key is missing.
+type cloudVeil struct {
+	hidden *secret.Set
+	// met are the secrets that other deployments left in the cloud.
+	met              *secret.Set
+	encrypt, decrypt func([]byte) ([]byte, error)
+}
+
+const veilPrefix = "(veiled:"
+
+var veiled = regexp.MustCompile(`\(veiled:[A-Za-z0-9_-]+\)`)
+
+func (v *cloudVeil) seal(record []byte) ([]byte, error) {
+	var failure error
+	text := string(record)
+	for _, set := range []*secret.Set{v.hidden, v.met} {
+		plain := text
+		spans, _ := set.Find(plain)
+		text = secret.Replace(plain, spans, func(span secret.Span) string {
+			sealed, err := v.encrypt([]byte(plain[span.Start:span.End]))
+			failure = errors.Join(failure, err)
+			return veilPrefix + base64.RawURLEncoding.EncodeToString(sealed) + ")"
+		})
+	}
+	return []byte(text), failure
+}
+
+func (v *cloudVeil) unseal(record []byte) ([]byte, error) {
+	if !bytes.Contains(record, []byte(veilPrefix)) {
+		return record, nil
+	}
+	return veiled.ReplaceAllFunc(record, func(token []byte) []byte {
+		sealed, err := base64.RawURLEncoding.AppendDecode(nil, token[len(veilPrefix):len(token)-1])
+		if err != nil {
+			return token
+		}
+		plain, err := v.decrypt(sealed)
+		if err != nil {
+			return token
+		}
+		v.met.Add(string(plain))
+		return plain
+	}), nil
+}
+
+// rehearsalStorage returns the Storage that holds a rehearsal's gs:// state: the
+// sandbox's own, unless the environment names an emulator on this machine.
+func (s *session) rehearsalStorage(ctx context.Context, bucket string) (*storage.Service, error) {
+	endpoint := cmp.Or(os.Getenv("GOOGLE_STORAGE_CUSTOM_ENDPOINT"), os.Getenv("CLOUDSDK_API_ENDPOINT_OVERRIDES_STORAGE"))
+	if parsed, err := url.Parse(endpoint); err != nil || (parsed.Hostname() != "localhost" && !net.ParseIP(parsed.Hostname()).IsLoopback()) {
+		if endpoint, err = s.sandboxURL(ctx); err != nil {
+			return nil, err
+		}
+	}
+	endpoint = strings.TrimSuffix(strings.TrimRight(endpoint, "/"), "/storage/v1") + "/storage/v1/"
+	service, err := storage.NewService(ctx, option.WithEndpoint(endpoint), option.WithHTTPClient(http.DefaultClient))
+	if err != nil {
+		return nil, err
+	}
+	_, err = service.Buckets.Get(bucket).Context(ctx).Do()
+	if failure, is := errors.AsType[*googleapi.Error](err); is && failure.Code == http.StatusNotFound {
+		// If this fails, or another command won the race, opening the state tells.
+		_, _ = service.Buckets.Insert("sandbox-project", &storage.Bucket{Name: bucket}).Context(ctx).Do()
+	}
+	return service, nil
+}

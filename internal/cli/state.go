@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/state"
+)
+
+func (a *app) unlockCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "unlock",
+		Short: "Free the lock that a dead run holds on a state in a bucket",
+		Long: `Free the lock that a dead run holds on a state in a bucket, without waiting for
+its lease to end. If that run is alive after all, it stops at its next write.`,
+		Example: `  provision unlock --state gs://my-bucket/prod`,
+		Args:    arguments(0, 0),
+		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error {
+			location, err := s.location(ctx)
+			if err != nil {
+				return err
+			}
+			holder, err := state.Unlock(ctx, location)
+			switch {
+			case err != nil:
+				return err
+			case s.flags.json:
+				return s.out.json(map[string]any{"unlocked": holder != "", "holder": holder}, true)
+			case holder == "":
+				s.out.linef("Deployment %q was not locked.", s.flags.deployment)
+			default:
+				s.out.linef("Freed the lock of %s.", s.out.clean(holder))
+			}
+			return nil
+		}),
+	}
+}
+
+func (a *app) stateCommand() *cobra.Command {
+	const example = `  provision state move gs://my-bucket/prod
+  provision state move .provision --state gs://my-bucket/prod -d staging`
+	return parent("state", "Move a deployment's state", example, &cobra.Command{
+		Use:     "move DESTINATION",
+		Short:   "Move the deployment's state from --state to a bucket or folder",
+		Example: example,
+		Args:    arguments(1, 1),
+		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
+			from, err := s.location(ctx)
+			if err != nil {
+				return err
+			}
+			to, err := s.findPlace(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			if err := state.Move(ctx, from, to.location(s.flags.deployment), s.stateOptions()); err != nil {
+				return err
+			}
+			s.note("Moved deployment %q. From now on, add --state %s. Others also need the key from %s.", s.flags.deployment, args[0], s.keys.Source())
+			return nil
+		}),
+	})
+}
