@@ -21,7 +21,7 @@ var regions = map[string]region{
 	"africa-south1": {"abc", 218}, "asia-east1": {"abc", 140}, "asia-east2": {"abc", 170},
 	"asia-northeast1": {"abc", 146}, "asia-northeast2": {"abc", 174}, "asia-northeast3": {"abc", 178},
 	"asia-south1": {"abc", 160}, "asia-south2": {"abc", 190}, "asia-southeast1": {"abc", 148}, "asia-southeast2": {"abc", 184},
-	"australia-southeast1": {"abc", 152}, "australia-southeast2": {"abc", 192},
+	"asia-southeast3": {"abc", 232}, "australia-southeast1": {"abc", 152}, "australia-southeast2": {"abc", 192},
 	"europe-central2": {"abc", 186}, "europe-north1": {"abc", 166}, "europe-north2": {"abc", 226},
 	"europe-southwest1": {"abc", 204}, "europe-west1": {"bcd", 132}, "europe-west2": {"abc", 154},
 	"europe-west3": {"abc", 156}, "europe-west4": {"abc", 164}, "europe-west6": {"abc", 172},
@@ -54,7 +54,7 @@ var allScopes = sync.OnceValue(func() []string {
 })
 
 func checkScope(t target) error {
-	if _, known := slices.BinarySearch(allScopes(), t.scope); known || t.scope == "aggregated" {
+	if _, known := slices.BinarySearch(allScopes(), t.scope); known || t.scope == "aggregated" || t.collection == "imageFamilyViews" {
 		return nil
 	}
 	if t.collection == "zones" || t.collection == "regions" {

@@ -71,7 +71,7 @@ func (c client) try(method, path, body string) (reply, error) {
 	case !strings.HasPrefix(path, "/"):
 		path = "/compute/v1/projects/demo/" + path
 	}
-	request, err := http.NewRequestWithContext(c.Context(), method, c.URL()+path, strings.NewReader(body))
+	request, err := http.NewRequest(method, c.URL()+path, strings.NewReader(body))
 	if err != nil {
 		return reply{}, err
 	}
@@ -186,4 +186,11 @@ func mustJSON(v any) []byte {
 		panic(err)
 	}
 	return data
+}
+
+func decodeAny(data []byte) (v any) {
+	if err := json.Unmarshal(data, &v); err != nil {
+		panic(err)
+	}
+	return v
 }

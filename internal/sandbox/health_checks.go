@@ -49,7 +49,7 @@ func prepareHealthCheck(d *draft) error {
 }
 
 func legacyHealthCheckKind(name string, port int) *kind {
-	defaults := object{"description": "", "port": port, "requestPath": "/"}
+	defaults := object{"description": "", "host": "", "port": port, "requestPath": "/"}
 	defaults.fill(healthCheckDefaults)
 	return &kind{name: name, quota: "HEALTH_CHECKS", defaults: defaults, prepare: func(d *draft) error { return checkProbe(d.body, d.body) }}
 }

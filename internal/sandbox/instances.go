@@ -19,7 +19,7 @@ func instanceKind() *kind {
 		required: []string{"machineType", "networkInterfaces"},
 		defaults: object{
 			"status": "RUNNING", "cpuPlatform": "Intel Haswell", "startRestricted": false, "deletionProtection": false, "satisfiesPzi": false,
-			"tags": object{}, "metadata": object{"kind": "compute#metadata"},
+			"resourceStatus": object{"scheduling": object{}}, "tags": object{}, "metadata": object{"kind": "compute#metadata"},
 			"shieldedInstanceConfig":          object{"enableSecureBoot": false, "enableVtpm": true, "enableIntegrityMonitoring": true},
 			"shieldedInstanceIntegrityPolicy": object{"updateAutoLearnPolicy": true},
 		},

@@ -36,10 +36,11 @@ type action func(d *draft, request input) error
 
 // A ref is a field that holds URLs, and the collections that they may name.
 type ref struct {
-	field string
-	to    string // collections, separated by spaces
-	weak  bool   // it does not keep the other resource from being deleted
-	local bool   // the other resource must be in the same scope
+	field  string
+	to     string // collections, separated by spaces
+	weak   bool   // it does not keep the other resource from being deleted
+	local  bool   // the other resource must be in the same scope
+	asSent bool   // it is echoed as it was sent, not as a full URL
 }
 
 type labelling int

@@ -167,10 +167,14 @@ func (d *draft) resolveAll() (err error) {
 			return url
 		})
 		d.body.rewrite(r.field, func(url string) string {
-			if !known[url] && err == nil {
-				url, err = d.resolve(r, url)
+			if known[url] || err != nil {
+				return url
 			}
-			return url
+			var full string
+			if full, err = d.resolve(r, url); r.asSent {
+				return url
+			}
+			return full
 		})
 	}
 	return err
@@ -203,12 +207,21 @@ func (d *draft) resolve(r ref, reference string) (string, error) {
 	return link(found.Path), nil
 }
 
+// pathOf reads a reference that has been resolved.
+func (d *draft) pathOf(reference string) string {
+	if path, isFull := strings.CutPrefix(reference, linkPrefix); isFull {
+		return path
+	}
+	path, _ := referencePath(d.project, reference)
+	return path
+}
+
 func (d *draft) uses() []string {
 	var paths []string
 	for _, r := range d.kind.refs {
 		if !r.weak {
 			d.body.rewrite(r.field, func(url string) string {
-				paths = append(paths, unlink(url))
+				paths = append(paths, d.pathOf(url))
 				return url
 			})
 		}

@@ -39,7 +39,6 @@ var operationTypes = map[string]string{
 	"compute.backendServices.addSignedUrlKey":    "compute.backendServices.addSignedUrlKey",
 	"compute.backendServices.deleteSignedUrlKey": "compute.backendServices.deleteSignedUrlKey",
 	"compute.instanceTemplates.insert":           "compute.instanceTemplates.insert",
-	"compute.instanceTemplates.delete":           "compute.instanceTemplates.delete",
 }
 
 // mutate accepts a change and answers with its operation.
@@ -251,6 +250,19 @@ func (c *cloud) finishLater(path string) {
 	if err != nil && !stopping { // The disk may be full.
 		time.AfterFunc(time.Second, func() { c.finishLater(path) })
 	}
+}
+
+// Finish ends the operation of that name now, however long it had to go.
+func (s *Server) Finish(operation string) error {
+	return s.cloud.transact(func() error {
+		for path := range s.cloud.running {
+			if lastSegment(path) == operation {
+				s.cloud.amend(path, func(r *resource) { r.Time = time.Now() })
+				s.cloud.finish(path)
+			}
+		}
+		return nil
+	})
 }
 
 // resume takes up the operations that were unfinished when the cloud was last open.

@@ -82,6 +82,9 @@ func referencePath(project, reference string) (string, bool) {
 	if match[1] != "" {
 		project = match[1]
 	}
+	if _, family, isView := strings.Cut(match[2], "/imageFamilyViews/"); isView {
+		match[2] = "global/images/family/" + family
+	}
 	return "projects/" + project + "/" + match[2], true
 }
 

@@ -73,7 +73,7 @@ func routerKind() *kind {
 		name: "router", quota: "ROUTERS",
 		refs: []ref{
 			{field: "network", to: "networks"},
-			{field: "nats.subnetworks.name", to: "subnetworks", local: true},
+			{field: "nats.subnetworks.name", to: "subnetworks", local: true, asSent: true},
 			{field: "nats.natIps", to: "addresses", local: true},
 		},
 		required: []string{"network"},
@@ -125,7 +125,7 @@ func prepareRouter(d *draft) error {
 func (d *draft) checkNATSubnetworks(nat object) error {
 	for _, s := range nat.objects("subnetworks") {
 		s.fill(object{"sourceIpRangesToNat": []any{"ALL_IP_RANGES"}})
-		if d.read(s.str("name"))["network"] != d.body["network"] {
+		if d.read(d.pathOf(s.str("name")))["network"] != d.body["network"] {
 			return invalid("nats.subnetworks", s["name"], "The subnetwork is not in the router's network.")
 		}
 	}

@@ -1,0 +1,132 @@
+package replay
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/pem"
+	"fmt"
+	"math/big"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+)
+
+// An excuse is a row of the table of differences in docs/sandbox.md. Its cells hold glob patterns.
+type excuse struct {
+	files, calls, fields []string
+	used                 bool
+}
+
+func readExcuses(t *testing.T) (excuses []*excuse) {
+	doc, err := os.ReadFile("../../../docs/sandbox.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, section, _ := strings.Cut(string(doc), "### Differences from the recordings")
+	section, _, _ = strings.Cut(section, "\n#")
+	quoted := func(cell string) (words []string) {
+		for _, match := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cell, -1) {
+			words = append(words, match[1])
+		}
+		return words
+	}
+	for line := range strings.Lines(section) {
+		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
+			excuses = append(excuses, &excuse{files: quoted(cells[1]), calls: quoted(cells[2]), fields: quoted(cells[3])})
+		}
+	}
+	return excuses
+}
+
+func (e *excuse) covers(file, call, field string) bool {
+	fits := func(patterns []string, text string) bool {
+		return slices.ContainsFunc(patterns, func(pattern string) bool { ok, _ := path.Match(pattern, text); return ok })
+	}
+	return fits(e.files, filepath.Base(file)) && fits(e.calls, call) && fits(e.fields, field)
+}
+
+var certificatePattern = regexp.MustCompile(`-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----(\\n)?`)
+
+// withKey gives a function that swaps a recording's certificate, whose key is withheld, for one with a key.
+func withKey(t *testing.T) func(string) string {
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	if err != nil {
+		t.Fatal(err)
+	}
+	template := &x509.Certificate{SerialNumber: big.NewInt(1)}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
+	if err != nil {
+		t.Fatal(err)
+	}
+	escaped := func(typ string, der []byte) string {
+		return strings.ReplaceAll(string(pem.EncodeToMemory(&pem.Block{Type: typ, Bytes: der})), "\n", `\n`)
+	}
+	return func(text string) string {
+		text = regexp.MustCompile(`"privateKey":\s*"[^"]*"`).ReplaceAllLiteralString(text, `"privateKey": "`+escaped("RSA PRIVATE KEY", x509.MarshalPKCS1PrivateKey(key))+`"`)
+		return certificatePattern.ReplaceAllLiteralString(text, escaped("CERTIFICATE", der))
+	}
+}
+
+func TestRecordings(t *testing.T) {
+	dir := os.Getenv("PROVISION_RECORDINGS")
+	if dir == "" {
+		t.Skip("PROVISION_RECORDINGS is not set")
+	}
+	logs, _ := filepath.Glob(filepath.Join(dir, "*.log"))
+	cassettes, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
+	excuses, swapKey := readExcuses(t), withKey(t)
+	var played, equal, fields int
+	for _, file := range append(logs, cassettes...) {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			exchanges, err := readRecording(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			server, err := sandbox.Start(t.Context(), "", sandbox.Options{
+				Faults: []sandbox.Fault{{Kind: sandbox.Slow, Call: `^compute\..*\.delete$`, Delay: time.Hour}},
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+			defer server.Close()
+			p := &player{t: t, server: server, made: map[string][]string{}, aliases: map[string]string{}, address: map[string]string{}, adopted: map[string]bool{}}
+			told := map[string]bool{}
+			for i, e := range exchanges {
+				e.Request.Body, e.Response.Body = swapKey(e.Request.Body), swapKey(e.Response.Body)
+				m, c := p.play(e)
+				if m == nil {
+					continue
+				}
+				if played, fields = played+1, fields+c.fields; len(c.differences) == 0 {
+					equal++
+				}
+				call := strings.TrimPrefix(m.ID, m.API()+".")
+				for _, d := range c.differences {
+					if j := slices.IndexFunc(excuses, func(e *excuse) bool { return e.covers(file, call, d.field) }); j >= 0 {
+						excuses[j].used = true
+					} else if !told[call+d.field] {
+						told[call+d.field] = true
+						t.Errorf("exchange %d, %s: %s was %.150s, the sandbox gives %.300s", i, call, d.field, fmt.Sprint(d.want), fmt.Sprint(d.got))
+					}
+				}
+			}
+		})
+	}
+	if played == 0 {
+		t.Fatalf("%s holds nothing to replay", dir)
+	}
+	t.Logf("replayed %d exchanges and compared %d fields; %d exchanges show no difference", played, fields, equal)
+	for _, e := range excuses {
+		if !e.used {
+			t.Logf("these recordings do not need the row for %s %s", e.calls, e.fields)
+		}
+	}
+}
