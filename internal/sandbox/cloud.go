@@ -21,11 +21,15 @@ type cloud struct {
 	closed    bool
 	behaviors map[Behavior]bool
 	unhealthy map[string]bool          // by VM name
+	images    map[target]*resource     // the public ones made up so far
 	running   map[string]chan struct{} // closed when the operation at that path ends
 }
 
 func openCloud(ctx context.Context, opts Options) (*cloud, error) {
-	c := &cloud{store: newStore(), opts: opts, behaviors: map[Behavior]bool{}, unhealthy: map[string]bool{}, running: map[string]chan struct{}{}}
+	c := &cloud{
+		store: newStore(), opts: opts, behaviors: map[Behavior]bool{}, unhealthy: map[string]bool{},
+		images: map[target]*resource{}, running: map[string]chan struct{}{},
+	}
 	for _, b := range opts.Behaviors {
 		c.behaviors[b] = true
 	}

@@ -40,13 +40,13 @@ func (c *cloud) findImage(t target, name string) *resource {
 		if c.behaviors[NewerImages] {
 			t.name = strings.Replace(t.name, "-v20260101", "-v20260201", 1)
 		}
-		return publicImage(t)
+		return c.publicImage(t)
 	case isFamily:
 		return c.newestOf(t, name)
 	case !isImageProject(t.project) || slices.Contains(imageProjects[t.project], name) || debianReleases[name] != "":
 		return nil // A family's name is not an image's.
 	}
-	return publicImage(t)
+	return c.publicImage(t)
 }
 
 func (c *cloud) newestOf(t target, family string) (newest *resource) {
@@ -60,7 +60,14 @@ func (c *cloud) newestOf(t target, family string) (newest *resource) {
 	return newest
 }
 
-func publicImage(t target) *resource {
+func (c *cloud) publicImage(t target) *resource {
+	if c.images[t] == nil {
+		c.images[t] = newPublicImage(t)
+	}
+	return c.images[t]
+}
+
+func newPublicImage(t target) *resource {
 	if !namePattern.MatchString(t.name) {
 		return nil
 	}

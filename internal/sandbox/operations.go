@@ -24,6 +24,7 @@ type work struct {
 	Verb   string
 	Target string
 	input
+	Applied bool      `json:",omitempty"`
 	Failure *apiError `json:",omitempty"`
 }
 
@@ -140,30 +141,34 @@ func (c *cloud) toldLate(e *apiError) bool {
 	return e.Late
 }
 
-// accept checks a request, and applies it if it is an insert.
+// accept checks a request by trying it, and keeps the result if nothing is to come between now and its effect.
 func (c *call) accept(t target, w *work) error {
-	if w.Verb != "insert" {
-		w.input = input{c.body, c.query}
-		return c.rehearse(func() error { return c.perform(w) })
-	}
-	insert := func() error {
-		if err := c.applySourceTemplate(t); err != nil {
+	apply := func() error { return c.perform(&work{Verb: w.Verb, Target: w.Target, input: input{c.body, c.query}}) }
+	if w.Verb == "insert" {
+		apply = func() error {
+			if err := c.applySourceTemplate(t); err != nil {
+				return err
+			}
+			_, err := c.create(t, c.body, "")
 			return err
 		}
-		_, err := c.create(t, c.body, "")
-		return err
 	}
-	if c.doom != nil {
-		return c.rehearse(insert)
+	switch {
+	case c.doom != nil:
+		return c.rehearse(apply)
+	case w.Verb == "insert" || c.latency == 0:
+		w.Applied = true
+		return c.attempt(apply)
 	}
-	return c.attempt(insert)
+	w.input = input{c.body, c.query}
+	return c.rehearse(apply)
 }
 
 func (c *cloud) perform(w *work) error {
 	switch {
 	case w.Failure != nil:
 		return w.Failure
-	case w.Verb == "insert":
+	case w.Applied:
 		return nil
 	case w.Verb == "delete":
 		return c.destroy(w.Target)

@@ -49,7 +49,7 @@ func (r *resource) keys() []string {
 	if r.Parent != "" {
 		keys = append(keys, r.Parent)
 	}
-	if r.Maker != "" {
+	if r.Maker != "" && r.Maker != bySandbox {
 		keys = append(keys, keyMade+r.Maker)
 	}
 	for _, group := range r.Groups {

@@ -132,7 +132,7 @@ func (c *conformer) members(schema, path string, members map[string]any) {
 		if isMap {
 			f, known = Field{Type: element}, true
 		}
-		keep := true
+		var keep bool
 		if !known {
 			keep = c.keep(Problem{Unknown, path + name, v})
 		} else if keep = !f.OutputOnly || c.keep(Problem{OutputOnly, path + name, v}); keep {
