@@ -146,7 +146,7 @@ func BenchmarkFleet(b *testing.B) {
 			name string
 			run  func() error
 		}{
-			{"load", func() error { Load(b.Context(), "main.yaml", options); return nil }},
+			{"load", func() error { _, diags = Load(b.Context(), "main.yaml", options); expectFindings(b, diags); return nil }},
 			{"freeze", func() error { m.Freeze(); return nil }},
 			{"thaw", func() error { _, err := Thaw(frozen, ""); return err }},
 			{"evaluate", func() error { return evalAll(&Evaluator{Model: m}) }},

@@ -56,7 +56,9 @@ func checkLoad(t failer, outer *testing.T, dir string, text []byte) *Model {
 		}
 		placed[n] = true
 	}
-	m.BindInputs(nil, true)
+	if _, diags := m.BindInputs(nil, true); diags.HasErrors() {
+		t.Fatalf("lenient binding failed: %v", diags)
+	}
 	_ = evalAll(&Evaluator{Model: m}) // it may fail, but not panic
 	if l.HasErrors() {
 		return nil

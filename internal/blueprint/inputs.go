@@ -49,9 +49,7 @@ func (m *Model) BindInputs(given map[string]Given, lenient bool) (map[string]any
 		if readsAttributes(value) {
 			diags.warnf(at.pos, "%s reads an attribute, and a given input does not order the nodes; make sure that a relationship does", at)
 		}
-		if value != nil || !input.Required {
-			bound[name] = value
-		}
+		bound[name] = value
 	}
 	report := diags.errorf
 	if lenient {

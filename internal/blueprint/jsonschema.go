@@ -201,7 +201,7 @@ func valueForms(p PropertyInfo) []schema {
 	case p.Type == "dict":
 		return []schema{{"type": "object"}}
 	case p.Type == "boolean":
-		return []schema{{"type": "boolean"}, {"type": "string", "pattern": "^([Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF|[Tt]rue|TRUE|[Ff]alse|FALSE)$"}}
+		return []schema{{"type": "boolean"}, {"type": "string", "pattern": "^([Yy]es|YES|[Nn]o|NO|[Oo]n|ON|[Oo]ff|OFF|true|True|TRUE|false|False|FALSE)$"}}
 	case p.Type == "integer", p.Type == "float":
 		return []schema{{"type": "number"}, {"type": "string", "pattern": `^[-+]?[0-9][0-9_.]*$`}}
 	}

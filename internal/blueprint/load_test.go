@@ -239,6 +239,7 @@ outputs: {x: {value: {get_capability: [a, b]}}}
 		"2:11: warning: plugin cloudify-aws-plugin is not installed",
 		`4:30: warning: input "fallback" must be given`,
 		`5:11: error: plugin "other" needs the package other-plugin`,
+		`6:91: warning: node type "Part": property "x" is not checked`,
 		`8:16: error: node "part": type cloudify.nodes.ServiceComponent is not supported`,
 		`9:18: error: node "shared": type cloudify.nodes.SharedResource is not supported`,
 		`10:14: error: node "vm": unknown node type "cloudify.nodes.aws.Instance"; it may belong to a plugin that is not installed: cloudify-aws-plugin`,

@@ -201,6 +201,9 @@ func (p *parser) mapping(e *element, node *yaml.Node, depth int) {
 			e.fields = append(e.fields, entry)
 		}
 	}
+	if len(e.fields) == 1 {
+		p.warnOfMisspeltCall(e.fields[0])
+	}
 	for _, source := range slices.Backward(merged) {
 		for _, entry := range source.fields {
 			if _, taken := index[entry.key]; !taken {
@@ -208,6 +211,20 @@ func (p *parser) mapping(e *element, node *yaml.Node, depth int) {
 				e.fields = append(e.fields, entry)
 			}
 		}
+	}
+}
+
+// warnOfMisspeltCall points out a map that was meant as a function, and would
+// be passed on as it is.
+func (p *parser) warnOfMisspeltCall(only field) {
+	if _, known := functions[only.key]; known || !strings.HasPrefix(only.key, "get") && !strings.HasPrefix(only.key, "concat") {
+		return
+	}
+	name, _, _ := strings.Cut(only.key, ":")
+	if _, known := functions[name]; known {
+		p.diags.warnf(only.pos(), "this is a plain map, not a function; put a space after %q", name+":")
+	} else if mend := Suggest(name, sortedKeys(functions)); mend != "" {
+		p.diags.warnf(only.pos(), "this is a plain map, since %q is not a function%s", name, mend)
 	}
 }
 

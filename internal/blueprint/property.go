@@ -70,10 +70,14 @@ func (l *loader) dataType(written *element, what string) *typeDef {
 		return nil
 	}
 	t := l.lookUp(dataTypes, name, written.file)
-	if t == nil && !written.file.exempt && len(l.absent) == 0 {
-		mend := cmp.Or(Suggest(name, slices.Concat(valueTypes, sortedKeys(l.section(dataTypes).index))),
+	if t == nil && !written.file.exempt {
+		mend := cmp.Or(suggestKey(l, name, l.section(dataTypes).index), Suggest(name, valueTypes),
 			"; use "+strings.Join(valueTypes[:8], ", ")+" or one of data_types")
-		l.undefined(written.pos(), "%s: unknown type %q%s", what, name, mend)
+		if l.mayBeUnsupported(written) {
+			l.warnf(written.pos(), "%s is not checked, since its type %q is unknown%s", what, name, mend)
+		} else {
+			l.undefined(written.pos(), "%s: unknown type %q%s", what, name, mend)
+		}
 	}
 	if t == nil || t.broken {
 		return nil

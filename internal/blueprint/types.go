@@ -130,12 +130,18 @@ func (l *loader) checkTypes() {
 				continue
 			}
 			t := l.lookUp(section, def.key, new(file))
-			if t.missing != nil && t.missing == def.value.get("derived_from") && len(l.absent) == 0 {
+			if t.missing != nil && t.missing == def.value.get("derived_from") && !l.mayBeUnsupported(t.missing) {
 				l.undefined(t.missing.pos(), "%s %q derives from the unknown type %q%s", typeNouns[section], t.name(), t.missing.text, l.explainType(section, t.missing.text))
 			}
 			l.prepare(t)
 		}
 	}
+}
+
+// mayBeUnsupported reports whether an undefined type may be one that Cloudify
+// has and we lack. Naming such a type is an error only where a node needs it.
+func (l *loader) mayBeUnsupported(name *element) bool {
+	return len(l.absent) > 0 || name.file.exempt || strings.HasPrefix(name.text, "cloudify.")
 }
 
 func (l *loader) explainType(section, name string) string {
@@ -158,7 +164,7 @@ func (l *loader) typeOf(section string, template field, what string) *typeDef {
 	case written.kind != scalarElement:
 	case t == nil:
 		l.undefined(written.pos(), "%s: unknown %s %q%s", what, typeNouns[section], name, l.explainType(section, name))
-	case t.missing != nil && (len(l.absent) > 0 || t.missing.file.exempt):
+	case t.missing != nil && l.mayBeUnsupported(t.missing):
 		l.undefined(written.pos(), "%s: type %q derives from the unknown type %q%s", what, name, t.missing.text, l.explainType(section, t.missing.text))
 	case t.broken:
 	default:
