@@ -64,16 +64,16 @@ func (s *session) findPlace(ctx context.Context, where string) (place, error) {
 
 func (p place) location(deployment string) state.Location {
 	if p.service != nil {
-		return state.Bucket(p.service, p.bucket, path.Join(p.prefix, "deployments"), deployment)
+		return state.Bucket(p.service, p.bucket, p.prefix, deployment)
 	}
-	return state.Local(filepath.Join(p.dir, "deployments"), deployment)
+	return state.Local(p.dir, deployment)
 }
 
 func (p place) deployments(ctx context.Context) ([]string, error) {
 	if p.service != nil {
-		return state.ListBucket(ctx, p.service, p.bucket, path.Join(p.prefix, "deployments"))
+		return state.ListBucket(ctx, p.service, p.bucket, p.prefix)
 	}
-	return state.ListLocal(filepath.Join(p.dir, "deployments"))
+	return state.ListLocal(p.dir)
 }
 
 // absence says that the deployment does not exist, and what may have been meant.
