@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"os"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -102,6 +103,9 @@ func TestAStaleSnapshotCannotOrphanANewJournal(t *testing.T) {
 }
 
 func TestALeaseIsRenewedAndThenExpires(t *testing.T) {
+	if os.Getenv("PROVISION_LONG") == "" {
+		t.Skip("it waits for leases to run out; set PROVISION_LONG=1")
+	}
 	t.Setenv(leaseVariable, "1s")
 	s := sandboxSite(t)
 	renewals := make(chan struct{}, 100)
