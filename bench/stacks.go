@@ -1,0 +1,134 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/peers"
+)
+
+// stack is one set of resources, written for both tools.
+type stack struct {
+	name                     string
+	blueprint, configuration string
+	// The most mutations that must follow one another, by the blueprint and by
+	// the configuration, to install and to uninstall.
+	blueprintChain, configurationChain chain
+
+	latency   time.Duration
+	rateLimit int
+}
+
+type chain struct{ install, uninstall int }
+
+const latency = 2 * time.Second
+
+// webStack is the example. The configuration's group waits for its VMs, as the
+// provider's does, which makes its chain longer.
+func webStack() (stack, error) {
+	blueprint, err := os.ReadFile("examples/web/blueprint.yaml")
+	if err != nil {
+		return stack{}, fmt.Errorf("run this from the repository's root: %w", err)
+	}
+	return stack{
+		name: "web", blueprint: string(blueprint), configuration: peers.WebStack,
+		blueprintChain: chain{6, 6}, configurationChain: chain{9, 8}, latency: latency,
+	}, nil
+}
+
+// fleet is a network, a subnet, a DNS zone, and size VMs with an A record each.
+func fleet(size int) stack {
+	var blueprint strings.Builder
+	blueprint.WriteString(fleetBase)
+	for n := range size {
+		fmt.Fprintf(&blueprint, fleetMember, n)
+	}
+	return stack{
+		name: fmt.Sprintf("fleet %d", size), blueprint: blueprint.String(), configuration: fmt.Sprintf(fleetConfiguration, size),
+		blueprintChain: chain{4, 4}, configurationChain: chain{4, 4}, latency: latency,
+	}
+}
+
+const fleetBase = `tosca_definitions_version: cloudify_dsl_1_3
+imports: [cloudify/types/types.yaml, "plugin:cloudify-gcp-plugin"]
+dsl_definitions:
+  gcp: &gcp {project: ` + project + `, zone: us-central1-a}
+node_templates:
+  network:
+    type: cloudify.gcp.nodes.Network
+    properties: {gcp_config: *gcp, name: fleet, auto_subnets: false}
+  subnet:
+    type: cloudify.gcp.nodes.SubNetwork
+    properties: {gcp_config: *gcp, name: fleet, region: us-central1, subnet: 10.0.0.0/16}
+    relationships: [{type: cloudify.gcp.relationships.contained_in_network, target: network}]
+  zone:
+    type: cloudify.gcp.nodes.DNSZone
+    properties: {gcp_config: *gcp, name: fleet, dns_name: example.com.}
+`
+
+const fleetMember = `  vm%[1]d:
+    type: cloudify.gcp.nodes.Instance
+    properties:
+      gcp_config: *gcp
+      name: vm-%[1]d
+      instance_type: e2-small
+      image_id: projects/debian-cloud/global/images/family/debian-12
+      external_ip: true
+    relationships: [{type: cloudify.gcp.relationships.contained_in_network, target: subnet}]
+  record%[1]d:
+    type: cloudify.gcp.nodes.DNSRecord
+    properties: {gcp_config: *gcp, name: vm-%[1]d, ttl: 300}
+    relationships:
+      - {type: cloudify.gcp.relationships.dns_record_contained_in_zone, target: zone}
+      - {type: cloudify.gcp.relationships.dns_record_connected_to_instance, target: vm%[1]d}
+`
+
+// The addresses go through one list, since indexing the VMs from each record
+// costs OpenTofu several times the CPU.
+const fleetConfiguration = `
+resource "google_compute_network" "fleet" {
+  name                    = "fleet"
+  auto_create_subnetworks = false
+}
+
+resource "google_compute_subnetwork" "fleet" {
+  name          = "fleet"
+  network       = google_compute_network.fleet.id
+  ip_cidr_range = "10.0.0.0/16"
+}
+
+resource "google_dns_managed_zone" "fleet" {
+  name     = "fleet"
+  dns_name = "example.com."
+}
+
+resource "google_compute_instance" "vm" {
+  count        = %[1]d
+  name         = "vm-${count.index}"
+  machine_type = "e2-small"
+  boot_disk {
+    initialize_params {
+      image = "projects/debian-cloud/global/images/family/debian-12"
+    }
+  }
+  network_interface {
+    subnetwork = google_compute_subnetwork.fleet.id
+    access_config {}
+  }
+}
+
+locals {
+  addresses = google_compute_instance.vm[*].network_interface[0].access_config[0].nat_ip
+}
+
+resource "google_dns_record_set" "vm" {
+  count        = %[1]d
+  managed_zone = google_dns_managed_zone.fleet.name
+  name         = "vm-${count.index}.example.com."
+  type         = "A"
+  ttl          = 300
+  rrdatas      = [local.addresses[count.index]]
+}
+`
