@@ -89,3 +89,13 @@ func TestSchemaKnowsEachTypesProperties(t *testing.T) {
 		expectEqual(t, compiled.Validate(yamlValue(t, text)), nil)
 	}
 }
+
+func TestTheManualsBlueprintLoads(t *testing.T) {
+	options := shippedOptions(t)
+	_, rest, _ := bytes.Cut(mustRead(t, "../../docs/language.md"), []byte("```yaml\n"))
+	blueprint, _, _ := bytes.Cut(rest, []byte("```"))
+	writeFiles(t, string(blueprint))
+	m, diags := Load(t.Context(), "main.yaml", options)
+	expectFindings(t, diags)
+	expectEqual(t, evalAll(&Evaluator{Model: m}), nil)
+}

@@ -93,6 +93,10 @@ func TestBadFilesAreExplained(t *testing.T) {
 	for name, c := range map[string]struct{ text, want string }{
 		"tab":              {"a:\n\tb: 1\n", "main.yaml:2:1: error: this line is indented with a tab"},
 		"tab after a text": {"a:\n  b: hunter2\n  \tc: 1\n", "main.yaml:3:3: error: this line is indented with a tab"},
+		"no-break space":   {"a:\u00a0hunter2\nb: 1\n", "main.yaml:1:3: error: this is a no-break space"},
+		"no-break indent":  {"a:\n\u00a0\u00a0b: 1\n", "main.yaml:2:1: error: this is a no-break space"},
+		"code fence":       {"```yaml\na: 1\n```\n", "main.yaml:1:1: error: this is a Markdown code fence"},
+		"JSON comment":     {"{\n  // why\n  \"a\": 1\n}\n", "main.yaml:2:3: error: a comment starts with #"},
 		"repeated key":     {"a: 1\nb: 2\na: 3\n", `main.yaml:3:1: warning: key "a" is repeated, so the one on line 1 is ignored`},
 		"base 60":          {"ports: 22:22\n", "main.yaml:1:8: warning: YAML reads digits with colons"},
 		"open quote":       {"a: 1\nb: 'hunter2\n", "error: invalid YAML"},

@@ -186,9 +186,18 @@ func TestOnlyNeedsThatMakeACycleAreDropped(outer *testing.T) {
 		}
 		m := checkLoad(t, outer, dir, []byte(text))
 		for _, n := range m.Nodes {
-			if read := m.Node(reads[n.Name]); read != n && len(n.Needs) == 0 && !m.reaches(read, n, nil) {
+			if read := m.Node(reads[n.Name]); read != n && len(n.Needs) == 0 && !follows(m, read, n) {
 				t.Fatalf("%s does not need %s in\n%s", n.Name, read.Name, text)
 			}
 		}
 	})
+}
+
+func follows(m *Model, n, other *Node) bool {
+	for dependency := range m.dependencies(n) {
+		if dependency == other || follows(m, dependency, other) {
+			return true
+		}
+	}
+	return false
 }

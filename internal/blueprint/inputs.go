@@ -46,6 +46,9 @@ func (m *Model) BindInputs(given map[string]Given, lenient bool) (map[string]any
 		if unmet := p.unmet(name, value, true); len(unmet) > 0 {
 			diags.errorf(at.pos, "%s lacks required fields; add %s", at, strings.Join(unmet, ", "))
 		}
+		if value == nil && input.schema != nil && input.schema.required {
+			diags.warnf(at.pos, "%s is given with no value, so it is null; fill it in, or remove it", at)
+		}
 		if readsAttributes(value) {
 			diags.warnf(at.pos, "%s reads an attribute, and a given input does not order the nodes; make sure that a relationship does", at)
 		}

@@ -35,6 +35,9 @@ func TestFlagsTakeTheDeclaredType(t *testing.T) {
 func TestTypesAndConstraintsOfInputs(t *testing.T) {
 	for _, c := range []struct{ declaration, good, bad, want string }{
 		{"type: integer", "{get_secret: s}", "'3'", "must be an integer, not text; remove the quotes"},
+		{"type: integer", "3.0", "3.5", "must be an integer, not a decimal number"},
+		{"type: integer, constraints: [less_than: 3]", "2.0", "3.0", "must stay below 3"},
+		{"type: string", "''", "null", `warning: input "x" is given with no value`},
 		{"type: float", "1", "true", "must be a number, not a boolean"},
 		{"type: regex", "'a+'", "'('", "must be a regular expression"},
 		{"type: list, item_type: integer", "[1]", "[1, b]", `input "x.1" must be an integer`},

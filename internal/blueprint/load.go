@@ -61,6 +61,8 @@ type loader struct {
 	settings map[*file]*element
 	// absent are the plugin packages that are imported but not installed.
 	absent []string
+	// peeked are the schemas of packages that were searched for a name.
+	peeked map[string]*file
 	// incomplete is set when an import failed, so that any name may be missing.
 	incomplete bool
 
@@ -84,6 +86,7 @@ func newLoader(options Options) *loader {
 		calls:        map[uintptr]*element{},
 		sections:     map[string]*section{},
 		settings:     map[*file]*element{},
+		peeked:       map[string]*file{},
 		types:        map[typeKey]*typeDef{},
 		inertPlugins: map[string]bool{},
 		usedPlugins:  map[string]bool{},

@@ -89,20 +89,29 @@ func showCycle(names []string) string {
 func (l *loader) orderNodes() {
 	m := l.model
 	component := m.components()
-	doubtful := map[*Node][]string{}
+	forward, backward, doubtful := edges{}, edges{}, edges{}
+	link := func(from, to *Node) {
+		forward[from], backward[to] = append(forward[from], to), append(backward[to], from)
+	}
 	for _, n := range m.Nodes {
 		n.Needs = slices.DeleteFunc(n.Needs, func(name string) bool {
 			inside := component[m.byName[name]] == component[n]
 			if inside {
-				doubtful[n] = append(doubtful[n], name)
+				doubtful[n] = append(doubtful[n], m.byName[name])
 			}
 			return inside
 		})
+		for target := range m.dependencies(n) {
+			if component[target] == component[n] {
+				link(n, target)
+			}
+		}
 	}
 	for _, n := range m.Nodes {
-		for _, name := range doubtful[n] {
-			if !m.reaches(m.byName[name], n, component) {
-				n.Needs = append(n.Needs, name)
+		for _, needed := range doubtful[n] {
+			if !connects(newSearch(forward, needed), newSearch(backward, n)) {
+				n.Needs = append(n.Needs, needed.Name)
+				link(n, needed)
 			}
 		}
 		slices.Sort(n.Needs)
@@ -110,18 +119,43 @@ func (l *loader) orderNodes() {
 	m.Nodes = m.inOrder()
 }
 
-func (m *Model) reaches(from, to *Node, component map[*Node]int) bool {
-	seen := map[*Node]bool{from: true}
-	for queue := []*Node{from}; len(queue) > 0; queue = queue[1:] {
-		for next := range m.dependencies(queue[0]) {
-			if next == to {
-				return true
-			}
-			if !seen[next] && component[next] == component[to] {
-				seen[next] = true
-				queue = append(queue, next)
-			}
+type edges map[*Node][]*Node
+
+// search walks a graph one edge at a time.
+type search struct {
+	edges
+	seen    map[*Node]bool
+	pending [][]*Node
+}
+
+func newSearch(along edges, start *Node) *search {
+	return &search{along, map[*Node]bool{start: true}, [][]*Node{along[start]}}
+}
+
+// next follows one more edge, and returns nil when there is none.
+func (s *search) next() *Node {
+	for len(s.pending) > 0 && len(s.pending[0]) == 0 {
+		s.pending = s.pending[1:]
+	}
+	if len(s.pending) == 0 {
+		return nil
+	}
+	n := s.pending[0][0]
+	s.pending[0] = s.pending[0][1:]
+	if !s.seen[n] {
+		s.seen[n], s.pending = true, append(s.pending, s.edges[n])
+	}
+	return n
+}
+
+// connects searches a path from both ends in turn, so that it costs no more than
+// the smaller side: a hub or a long ring would otherwise take quadratic time.
+func connects(one, other *search) bool {
+	for n := one.next(); n != nil; n = one.next() {
+		if other.seen[n] {
+			return true
 		}
+		one, other = other, one
 	}
 	return false
 }

@@ -134,7 +134,7 @@ func (l *loader) builtinPackage(def field) string {
 		return ""
 	}
 	for _, p := range l.options.Packages {
-		if p.Builtin && (strings.Contains(origin, p.Name) || !urlScheme.MatchString(origin) && p.defines("plugins", def.key)) {
+		if p.Builtin && (strings.Contains(origin, p.Name) || !urlScheme.MatchString(origin) && l.defines(p, "plugins", def.key)) {
 			return p.Name
 		}
 	}
@@ -147,23 +147,24 @@ func (l *loader) isBundled(origin string) bool {
 	return err == nil
 }
 
-// defines reports whether the package's schema has a definition. It parses the
-// schema only when the name occurs in it.
-func (p Package) defines(section, name string) bool {
-	if !bytes.Contains(p.Schema, []byte(" "+name+":")) {
-		return false
+// defines reports whether a package, imported or not, has a definition. It
+// parses the schema only once a name occurs in it.
+func (l *loader) defines(p Package, section, name string) bool {
+	if l.peeked[p.Name] == nil {
+		if !bytes.Contains(p.Schema, []byte(name+":")) {
+			return false
+		}
+		l.peeked[p.Name] = new(file)
+		l.peeked[p.Name].parse(p.Schema, new(Diagnostics))
 	}
-	var ignored Diagnostics
-	f := new(file)
-	return f.parse(p.Schema, &ignored) && f.root.get(section).get(name) != nil
+	return l.peeked[p.Name].root.get(section).get(name) != nil
 }
 
 // whyUndefined says what may be missing for a definition to exist.
 func (l *loader) whyUndefined(section, name, suggestion string) string {
-	const plenty = 200
 	for _, p := range l.options.Packages {
 		imported := slices.ContainsFunc(l.files, func(f *file) bool { return f.name == "plugin:"+p.Name })
-		if !imported && len(l.Diagnostics) < plenty && p.defines(section, name) {
+		if !imported && l.defines(p, section, name) {
 			return fmt.Sprintf("; add plugin:%s to the imports", p.Name)
 		}
 	}

@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -46,46 +44,6 @@ func (f *file) parse(data []byte, diags *Diagnostics) bool {
 	}
 	return false
 }
-
-var (
-	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	tabIndent     = regexp.MustCompile(`^[ -]*\t\s*[^\s#]`)
-)
-
-// explainSyntax gives an error of the YAML library a position and a mend.
-func explainSyntax(name string, text []byte, err error) Diagnostic {
-	parts := syntaxMessage.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1]) // the library omits line 1
-	line, problem := max(line, 1), parts[2]
-	lines := strings.Split(string(text), "\n")
-	at := func(line, offset int, message string) Diagnostic {
-		return Diagnostic{SeverityError, Position{name, line, offset + 1}, message}
-	}
-	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
-		line = max(slices.IndexFunc(lines, func(l string) bool { return strings.Contains(l, "*"+anchor[1]) }), 0)
-		return at(line+1, max(strings.Index(lines[line], "*"+anchor[1]), 0),
-			"this alias names no anchor above it in the same file; define the anchor, or quote a text that starts with *")
-	}
-	if strings.Contains(problem, "exceeded max depth") {
-		return at(line, 0, nestingMessage)
-	}
-	// The library may name the line where the broken value starts, not the tab's.
-	last := line + 1
-	if strings.Contains(problem, "tab character") {
-		last = len(lines)
-	}
-	for i := line - 1; i < min(last, len(lines)); i++ {
-		if tabIndent.MatchString(lines[i]) || strings.Contains(lines[i], "\t") && strings.TrimSpace(lines[i]) == "" {
-			return at(i+1, strings.IndexByte(lines[i], '\t'), "this line is indented with a tab, which YAML forbids; use spaces")
-		}
-	}
-	source := lines[min(line, len(lines))-1]
-	return at(line, len(source)-len(strings.TrimLeft(source, " ")),
-		"invalid YAML at or after this line: "+problem+"; check the indentation, quotes and brackets")
-}
-
-var nestingMessage = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxNesting)
 
 // parser turns the library's nodes into elements. The library's own decoder
 // would refuse a repeated <<, and read scalars by YAML 1.2.
@@ -191,6 +149,8 @@ func (p *parser) mapping(e *element, node *yaml.Node, depth int) {
 		switch {
 		case key.kind != scalarElement:
 			p.fail(keyNode, "a key must be a single value; quote a text that starts with {{, and put a function in single braces")
+		case keyNode.Style == 0 && strings.HasPrefix(key.text, "\u00a0"):
+			p.fail(keyNode, noBreakMessage)
 		case keyNode.Tag == "!!merge":
 			merged = append(merged, p.mergeSources(keyNode, value)...)
 		case repeated:

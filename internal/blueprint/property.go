@@ -186,8 +186,9 @@ func (p *property) conform(value, base any, at site) any {
 		generous, ok := p.interpret(value)
 		if !ok {
 			at.diags.errorf(at.pos, "%s must be %s, not %s%s", at, wanted, describe(value), p.quotingHint(value))
+			return value
 		}
-		return generous
+		value = generous
 	}
 	for _, c := range p.constraints {
 		c.check(value, at)
@@ -262,9 +263,15 @@ func (p *property) mismatch(value any) (wanted string) {
 	return wanted
 }
 
-// interpret takes a value of the wrong type whose meaning is plain, for the
-// declarations of packages. Those give types where the originals gave none.
+// interpret takes a value of the wrong type whose meaning is plain: 3.0 as an
+// integer, and more for the declarations of packages, which give types where the
+// originals gave none.
 func (p *property) interpret(value any) (any, bool) {
+	if _, isFloat := value.(float64); isFloat && p.typeName == "integer" {
+		if whole, ok := asInteger(value); ok {
+			return int64(whole), true
+		}
+	}
 	if p.def.value == nil || !p.def.value.file.packaged {
 		return value, false
 	}

@@ -1,0 +1,63 @@
+package blueprint
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+const noBreakMessage = "this is a no-break space, as pasting from a web page leaves; replace it with an ordinary space"
+
+var (
+	nestingMessage = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxNesting)
+
+	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
+
+// slips are usual causes of a syntax error. Each pattern's group is the culprit.
+var slips = []struct {
+	pattern *regexp.Regexp
+	message string
+}{
+	{regexp.MustCompile(`^[ -]*(\t)\s*([^\s#]|$)`), "this line is indented with a tab, which YAML forbids; use spaces"},
+	{regexp.MustCompile(`(?:^[ -]*|:)(\x{a0})`), noBreakMessage},
+	{regexp.MustCompile("^ *(```)"), "this is a Markdown code fence; remove it and the one that matches it"},
+	{regexp.MustCompile(`^\s*(//|/\*)`), "a comment starts with #; change or remove this one"},
+}
+
+// explainSyntax gives an error of the YAML library a position and a mend.
+func explainSyntax(name string, text []byte, err error) Diagnostic {
+	parts := syntaxMessage.FindStringSubmatch(err.Error())
+	lines, problem := strings.Split(string(text), "\n"), parts[2]
+	number, _ := strconv.Atoi(parts[1]) // the library omits line 1
+	named := min(max(number, 1), len(lines)) - 1
+	at := func(line, offset int, message string) Diagnostic {
+		return Diagnostic{SeverityError, Position{name, line + 1, utf8.RuneCountInString(lines[line][:offset]) + 1}, message}
+	}
+	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
+		line := max(slices.IndexFunc(lines, func(l string) bool { return strings.Contains(l, "*"+anchor[1]) }), 0)
+		return at(line, max(strings.Index(lines[line], "*"+anchor[1]), 0),
+			"this alias names no anchor above it in the same file; define the anchor, or quote a text that starts with *")
+	}
+	if strings.Contains(problem, "exceeded max depth") {
+		return at(named, 0, nestingMessage)
+	}
+	// The library names a line near the cause, or where the broken value starts.
+	end := named + 2
+	if strings.Contains(problem, "tab character") {
+		end = len(lines)
+	}
+	for line := max(named-1, 0); line < min(end, len(lines)); line++ {
+		for _, slip := range slips {
+			if match := slip.pattern.FindStringSubmatchIndex(lines[line]); match != nil {
+				return at(line, match[2], slip.message)
+			}
+		}
+	}
+	return at(named, len(lines[named])-len(strings.TrimLeft(lines[named], " ")),
+		"invalid YAML at or after this line: "+problem+"; check the indentation, quotes and brackets")
+}
