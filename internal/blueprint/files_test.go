@@ -97,6 +97,7 @@ func TestBadFilesAreExplained(t *testing.T) {
 		"no-break indent":  {"a:\n\u00a0\u00a0b: 1\n", "main.yaml:2:1: error: this is a no-break space"},
 		"code fence":       {"```yaml\na: 1\n```\n", "main.yaml:1:1: error: this is a Markdown code fence"},
 		"JSON comment":     {"{\n  // why\n  \"a\": 1\n}\n", "main.yaml:2:3: error: a comment starts with #"},
+		"JSON heading":     {"// why\n{\n  \"a\": 1\n}\n", "main.yaml:1:1: error: a comment starts with #"},
 		"repeated key":     {"a: 1\nb: 2\na: 3\n", `main.yaml:3:1: warning: key "a" is repeated, so the one on line 1 is ignored`},
 		"base 60":          {"ports: 22:22\n", "main.yaml:1:8: warning: YAML reads digits with colons"},
 		"open quote":       {"a: 1\nb: 'hunter2\n", "error: invalid YAML"},

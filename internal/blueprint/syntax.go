@@ -51,7 +51,7 @@ func explainSyntax(name string, text []byte, err error) Diagnostic {
 	if strings.Contains(problem, "tab character") {
 		end = len(lines)
 	}
-	for line := max(named-1, 0); line < min(end, len(lines)); line++ {
+	for line := max(named-2, 0); line < min(end, len(lines)); line++ {
 		for _, slip := range slips {
 			if match := slip.pattern.FindStringSubmatchIndex(lines[line]); match != nil {
 				return at(line, match[2], slip.message)
