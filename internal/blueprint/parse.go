@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -90,6 +91,10 @@ func (p *parser) convert(node *yaml.Node, depth int) *element {
 		}
 	default:
 		e.text, e.value, e.size = node.Value, p.scalar(node), int32(weigh(node.Value))
+		// Only blueprints have a location; files of inputs and secrets may hold keys.
+		if p.file.location != "" && strings.Contains(node.Value, "PRIVATE KEY-----") && privateKey.MatchString(node.Value) {
+			p.diags.warnf(p.pos(node), "a private key is written into the blueprint, where all its readers can take it; use get_secret")
+		}
 	}
 	if node.Anchor != "" {
 		p.anchors[node] = e
@@ -97,6 +102,9 @@ func (p *parser) convert(node *yaml.Node, depth int) *element {
 	node.Content = nil // the library's tree is several times the size of ours
 	return e
 }
+
+// privateKey wants some key material, since a script may only mention the heading.
+var privateKey = regexp.MustCompile(`BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n)*([A-Za-z0-9+/]{16}|Proc-Type)`)
 
 var knownTags = []string{"!", "!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge", "!!timestamp"}
 

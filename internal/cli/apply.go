@@ -57,7 +57,7 @@ func (s *session) settle(ctx context.Context) error {
 func (s *session) carryOut(ctx context.Context, plan *engine.Plan, end ending) error {
 	asks := len(plan.Changes) > 0 && !s.flags.yes && !s.flags.rehearsal()
 	if len(plan.Changes) > 0 && (!s.flags.json || (asks && interactive())) {
-		printPlan(s.log, plan)
+		printPlan(s.log, plan, asks || s.flags.verbose)
 	}
 	if len(plan.Refusals) > 0 {
 		return plan.Refusals

@@ -64,7 +64,10 @@ func thirdParty(ctx context.Context, declared *blueprint.Plugin, dir string, off
 	if err != nil {
 		return "", err
 	}
-	path, err := installed.Resolve(ctx, declared, dir, !offline)
+	// The executor is a matter of each operation, which the engine checks.
+	central := *declared
+	central.OnHost = false
+	path, err := installed.Resolve(ctx, &central, dir, !offline)
 	switch {
 	case err != nil && ctx.Err() == nil:
 		return "", blueprint.Diagnostics{{Severity: blueprint.SeverityError, Pos: declared.Pos, Message: err.Error()}}

@@ -68,7 +68,7 @@ func (s *session) printPlanResult(plan *engine.Plan, err error) error {
 		s.printDiagnostics(slices.DeleteFunc(slices.Clone(found), func(d blueprint.Diagnostic) bool { return d.Severity != blueprint.SeverityError }))
 	} else {
 		s.printDiagnostics(plan.Warnings)
-		printPlan(s.out, plan)
+		printPlan(s.out, plan, true)
 		s.printDiagnostics(plan.Refusals)
 	}
 	if found.HasErrors() {
@@ -118,8 +118,8 @@ func lookOf(c engine.Change) look {
 }
 
 // printPlan writes a plan for people. Instances of a node that change alike are
-// shown once.
-func printPlan(p *printer, plan *engine.Plan) {
+// shown once. What new objects are made with is shown only in full.
+func printPlan(p *printer, plan *engine.Plan, full bool) {
 	if len(plan.Changes) == 0 {
 		if len(plan.Refusals) == 0 {
 			p.linef("No changes: the deployment is as the blueprint says.")
@@ -129,8 +129,8 @@ func printPlan(p *printer, plan *engine.Plan) {
 	counts := map[string]int{}
 	for changes := plan.Changes; len(changes) > 0; {
 		first, alike := changes[0], 1
-		lines := detailLines(p, first)
-		for alike < len(changes) && sameHeading(first, changes[alike]) && slices.Equal(lines, detailLines(p, changes[alike])) {
+		lines := detailLines(p, first, full)
+		for alike < len(changes) && sameHeading(first, changes[alike]) && slices.Equal(lines, detailLines(p, changes[alike], full)) {
 			alike++
 		}
 		printChange(p, changes[:alike], lines)
@@ -195,13 +195,20 @@ const maxNamed = 10
 
 func shortType(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
-func detailLines(p *printer, c engine.Change) []string {
+func detailLines(p *printer, c engine.Change, full bool) []string {
 	var lines []string
 	for _, reason := range c.Reasons {
 		lines = append(lines, p.clean(reason))
 	}
 	for _, f := range c.Fields {
 		before, after := brief(p, f.Old, f.New)
+		if c.Action == plugin.ActionCreate && f.Old == nil {
+			// A default name holds the instance's id, which is provisional.
+			if full && (f.Path != "name" || !strings.HasSuffix(after, c.Instance[strings.LastIndex(c.Instance, "_")+1:]+`"`)) {
+				lines = append(lines, p.clean(f.Path)+": "+after)
+			}
+			continue
+		}
 		line := fmt.Sprintf("%s: %s → %s", p.clean(f.Path), before, after)
 		var notes []string
 		if f.Drift {
