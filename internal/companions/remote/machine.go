@@ -102,7 +102,29 @@ func (m *Machine) Close() {
 func (m *Machine) Path(name string) string { return path.Join(m.dir, name) }
 
 // Listen opens a port on the host's loopback interface that leads here.
-func (m *Machine) Listen() (net.Listener, error) { return m.client.Listen("tcp", "127.0.0.1:0") }
+func (m *Machine) Listen() (net.Listener, error) {
+	listener, err := m.client.Listen("tcp", "127.0.0.1:0")
+	return tunnel{listener}, err
+}
+
+// tunnel passes connections through a pipe, since SSH channels lack the
+// deadlines without which an HTTP server never finishes a request.
+type tunnel struct{ net.Listener }
+
+func (t tunnel) Accept() (net.Conn, error) {
+	channel, err := t.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	ours, theirs := net.Pipe()
+	relay := func(to, from net.Conn) {
+		_, _ = io.Copy(to, from)
+		_ = to.Close()
+	}
+	go relay(channel, theirs)
+	go relay(theirs, channel)
+	return ours, nil
+}
 
 // WriteFile creates a file and the folders that lead to it. Outside the private
 // folder it does so as the user that commands run as.
