@@ -3,9 +3,13 @@
 package gcpprovision
 
 import (
+	"context"
 	_ "embed"
 
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/nodes"
 	"github.com/gcp-provision/gcp-provision/plugin"
+	"github.com/gcp-provision/gcp-provision/relationships"
 )
 
 //go:embed plugin.yaml
@@ -19,5 +23,9 @@ func Description() plugin.Description {
 
 // Plugin returns the plugin, which is also a [plugin.Discoverer].
 func Plugin() plugin.Plugin {
-	return nil
+	return &gcpPlugin{lifecycle.New(nodes.Types(), relationships.Effects())}
 }
+
+type gcpPlugin struct{ *lifecycle.Plugin }
+
+func (*gcpPlugin) Describe(context.Context) (plugin.Description, error) { return Description(), nil }

@@ -2,6 +2,8 @@ package gcp
 
 import (
 	"context"
+	"errors"
+	"net/url"
 	"os"
 	"strconv"
 	"time"
@@ -29,6 +31,21 @@ func (b *Backoff) Pause(ctx context.Context, patience time.Duration) bool {
 	pause := b.pauses.NextBackOff()
 	b.waited += pause
 	return sleep(ctx, pause) == nil
+}
+
+// Retry repeats a call of a client that does not retry by itself, through
+// throttling and passing faults. It returns the last error, explained.
+func Retry(ctx context.Context, call func() error) error {
+	for pauses := new(Backoff); ; {
+		raw := call()
+		err := Explain(raw)
+		_, lost := errors.AsType[*url.Error](raw)
+		_, refused := errors.AsType[*signInError](raw)
+		passing := lost && !refused || errors.Is(err, errThrottled) || errors.Is(err, errUnavailable)
+		if !passing || !pauses.Pause(ctx, faultPatience) {
+			return err
+		}
+	}
 }
 
 // sleep is the one place that pauses, so that tests can shorten every pause.

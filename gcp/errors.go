@@ -143,7 +143,7 @@ func classify(status int, code, text string) Cause {
 	case is("resourceinusebyanotherresource", "containernotempty"):
 		return ErrInUse
 	// Routes and peerings exclude each other with a plain 400, so only the text tells.
-	case is("resourcenotready"), strings.Contains(text, "peering operation in progress"), strings.Contains(text, "route operation in progress"):
+	case is("resourcenotready"), strings.Contains(text, "operation in progress on the local or peer network"):
 		return ErrBusy
 	case status == http.StatusPreconditionFailed, is("conditionnotmet"):
 		return ErrStale

@@ -1,0 +1,128 @@
+package lifecycle
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"sync"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+const protected = "its deletion_policy is protect; set that to delete or keep, and install, before removing or replacing it"
+
+// remove is every type's delete. It goes by the memo alone, since the blueprint
+// may have changed or gone.
+func remove(ctx context.Context, r *Run) error {
+	main := r.records[mainKey]
+	if err := r.cleanUp(ctx); err != nil || main == nil {
+		return err
+	}
+	switch {
+	case main.Standing == external:
+		if err := r.checkExternal(ctx, main); err != nil {
+			return err
+		}
+	case r.Keeps():
+		r.Host.Log(plugin.LevelInfo, fmt.Sprintf("%s stays, as deletion_policy is keep", main.Ref))
+	case r.Planned() == nil && r.deletionPolicy() == policyProtect: // a plan has had its say otherwise
+		return errors.New(protected)
+	default:
+		if err := r.deleteParts(ctx, r.staleParts()); err != nil {
+			return err
+		}
+		if err := r.delete(ctx, main, &r.nodeType.Kind); err != nil {
+			return err
+		}
+	}
+	for _, rec := range append(r.staleParts(), main) {
+		r.forget(rec)
+	}
+	r.claim("")
+	r.ClearAttributes()
+	return nil
+}
+
+// ClearAttributes removes all of the node's runtime properties.
+func (r *Run) ClearAttributes() {
+	r.changes.Attributes = plugin.Values{}
+	for name := range r.Node.Attributes {
+		r.changes.Attributes[name] = nil
+	}
+}
+
+// checkExternal fails if an external object has gone, unless the node is only
+// moving on to another.
+func (r *Run) checkExternal(ctx context.Context, rec *record) error {
+	if !r.nodeType.exists(rec.Ref) || r.Planned() != nil && r.Planned().Action == plugin.ActionReplace {
+		return nil
+	}
+	live, err := r.read(ctx, rec)
+	if err == nil && live == nil {
+		return fmt.Errorf("the external resource %s no longer exists; run `provision forget %s`, or uninstall with --ignore-failure", rec.Ref, r.Node.Name)
+	}
+	return err
+}
+
+func (r *Run) deleteParts(ctx context.Context, records []*record) error {
+	failures := make([]error, len(records))
+	var parts sync.WaitGroup
+	for i, rec := range records {
+		parts.Go(func() { failures[i] = r.delete(ctx, rec, &Kind{}) })
+	}
+	parts.Wait()
+	return cmp.Or(failures...)
+}
+
+// delete removes an object if it is still the one that we made.
+func (r *Run) delete(ctx context.Context, rec *record, kind *Kind) error {
+	release, err := r.plugin.locks.hold(ctx, rec.Locks...)
+	if err != nil {
+		return err
+	}
+	defer release()
+	for pauses := new(gcp.Backoff); rec.Standing == owned; {
+		live, err := r.read(ctx, rec)
+		if err != nil {
+			return err
+		}
+		if !rec.is(live) {
+			break
+		}
+		request := gcp.Request{Method: http.MethodDelete, Path: string(rec.Ref)}
+		if kind.Delete != nil {
+			request = kind.Delete(rec.Ref, live)
+		}
+		r.Host.Progress("deleting " + rec.Ref.Name())
+		_, err = r.send(ctx, rec, intent{Purpose: deleting, Request: request})
+		if err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
+			return err
+		}
+	}
+	r.forget(rec)
+	return nil
+}
+
+// checkStatus is every type's check_status.
+func checkStatus(ctx context.Context, r *Run) error {
+	for _, rec := range r.staleParts() {
+		live, err := r.read(ctx, rec)
+		if err != nil {
+			return err
+		}
+		if !rec.is(live) {
+			return fmt.Errorf("%s no longer exists; run `provision heal` to make it again", rec.Ref)
+		}
+	}
+	if main := r.records[mainKey]; main != nil && !r.nodeType.exists(main.Ref) {
+		return nil
+	}
+	live, err := r.Read(ctx)
+	if err != nil || r.nodeType.Check == nil {
+		return err
+	}
+	return r.nodeType.Check(ctx, r, live)
+}

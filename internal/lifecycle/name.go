@@ -1,0 +1,111 @@
+package lifecycle
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// External reports whether the node only refers to an existing object.
+func (s *Spec) External() bool {
+	external := fields.ParseBool(fields.Text(s.Node.Properties["use_external_resource"]))
+	return external != nil && *external
+}
+
+// externalRef returns the URL by which an external node names its object, if it does.
+func (s *Spec) externalRef() gcp.Ref {
+	if !s.External() || s.Link != nil {
+		return ""
+	}
+	return gcp.ParseRef(cmp.Or(s.String("resource_id"), s.String("name")))
+}
+
+// GivenName returns the name that the blueprint gives in an input or, for an
+// external object, in resource_id. It is as typed, and may be "".
+func (s *Spec) GivenName(input string) string {
+	name := s.Text(input)
+	if !s.External() {
+		return s.Public(cmp.Or(s.nameInSettings(), name))
+	}
+	id := s.Text("resource_id")
+	if ref := s.externalRef(); ref != "" {
+		id = ref.Name()
+	}
+	if name != "" && id != "" && name != id && gcp.ParseRef(name) == "" {
+		s.Errorf("resource_id", "resource_id is %q and %s is %q; give only one of them", id, input, name)
+	}
+	return s.Public(cmp.Or(id, name))
+}
+
+// nameInSettings passes over settings that are wholly unknown, which would
+// otherwise make the name unknown and so mean a replacement.
+func (s *Spec) nameInSettings() string {
+	settings, _ := s.Value("additional_settings").(Object)
+	return fields.Text(settings["name"])
+}
+
+// Name returns the object's name: the one given, or else the instance's id.
+func (s *Spec) Name() string {
+	name := s.GivenName("name")
+	if name == "" && s.External() {
+		s.Errorf("use_external_resource", "an existing resource needs name or resource_id")
+	}
+	return s.Public(Sanitize(cmp.Or(name, s.Node.ID)))
+}
+
+// Sanitize is [gcp.Name] for a text that may be unknown.
+func Sanitize(text string) string {
+	if !fields.Known(text) {
+		return fields.Unknown
+	}
+	return gcp.Name(text)
+}
+
+// Suffixed adds to a name. A long one gives up its middle, since names that
+// come from instance ids differ at the end.
+func Suffixed(name, suffix string) string {
+	const longest, tail = 63, 6
+	if excess := len(name) + len(suffix) - longest; excess > 0 {
+		name = name[:len(name)-tail-excess] + name[len(name)-tail:]
+	}
+	return name + suffix
+}
+
+// unusedRef returns where a new object goes: at wanted, unless an earlier
+// generation is still there.
+func unusedRef(wanted gcp.Ref, generation int, taken []string) gcp.Ref {
+	parent, collection, name := wanted.Split()
+	for _, claim := range taken {
+		if claim == string(wanted) {
+			return parent.Child(collection, Suffixed(name, "-g"+strconv.Itoa(generation+1)))
+		}
+	}
+	return wanted
+}
+
+// kindOf returns the API's kind of the objects in a collection.
+func kindOf(collection string) string {
+	if collection == "managedZones" {
+		return "dns#managedZone"
+	}
+	singular := strings.NewReplacer("sses|", "ss", "ies|", "y", "s|", "").Replace(collection + "|")
+	return "compute#" + singular
+}
+
+// Global is the [Type.Locate] of a global collection.
+func Global(collection string) func(*Spec) gcp.Ref {
+	return func(s *Spec) gcp.Ref { return s.Global().Child(collection, s.Name()) }
+}
+
+// Regional is the [Type.Locate] of a regional collection.
+func Regional(collection string) func(*Spec) gcp.Ref {
+	return func(s *Spec) gcp.Ref { return s.Region().Child(collection, s.Name()) }
+}
+
+// Zonal is the [Type.Locate] of a collection in the configured zone.
+func Zonal(collection string) func(*Spec) gcp.Ref {
+	return func(s *Spec) gcp.Ref { return s.Zone("").Child(collection, s.Name()) }
+}

@@ -1,0 +1,425 @@
+package lifecycle
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// planner answers the questions of one run. Without a cache it is offline, and
+// takes every subject to be new.
+type planner struct {
+	*Plugin
+	cache *cache
+}
+
+func (*planner) Close() error { return nil }
+
+// draft is a proposal in the making.
+type draft struct {
+	*Spec
+	plugin.Proposal
+	planner *planner
+	goal    plugin.Goal
+	// client and get are nil if nothing can be read.
+	client *gcp.Client
+	get    getFunc
+}
+
+func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
+	s, err := p.newSpec(ctx, subject)
+	if err != nil {
+		return plugin.Proposal{}, err
+	}
+	if s.place.offline = p.cache == nil || goal == plugin.GoalDelete; p.cache == nil {
+		clear(s.records)
+	}
+	s.planning = true
+	d := &draft{Spec: s, planner: p, goal: goal}
+	for _, operation := range subject.OwnOperations() {
+		if !p.Serves(operation.Task) && goal != plugin.GoalDelete {
+			s.Errorf("", "%s", unsupported(operation))
+		}
+	}
+	if subject.Link != nil {
+		err = d.relationship(ctx)
+	} else {
+		err = d.node(ctx)
+	}
+	d.Diagnostics, d.Proposal.Secrets, d.Proposal.Public = s.diagnostics, s.secrets, distinct(s.public)
+	return d.Proposal, err
+}
+
+// connect makes reading possible, if it is.
+func (d *draft) connect() {
+	if d.place.offline || d.Err() != nil || !d.credentialsKnown() {
+		return
+	}
+	if client, err := d.place.client(); err == nil {
+		d.client, d.get = client, d.planner.cache.getter(client)
+	}
+}
+
+func (d *draft) node(ctx context.Context) error {
+	t, operation, found := d.planner.maker(d.Subject)
+	d.use(operation)
+	switch {
+	case t == nil:
+		return nil
+	case d.goal == plugin.GoalDelete:
+		d.Action = plugin.ActionDelete
+		d.weighLoss(t)
+		return nil
+	case !found: // the blueprint makes the object its own way
+		return nil
+	}
+	var err error
+	if t.Propose != nil {
+		d.deletionPolicy()
+		d.Proposal = t.Propose(d.Spec, d.goal)
+	} else {
+		err = d.object(ctx, t)
+	}
+	if d.Action == plugin.ActionUpdate {
+		d.Proposal.Operations = append([]string{operation.Key()}, d.Proposal.Operations...)
+	}
+	if d.Action == plugin.ActionReplace {
+		d.weighLoss(t)
+	}
+	return err
+}
+
+// weighLoss says what removing the present object comes to.
+func (d *draft) weighLoss(t *Type) {
+	rec := d.records[mainKey]
+	if rec == nil && d.Note() == nil || rec != nil && rec.Standing == deleted {
+		return
+	}
+	switch policy := d.deletionPolicy(); {
+	case rec != nil && rec.Standing == external, policy == policyKeep:
+		d.Proposal.Keeps = true
+	case policy == policyProtect:
+		d.Refused = protected
+	default:
+		d.LosesData = rec.made() && t.LosesData != nil && t.LosesData(rec.Applied.Body)
+		d.Disruptive = rec.made() && rec.Ref.Collection() == "instances" && d.Action == plugin.ActionReplace
+	}
+}
+
+func (d *draft) object(ctx context.Context, t *Type) error {
+	main := d.describe(t)
+	if main.ref != "" {
+		d.connect()
+	}
+	rec := d.records[mainKey]
+	switch {
+	case rec == nil || rec.Standing == "" || rec.Standing == deleted:
+		d.Action, d.Gone = plugin.ActionCreate, rec != nil && rec.Standing == deleted
+		return d.newObject(ctx, t, main)
+	case d.Err() != nil:
+		return nil
+	case len(d.vague) > 0 || main.ref != "" && d.get == nil:
+		d.planVaguely(rec)
+		return nil
+	case d.External() || rec.Standing == external:
+		return d.externalObject(ctx, t, main, rec)
+	}
+	return d.ownObject(ctx, t, main, rec)
+}
+
+// planVaguely plans an update whose extent only the run can tell. The run will
+// make any change that can be made in place, and refuse others.
+func (d *draft) planVaguely(rec *record) {
+	d.Action = plugin.ActionUpdate
+	if rec.Standing != external {
+		d.Claim = string(rec.Ref)
+	}
+	inputs := d.vague
+	if len(inputs) == 0 {
+		inputs = []string{d.place.property}
+	}
+	for _, input := range inputs {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: vaguePrefix + input, New: plugin.Unknown{}})
+	}
+}
+
+// newObject plans the making of an object, or the lookup of an external one.
+func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
+	ref, present := main.ref, d.records[mainKey]
+	taken, generation := d.Retired, d.Generation
+	if d.CreateFirst {
+		taken, generation = append(slices.Clone(taken), string(present.Ref)), generation+1
+	}
+	var live Object
+	if t.exists(ref) {
+		ref = unusedRef(ref, generation, taken)
+		live = foretell(main, ref)
+	}
+	readable := d.get != nil && fields.Known(string(ref)) && len(d.vague) == 0
+	if !d.External() && fields.Known(string(ref)) && len(d.vague) == 0 {
+		d.Claim = string(ref)
+	}
+	d.Open = main.ref != ""
+	switch {
+	case d.External() && t.exists(ref):
+		if t.Indirect {
+			live = nil
+		}
+		if readable {
+			found, err := d.lookUp(ctx, t, ref)
+			if err != nil {
+				return err
+			}
+			if found != nil {
+				live, d.Open = found, false
+			}
+		}
+	case readable:
+		for _, want := range append([]*resource{{key: mainKey, kind: main.kind, ref: ref, body: main.body}}, d.parts...) {
+			if err := d.checkFree(ctx, want); err != nil {
+				return err
+			}
+		}
+	}
+	attributes := d.snapshot(t, ref, live)
+	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })
+	d.Attributes = fields.ToContract(attributes).(Object)
+	if d.Action == plugin.ActionCreate {
+		d.listFields(main)
+	}
+	return nil
+}
+
+// listFields shows what a new object will be made with.
+func (d *draft) listFields(main *resource) {
+	if d.External() {
+		d.Reason = "it exists already, and is only read"
+	}
+	if main.ref != "" && !main.kind.Keyed {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: "name", New: fields.ToContract(main.ref.Name())})
+	}
+	for _, name := range fields.Keys(main.body) {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: name, New: fields.ToContract(main.body[name])})
+	}
+	for _, part := range d.parts {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(part.key), New: fields.ToContract(part.body)})
+	}
+}
+
+// lookUp reads an external object, and reports it if it is missing for good.
+func (d *draft) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error) {
+	live, err := d.findExternal(ctx, t, d.get, &record{Ref: ref})
+	// What it depends on may be about to make it, as a network makes its subnets.
+	mayAppear := len(d.peers(func(link *plugin.Link) bool {
+		peer := Peer{&link.Peer}
+		return peer.IsNew() && !peer.Enabled("use_external_resource")
+	})) > 0
+	if live == nil && err == nil && !mayAppear {
+		d.Errorf("use_external_resource", "%s", notThere(ref))
+	}
+	return live, err
+}
+
+// checkFree finds out whether something that is not ours has an object's name.
+func (d *draft) checkFree(ctx context.Context, want *resource) error {
+	if want.body == nil || !fields.Known(string(want.ref)) {
+		return nil
+	}
+	live, err := read(ctx, d.get, want.ref, want.kind.Nested)
+	if err != nil {
+		return err
+	}
+	rec := d.records[want.key]
+	switch {
+	case live == nil:
+		if want.kind.Keyed {
+			d.planner.absences.note(want.ref)
+		}
+	case rec != nil && rec.Ref == want.ref && rec.Standing == "": // an open insert, which the run settles first
+	case rec.made() && rec.Ref == want.ref && rec.is(live):
+		if d.Spec.Keeps() && want.key == mainKey {
+			d.Refused = fmt.Sprintf("its deletion_policy is keep, so %s would stay in the way of its replacement; give it a new name", want.ref)
+		}
+	case rec != nil && rec.Ref == want.ref && rec.Standing == external:
+		d.Refused = fmt.Sprintf("%s is external, and turning use_external_resource off does not take it over; "+
+			"choose another name, or run `provision forget %s` and then `provision import --own`", want.ref, d.Node.Name)
+	default:
+		d.Clash = clash(want.ref, live, want.body)
+	}
+	return nil
+}
+
+func (d *draft) replace(ctx context.Context, t *Type, main *resource) error {
+	// While the old object lasts, it would keep a doomed one from being deleted.
+	d.CreateFirst = t.CreateFirst && d.records[mainKey].made() && !d.External() && len(d.Doomed) == 0
+	d.Action = plugin.ActionReplace
+	return d.newObject(ctx, t, main)
+}
+
+func (d *draft) noteMove(from, to gcp.Ref) {
+	if from == to {
+		return
+	}
+	change := plugin.FieldChange{Path: "location", Old: string(from), New: fields.ToContract(string(to)), Replaces: true}
+	if from.Siblings() == to.Siblings() {
+		change.Path, change.Old, change.New = "name", from.Name(), fields.ToContract(to.Name())
+	}
+	d.Fields = append(d.Fields, change)
+}
+
+// externalObject plans a node that is external, or was.
+func (d *draft) externalObject(ctx context.Context, t *Type, main *resource, rec *record) error {
+	wasExternal := rec.Standing == external
+	if wasExternal != d.External() {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: "use_external_resource", Old: wasExternal, New: d.External()})
+	}
+	if rec.wanted() != main.ref && rec.Ref != main.ref || !d.External() || wasExternal && d.goal == plugin.GoalReplace {
+		d.noteMove(rec.wanted(), main.ref)
+		return d.replace(ctx, t, main)
+	}
+	if !wasExternal {
+		d.Action, d.Reason = plugin.ActionUpdate, "it stays as it is, and is no longer managed"
+	}
+	var live Object
+	if t.exists(main.ref) {
+		var err error
+		if live, err = d.lookUp(ctx, t, main.ref); live == nil {
+			return err
+		}
+	}
+	d.Attributes = news(&d.Node, d.snapshot(t, rec.Ref, live))
+	return nil
+}
+
+func (d *draft) ownObject(ctx context.Context, t *Type, main *resource, rec *record) (err error) {
+	var live Object
+	if rec.made() {
+		if live, err = read(ctx, d.get, rec.Ref, rec.Nested); err != nil {
+			return err
+		}
+		if !rec.is(live) {
+			d.Action, d.Gone, d.Reason = plugin.ActionCreate, true, "it was deleted outside this deployment"
+			return d.newObject(ctx, t, main)
+		}
+	}
+	var steps []step
+	if d.noteMove(rec.wanted(), main.ref); rec.made() && rec.Ref.Collection() == main.ref.Collection() {
+		steps = main.compare(rec, live, d.ignored)
+		d.noteSteps(main, steps)
+	}
+	d.noteDoomed(live)
+	if d.goal == plugin.GoalReplace || d.Reason != "" || slices.ContainsFunc(d.Fields, func(f plugin.FieldChange) bool { return f.Replaces }) {
+		if d.goal == plugin.GoalReplace || rec.wanted() != main.ref { // a new object may be of any size
+			d.Refused = ""
+		}
+		return d.replace(ctx, t, main)
+	}
+	if err := d.ownParts(ctx); err != nil {
+		return err
+	}
+	d.Claim, d.Disruptive = string(rec.Ref), stopsMachine(steps, live)
+	next := live
+	if len(steps) > 0 || t.Review != nil {
+		next = fields.Apply(live, changesOf(steps))
+	}
+	if t.Review != nil {
+		t.Review(d.Spec, next, &d.Proposal)
+	}
+	if len(d.Fields) > 0 {
+		d.Action = plugin.ActionUpdate
+	}
+	d.Attributes = news(&d.Node, d.snapshot(t, rec.Ref, next))
+	return nil
+}
+
+func (d *draft) noteSteps(want *resource, steps []step) {
+	for _, each := range steps {
+		change := plugin.FieldChange{Path: want.pathOf(each.Change), Old: each.Old, New: fields.ToContract(each.New), Drift: each.Drift}
+		switch {
+		case each.refuse != "":
+			d.Refused = each.refuse
+		case each.Met:
+			change.Reason = "it is so already"
+		case each.update == nil && want.key != mainKey:
+			change.Reason = "this part is made again"
+		case each.update == nil:
+			change.Replaces, change.Reason = true, "GCP cannot change it in place"
+		case each.update.Stops:
+			change.Reason = "the VM must be stopped for it"
+		}
+		d.Fields = append(d.Fields, change)
+	}
+}
+
+func (d *draft) ownParts(ctx context.Context) error {
+	for _, part := range d.parts {
+		rec := d.records[part.key]
+		var live Object
+		if rec.made() {
+			var err error
+			if live, err = d.get(ctx, rec.Ref); err != nil {
+				return err
+			}
+		}
+		if rec.made() && rec.is(live) && rec.Ref == part.ref {
+			d.noteSteps(part, part.compare(rec, live, nil))
+			continue
+		}
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(part.key), New: fields.ToContract(part.body), Drift: rec.made() && !rec.is(live)})
+		if err := d.checkFree(ctx, part); err != nil {
+			return err
+		}
+	}
+	for _, rec := range d.staleParts() {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(rec.key), Old: rec.Applied.Body})
+	}
+	return nil
+}
+
+// noteDoomed gives a reason to replace a node that would keep a doomed object
+// from being deleted.
+func (d *draft) noteDoomed(live Object) {
+	if len(d.Doomed) == 0 {
+		return
+	}
+	pins := []gcp.Ref{gcp.ParseRef(fields.String(live, "network"))} // a group takes its members'
+	for _, rec := range d.records {
+		parent, _, _ := rec.Ref.Split()
+		pins = append(pins, parent)
+		pins = appendPins(pins, rec.Applied.Body)
+	}
+	slices.Sort(pins)
+	for _, pin := range pins {
+		if name, doomed := d.Doomed[string(pin)]; doomed {
+			d.Reason = "it uses " + name + ", which is replaced"
+			return
+		}
+	}
+}
+
+// appendPins gathers the objects that a body refers to for as long as it exists.
+func appendPins(pins []gcp.Ref, value any) []gcp.Ref {
+	switch value := value.(type) {
+	case Object:
+		for name, item := range value {
+			if !strings.HasPrefix(name, "sourceImage") && !strings.HasPrefix(name, "sourceSnapshot") { // these are only copied
+				pins = appendPins(pins, item)
+			}
+		}
+	case []any:
+		for _, item := range value {
+			pins = appendPins(pins, item)
+		}
+	case string:
+		if ref := gcp.ParseRef(value); ref != "" {
+			return append(pins, ref)
+		}
+	}
+	return pins
+}

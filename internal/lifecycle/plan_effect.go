@@ -1,0 +1,96 @@
+package lifecycle
+
+import (
+	"context"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+func (d *draft) relationship(ctx context.Context) error {
+	if d.goal == plugin.GoalDelete {
+		d.Action = plugin.ActionDelete
+		return nil
+	}
+	for _, operation := range d.Link.Operations {
+		mapped, _ := d.planner.lookUp(operation.Task)
+		if mapped.effect == nil || !mapped.makes {
+			continue
+		}
+		d.use(operation)
+		holder, entry := mapped.effect.Bind(d.Spec)
+		if entry == nil || operation.Phase != plugin.PhaseInstall || d.Err() != nil {
+			continue
+		}
+		action, err := d.effect(ctx, mapped.effect, holder, entry)
+		if err != nil {
+			return err
+		}
+		if d.Action = max(d.Action, action); action != plugin.ActionNone {
+			d.Proposal.Operations = append(d.Proposal.Operations, operation.Key())
+			d.foresee(mapped.effect, holder, entry)
+		}
+	}
+	return nil
+}
+
+func (d *draft) effect(ctx context.Context, e *Effect, holder gcp.Ref, entry Object) (plugin.Action, error) {
+	rec := d.records[e.key()]
+	change := plugin.FieldChange{Path: e.Field, New: fields.ToContract(shown(entry))}
+	action := plugin.ActionUpdate
+	switch {
+	case rec == nil || rec.Standing == "" || d.goal == plugin.GoalReplace:
+		action = plugin.ActionCreate
+	case rec.Ref != holder || !fields.Same(rec.Entry, entry):
+		if change.Old = shown(rec.Entry); holder != "" {
+			action = plugin.ActionReplace
+		}
+	case holder == "":
+		return plugin.ActionNone, nil
+	default:
+		if intact, err := d.intact(ctx, e, rec); intact || err != nil {
+			return plugin.ActionNone, err
+		}
+		change.Drift = true
+	}
+	d.Fields = append(d.Fields, change)
+	return action, nil
+}
+
+// shown spares a plan's reader the wrapping of an entry that is one value.
+func shown(entry Object) any {
+	if names := fields.Keys(entry); len(names) == 1 {
+		return entry[names[0]]
+	}
+	return entry
+}
+
+func (d *draft) intact(ctx context.Context, e *Effect, rec *record) (bool, error) {
+	if d.connect(); d.get == nil {
+		return true, nil
+	}
+	get := d.get
+	if e.Members != nil {
+		get = func(ctx context.Context, ref gcp.Ref) (Object, error) {
+			return d.planner.cache.once(cacheKey{d.client, string(ref) + "#members"}, func() (Object, error) { return e.Members(ctx, d.client, ref) })
+		}
+	}
+	live, err := get(ctx, rec.Ref)
+	return live != nil && e.Holds(live, rec.Entry), err
+}
+
+// foresee plans the runtime properties that an effect will change.
+func (d *draft) foresee(e *Effect, holder gcp.Ref, entry Object) {
+	if holder == "" {
+		d.Attributes = news(&d.Node, e.Attributes(d.Self(), nil, entry))
+		return
+	}
+	end, _ := d.end(holder)
+	if e.Foresee == nil || end.Node == nil || end.Open { // an open end promises nothing anyway
+		return
+	}
+	next := fields.Clone(fields.FromContract(end.Attributes).(Object))
+	e.Foresee(next, entry)
+	d.Attributes, d.TargetAttributes = e.attributes(d.Spec, holder, next, entry)
+}

@@ -1,0 +1,161 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// Plugin serves a set of types and effects. It lacks only Describe to be a
+// [plugin.Plugin]. It keeps nothing that it cannot afford to lose.
+type Plugin struct {
+	tasks    map[string]task
+	clients  clients
+	locks    locks
+	absences absences
+}
+
+// task is what an implementation string leads to.
+type task struct {
+	run Task
+	// One of these is set.
+	nodeType *Type
+	effect   *Effect
+	// makes marks the task that makes the object or the effect.
+	makes bool
+}
+
+// New joins types and effects into a plugin.
+func New(types []*Type, effects []*Effect) *Plugin {
+	p := &Plugin{tasks: map[string]task{}}
+	for _, t := range types {
+		verbs := map[string]Task{"create": makeSo, "delete": remove, "check_status": checkStatus, "creation_validation": validateNode}
+		maps.Copy(verbs, t.Tasks)
+		for verb, run := range verbs {
+			p.tasks[t.Module+"."+verb] = task{run: run, nodeType: t, makes: verb == "create"}
+		}
+		for alias, verb := range t.Aliases {
+			p.tasks[alias] = p.tasks[t.Module+"."+verb]
+		}
+	}
+	for _, e := range effects {
+		p.tasks[e.Establish] = task{run: e.establish, effect: e, makes: true}
+		if e.Unlink != "" {
+			p.tasks[e.Unlink] = task{run: e.unlink, effect: e}
+		}
+	}
+	return p
+}
+
+// Serves reports whether there is code for a task.
+func (p *Plugin) Serves(name string) bool {
+	_, found := p.lookUp(name)
+	return found
+}
+
+func (p *Plugin) lookUp(name string) (task, bool) {
+	found, known := p.tasks[strings.TrimPrefix(name, taskPrefix)]
+	return found, known
+}
+
+// newSpec opens a subject for reading.
+func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, error) {
+	records, err := decodeRecords(subject.OwnMemo())
+	if err != nil {
+		return nil, err
+	}
+	s := &Spec{Subject: subject, records: records, extras: extras{presets: Object{}, attributes: Object{}}}
+	s.configure(ctx, &p.clients)
+	return s, nil
+}
+
+// maker returns the node's type, and the operation that makes its object, if
+// that is mapped to us. If two are, the first one counts.
+func (p *Plugin) maker(subject *plugin.Subject) (nodeType *Type, operation plugin.Operation, found bool) {
+	for _, operation := range subject.Operations {
+		mapped, _ := p.lookUp(operation.Task)
+		if mapped.nodeType != nil && mapped.makes && operation.Phase == plugin.PhaseInstall {
+			return mapped.nodeType, operation, true
+		}
+		if nodeType == nil {
+			nodeType = mapped.nodeType
+		}
+	}
+	return nodeType, plugin.Operation{}, false
+}
+
+// Validate implements [plugin.Plugin].
+func (p *Plugin) Validate(ctx context.Context, subject *plugin.Subject) (plugin.Proposal, error) {
+	return (&planner{Plugin: p}).Propose(ctx, subject, plugin.GoalConverge)
+}
+
+// Plan implements [plugin.Plugin].
+func (p *Plugin) Plan(context.Context) (plugin.Planner, error) {
+	return &planner{Plugin: p, cache: newCache()}, nil
+}
+
+// Invoke implements [plugin.Plugin].
+func (p *Plugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
+	mapped, found := p.lookUp(call.Operation.Task)
+	if !found && !call.Settle {
+		return plugin.Result{}, errors.New(unsupported(call.Operation))
+	}
+	s, err := p.newSpec(ctx, &call.Subject)
+	if err != nil {
+		return plugin.Result{}, err
+	}
+	s.use(call.Operation)
+	r := &Run{Spec: s, Host: host, call: call, plugin: p, nodeType: mapped.nodeType}
+	ctx = r.observe(ctx)
+	// The engine settles before it plans, but not before it repeats a call to a plugin that died.
+	if err = r.settle(ctx); err == nil && !call.Settle {
+		err = mapped.run(ctx, r)
+	}
+	changes, encodeErr := r.result()
+	return plugin.Result{Changes: changes}, errors.Join(err, encodeErr)
+}
+
+func unsupported(operation plugin.Operation) string {
+	return fmt.Sprintf("%s maps to %s, which this plugin lacks: it serves Compute Engine and Cloud DNS only", operation.Name, operation.Task)
+}
+
+func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
+// Adopt returns the record that makes a node the owner of a live object, as if
+// it had just made it from its blueprint.
+func (p *Plugin) Adopt(ctx context.Context, subject *plugin.Subject, live Object) (plugin.Changes, error) {
+	s, err := p.newSpec(ctx, subject)
+	if err != nil {
+		return plugin.Changes{}, err
+	}
+	t, operation, _ := p.maker(subject)
+	s.use(operation)
+	main := s.describe(t)
+	if err := s.Err(); err != nil {
+		return plugin.Changes{}, err
+	}
+	r := &Run{Spec: s, plugin: p, nodeType: t}
+	if s.External() {
+		r.keep(&record{key: mainKey, Standing: external, Ref: main.ref})
+	} else {
+		r.own(r.recordFor(main, main.ref), live)
+	}
+	for _, part := range s.parts {
+		rec := r.recordFor(part, part.ref)
+		found, err := r.read(ctx, rec)
+		if err != nil {
+			return plugin.Changes{}, err
+		}
+		if found != nil {
+			r.own(rec, found)
+		}
+	}
+	r.Refresh(fields.Clone(live))
+	return r.result()
+}

@@ -1,0 +1,39 @@
+package nodes
+
+import (
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// addAutoscaler gives a managed group the part that its autoscaling asks for.
+func addAutoscaler(s *lifecycle.Spec, group gcp.Ref) {
+	policy := fields.Clone(s.Map("autoscaling"))
+	for short, field := range map[string]string{"min_replicas": "minNumReplicas", "max_replicas": "maxNumReplicas", "cooldown": "coolDownPeriodSec"} {
+		if value, given := policy[short]; given {
+			delete(policy, short)
+			policy[field] = value
+		}
+	}
+	if target := policy["cpu_utilization"]; fields.Text(target) != "" {
+		policy["cpu_utilization"] = object{"utilizationTarget": target}
+	}
+	policy = s.Conform("autoscaling", policy, compute.AutoscalingPolicy{})
+	least, _ := policy["minNumReplicas"].(float64)
+	if most, given := policy["maxNumReplicas"].(float64); policy["maxNumReplicas"] == nil || given && most < least {
+		s.Errorf("autoscaling", "autoscaling needs max_replicas, which must be at least min_replicas")
+	}
+	kind := &lifecycle.Kind{Updates: []lifecycle.Update{{Except: []string{"target"}, Send: patchAutoscaler}}}
+	scope, _, name := group.Split()
+	s.Part("autoscaler", kind, scope.Child("autoscalers", name),
+		lifecycle.Overlay{Struct: &compute.Autoscaler{Target: group.URL()}, Fields: object{"autoscalingPolicy": policy}}, "")
+}
+
+// patchAutoscaler names the object in the query, as this one method has it.
+func patchAutoscaler(e lifecycle.Edit) []gcp.Request {
+	request := lifecycle.Patch(e)[0]
+	request.Path, request.Query = e.Ref.Siblings(), map[string]string{"autoscaler": e.Ref.Name()}
+	return one(request)
+}

@@ -1,0 +1,109 @@
+package nodes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"google.golang.org/api/dns/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+)
+
+func dnsRecord() *lifecycle.Type {
+	return &lifecycle.Type{
+		Module: "dns.record",
+		Locate: recordRef,
+		Body:   recordBody,
+		Kind: lifecycle.Kind{
+			Keyed:  true,
+			Insert: func(ref gcp.Ref, body object) gcp.Request { return changeRecord(ref, object{"additions": []any{body}}) },
+			// A deletion must match the set exactly, so it is sent back as it was read.
+			Delete: func(ref gcp.Ref, live object) gcp.Request { return changeRecord(ref, object{"deletions": []any{live}}) },
+			Updates: []lifecycle.Update{{Except: []string{"name", "type"}, Send: func(e lifecycle.Edit) []gcp.Request {
+				return one(changeRecord(e.Ref, object{"deletions": []any{e.Live}, "additions": []any{e.Next}}))
+			}}},
+		},
+		Attributes: func(s *lifecycle.Spec, _ object) object { return object{"name": recordLabel(s), "created": true} },
+	}
+}
+
+func changeRecord(ref gcp.Ref, change object) gcp.Request {
+	zone, _, _ := ref.Split()
+	return lifecycle.Post(zone, "changes", change)
+}
+
+func recordLabel(s *lifecycle.Spec) string { return cmp.Or(s.GivenName("name"), s.Node.Name) }
+
+func recordRef(s *lifecycle.Spec) gcp.Ref {
+	zones := s.Related("managedZones")
+	if len(zones) != 1 {
+		s.Errorf("", "a record needs exactly one dns_record_contained_in_zone relationship, to its DNSZone")
+		return gcp.Ref("projects/"+fields.Unknown).Child("managedZones", fields.Unknown).Child("rrsets", fields.Unknown+"/"+fields.Unknown)
+	}
+	label, domain := strings.ToLower(recordLabel(s)), zones[0].String("dnsName")
+	name := label + "." + domain
+	switch {
+	case label == "@":
+		name = domain
+	case strings.HasSuffix(label, "."):
+		if name = label; name != domain && !strings.HasSuffix(name, "."+domain) {
+			s.Errorf("name", "%q is outside the zone %s; give only the part before the zone's name", label, domain)
+		}
+	}
+	if !isDomain(name) {
+		s.Errorf("name", "%q is not a domain name", name)
+	}
+	zone := gcp.Ref("projects/"+zones[0].String("project")).Child("managedZones", zones[0].String("name"))
+	return zone.Child("rrsets", s.Public(name)+"/"+strings.ToUpper(cmp.Or(s.Text("type"), "A")))
+}
+
+func recordBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	name, recordType, _ := strings.Cut(ref.Name(), "/")
+	body := &dns.ResourceRecordSet{Name: name, Type: recordType, Ttl: s.Int("ttl", 86400, mostSeconds), ForceSendFields: []string{"Ttl"}}
+	for _, text := range append(s.Strings("resources"), linkedAddresses(s)...) {
+		data, err := recordData(recordType, text)
+		if err != nil && fields.Known(text) {
+			s.Errorf("resources", "%v", err)
+		}
+		body.Rrdatas = wiring.Union(body.Rrdatas, data)
+	}
+	if len(body.Rrdatas) == 0 && s.Setting("routingPolicy") == nil && s.Setting("rrdatas") == nil {
+		s.Errorf("resources", "the record has no data; list it in resources, or connect the record to an Instance or an Address")
+	}
+	if zones := s.Related("managedZones"); recordType == "CNAME" && (len(body.Rrdatas) > 1 || len(zones) > 0 && name == zones[0].String("dnsName")) {
+		s.Errorf("", "a CNAME has exactly one target, and cannot be at the zone's own name")
+	}
+	return body
+}
+
+func linkedAddresses(s *lifecycle.Spec) []string {
+	private := slices.ContainsFunc(s.Related("managedZones"), func(zone lifecycle.Peer) bool { return zone.String("visibility") == "private" })
+	var addresses []string
+	for _, peer := range s.Linked("dns_record_connected_to_instance", "dns_record_connected_to_ip") {
+		address := peer.String("address")
+		switch {
+		case peer.Is("ExternalIP"):
+			continue
+		case peer.String("kind") != "compute#instance":
+		case private:
+			address = peer.String("networkInterfaces.0.networkIP")
+		default:
+			address = peer.String(wiring.PublicIP)
+		}
+		if address == "" {
+			s.Errorf("", "%s has no public address for the record; it must be running, with external_ip: true or instance_connected_to_ip", peer.Name)
+			address = fields.Unknown
+		}
+		if recordType := strings.ToUpper(s.String("type")); recordType != "A" && recordType != "AAAA" && recordType != "TXT" {
+			s.Errorf("type", "a record of type %s cannot hold the bare address of %s; make an A record for it, and name that in resources, "+
+				"as in \"10 mail.example.com.\" for MX", recordType, peer.Name)
+			address = fields.Unknown
+		}
+		addresses = append(addresses, address)
+	}
+	return addresses
+}

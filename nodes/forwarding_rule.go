@@ -1,0 +1,71 @@
+package nodes
+
+import (
+	"fmt"
+	"strings"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// forwardingRule serves both types under either module, because release 1.0
+// mapped its global type to the module that is now the regional one's.
+func forwardingRule(module string) *lifecycle.Type {
+	return &lifecycle.Type{
+		Module: module,
+		Locate: func(s *lifecycle.Spec) gcp.Ref {
+			if s.Self().Is("GlobalForwardingRule") || strings.Contains(module, "global") {
+				return s.Global().Child("forwardingRules", s.Name())
+			}
+			return s.Region().Child("forwardingRules", s.Name())
+		},
+		Body: forwardingRuleBody,
+		Kind: lifecycle.Kind{Updates: []lifecycle.Update{
+			{Fields: []string{"target"}, Judge: judgeTarget, Send: lifecycle.Setter("setTarget", "target").Send},
+			lifecycle.Labels(),
+			{Fields: []string{"allowGlobalAccess"}, Send: lifecycle.Patch},
+		}},
+	}
+}
+
+func forwardingRuleBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	scope, _, _ := ref.Split()
+	body := &compute.ForwardingRule{
+		LoadBalancingScheme: strings.ToUpper(s.Text("scheme")),
+		Target:              s.Reference(s.Text("target_proxy"), scope, "targetHttpProxies"),
+		BackendService:      s.Reference(s.Text("backend_service"), scope, "backendServices"),
+		Network:             s.Reference(s.Text("network"), s.Global(), "networks"),
+		Subnetwork:          s.Reference(s.Text("subnet"), scope, "subnetworks"),
+		Ports:               words(s.Strings("ports")),
+		IPAddress:           s.Text("ip_address"),
+		PortRange:           s.Text("port_range"),
+	}
+	if _, isAddress := cidr(body.IPAddress); !isAddress {
+		body.IPAddress = s.Reference(body.IPAddress, scope, "addresses")
+	}
+	if first, last, valid := portRange(body.PortRange); valid {
+		body.PortRange = fmt.Sprintf("%d-%d", first, last) // as the server writes it
+	} else if body.PortRange != "" {
+		s.Errorf("port_range", "%q is not a port or a range of ports, such as 80 or 8000-8080", body.PortRange)
+	}
+	if proxies := s.Linked("forwarding_rule_connected_to_target_proxy"); body.Target == "" && len(proxies) > 0 {
+		body.Target = proxies[0].String("selfLink")
+	}
+	switch {
+	case s.Setting("target") != nil, s.Setting("backendService") != nil, body.BackendService != "":
+	case body.LoadBalancingScheme == "INTERNAL":
+		s.Errorf("backend_service", "an internal rule needs backend_service; give it the selfLink of a RegionBackendService")
+	case body.Target == "":
+		s.Errorf("target_proxy", "a forwarding rule needs target_proxy, or a forwarding_rule_connected_to_target_proxy relationship")
+	}
+	return body
+}
+
+// judgeTarget lets a rule move only between targets of one type.
+func judgeTarget(change fields.Change, _ object) lifecycle.Verdict {
+	old, wanted := gcp.ParseRef(fields.Text(change.Old)), gcp.ParseRef(fields.Text(change.New))
+	return lifecycle.Verdict{Replace: change.New != fields.Unknown && old.Collection() != wanted.Collection()}
+}

@@ -1,0 +1,86 @@
+package nodes
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"io"
+	"io/fs"
+	"net/http"
+	"os"
+	"slices"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// contentField puts the file's digest among the applied fields, so that a new
+// file means a new image. It is never sent.
+const contentField = "content"
+
+func image() *lifecycle.Type {
+	return &lifecycle.Type{
+		Module:   "compute.image",
+		Locate:   imageRef,
+		Body:     imageBody,
+		Indirect: true,
+		Kind: lifecycle.Kind{
+			Insert: func(ref gcp.Ref, body object) gcp.Request {
+				return gcp.Request{Method: http.MethodPost, Path: ref.Siblings(), Body: fields.Merge(body, object{contentField: nil})}
+			},
+			Prepare: uploadImage,
+			CleanUp: removeUpload,
+			Updates: []lifecycle.Update{lifecycle.Labels(), {Fields: []string{"family", "description"}, Send: lifecycle.Patch}},
+		},
+	}
+}
+
+func imageRef(s *lifecycle.Spec) gcp.Ref {
+	if family := s.Public(s.Text("family")); s.External() && family != "" {
+		return s.Global().Child("images/family", family)
+	}
+	name := s.GivenName("image_name")
+	if name == "" && s.External() {
+		s.Errorf("use_external_resource", "an existing image needs image_name, resource_id or family")
+	}
+	return s.Global().Child("images", s.Public(lifecycle.Sanitize(cmp.Or(name, s.Node.ID))))
+}
+
+func imageBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	body := &compute.Image{Family: s.Text("family")}
+	if !s.Has("image_path") {
+		sources := []string{"sourceDisk", "sourceImage", "sourceSnapshot", "rawDisk"}
+		if !slices.ContainsFunc(sources, func(source string) bool { return s.Setting(source) != nil }) {
+			s.Errorf("image_path", "a new image needs image_path; for one that exists, set use_external_resource: true")
+		}
+		return body
+	}
+	bucket, name := uploadPlace(s, ref)
+	body.RawDisk = &compute.ImageRawDisk{Source: "https://storage.googleapis.com/" + bucket + "/" + name, ContainerType: "TAR"}
+	s.Ignore("rawDisk")
+	digest, err := digestOf(s.Path("image_path"))
+	switch {
+	case !fields.Known(s.Value("image_path")):
+		digest = fields.Unknown
+	case errors.Is(err, fs.ErrNotExist) && s.Made(): // the file has done its job
+		s.Ignore(contentField)
+	case err != nil:
+		s.Errorf("image_path", "image_path cannot be read: %v; a relative path starts at the blueprint", err)
+	}
+	return lifecycle.Overlay{Struct: body, Fields: object{contentField: digest}}
+}
+
+func digestOf(path string) (string, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	hash := sha256.New()
+	_, err = io.Copy(hash, file)
+	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err
+}

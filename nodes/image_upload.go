@@ -1,0 +1,97 @@
+package nodes
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+
+	"google.golang.org/api/googleapi"
+	"google.golang.org/api/storage/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// uploadMark is the metadata key whose value proves that a stored file is our upload.
+const uploadMark = "provision"
+
+func uploadPlace(s *lifecycle.Spec, image gcp.Ref) (bucket, name string) {
+	return s.Public(cmp.Or(s.Text("bucket"), image.Project())), image.Name() + ".tar.gz"
+}
+
+func storageOf(ctx context.Context, r *lifecycle.Run) (*storage.Service, error) {
+	client, err := r.Client()
+	if err != nil {
+		return nil, err
+	}
+	return client.Storage(ctx)
+}
+
+// uploadImage streams the file to Cloud Storage, where GCP makes images from.
+func uploadImage(ctx context.Context, r *lifecycle.Run) error {
+	if !r.Has("image_path") {
+		return nil
+	}
+	bucket, name := uploadPlace(r.Spec, imageRef(r.Spec))
+	err := gcp.Retry(ctx, func() error {
+		if err := removeUpload(ctx, r); err != nil { // an earlier attempt may have landed
+			return err
+		}
+		return upload(ctx, r, bucket, name)
+	})
+	switch {
+	case errors.Is(err, gcp.ErrNotFound):
+		return fmt.Errorf("the bucket %s does not exist; make it, or name another in the property bucket", bucket)
+	case errors.Is(err, gcp.ErrStale):
+		return fmt.Errorf("gs://%s/%s already exists and is not this deployment's; remove it, or choose another image_name", bucket, name)
+	}
+	return err
+}
+
+func upload(ctx context.Context, r *lifecycle.Run, bucket, name string) error {
+	service, err := storageOf(ctx, r)
+	if err != nil {
+		return err
+	}
+	file, err := os.Open(r.Path("image_path"))
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	mark := rand.Text()
+	if err := r.SaveNote(ctx, object{"bucket": bucket, "name": name, "mark": mark}); err != nil {
+		return err
+	}
+	r.Host.Progress("uploading " + name)
+	_, err = service.Objects.Insert(bucket, &storage.Object{Name: name, Metadata: map[string]string{uploadMark: mark}}).
+		IfGenerationMatch(0).Media(file, googleapi.ContentType("application/gzip")).Context(ctx).Do()
+	return err
+}
+
+// removeUpload deletes the stored file that the note names, if it is ours.
+func removeUpload(ctx context.Context, r *lifecycle.Run) error {
+	note := r.Note()
+	if note == nil {
+		return nil
+	}
+	service, err := storageOf(ctx, r)
+	if err != nil {
+		return err
+	}
+	bucket, name := fields.String(note, "bucket"), fields.String(note, "name")
+	err = gcp.Retry(ctx, func() error {
+		stored, err := service.Objects.Get(bucket, name).Context(ctx).Do()
+		if err != nil || stored.Metadata[uploadMark] != note["mark"] {
+			return err
+		}
+		return service.Objects.Delete(bucket, name).IfGenerationMatch(stored.Generation).Context(ctx).Do()
+	})
+	if err != nil && !errors.Is(err, gcp.ErrNotFound) {
+		return fmt.Errorf("remove the upload gs://%s/%s: %w", bucket, name, err)
+	}
+	return r.SaveNote(ctx, nil)
+}

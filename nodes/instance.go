@@ -1,0 +1,102 @@
+package nodes
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+)
+
+const instanceModule = "compute.instance"
+
+func instance() *lifecycle.Type {
+	return &lifecycle.Type{
+		Module: instanceModule,
+		Locate: func(s *lifecycle.Spec) gcp.Ref { return s.Zone(instanceZone(s)).Child("instances", s.Name()) },
+		Body:   instanceBody,
+		Kind: lifecycle.Kind{
+			Updates: instanceUpdates(),
+			LosesData: func(body object) bool {
+				return slices.ContainsFunc(fields.Objects(body, "disks"), func(disk object) bool { return disk["autoDelete"] == true })
+			},
+		},
+		Attributes: func(s *lifecycle.Spec, live object) object {
+			attributes := wiring.Addresses(s.Self(), live)
+			if machineType := fields.String(live, "machineType"); machineType != "" {
+				attributes["machine_type"] = path.Base(machineType)
+			}
+			return attributes
+		},
+		Review: reviewInstance,
+		Check:  checkInstance,
+		Tasks:  map[string]lifecycle.Task{"start": startInstance, "stop": stopInstance, "resize": resizeInstance},
+	}
+}
+
+// instanceZone returns the VM's own zone, or "" for the configured one.
+func instanceZone(s *lifecycle.Spec) string {
+	if zone := cmp.Or(s.Text("zone"), s.Preset("zone")); zone != "" {
+		return zone
+	}
+	for _, subnetwork := range s.Related("subnetworks") {
+		if region := subnetwork.Ref().Region(); region != "" && region != gcp.RegionOf(s.DefaultZone()) && fields.Known(s.DefaultZone()) {
+			return gcp.FirstZone(region)
+		}
+	}
+	return ""
+}
+
+func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	machine := describeMachine(s, s.Value("additional_settings"))
+	zone, _, name := ref.Split()
+	machine.Tags.Items = wiring.Union(machine.Tags.Items, name)
+	if region := gcp.ParseRef(machine.NetworkInterfaces[0].Subnetwork).Region(); region != "" && region != gcp.RegionOf(ref.Zone()) {
+		s.Errorf("zone", "the zone %s is not in %s, the region of the VM's subnetwork; choose a zone there", ref.Zone(), region)
+	}
+	body := &compute.Instance{
+		MachineType:       s.Reference(machine.MachineType, zone, "machineTypes"),
+		Disks:             instanceDisks(s, zone, machine.Disks),
+		CanIpForward:      machine.CanIpForward,
+		Labels:            machine.Labels,
+		Metadata:          machine.Metadata,
+		NetworkInterfaces: machine.NetworkInterfaces,
+		Scheduling:        machine.Scheduling,
+		ServiceAccounts:   machine.ServiceAccounts,
+		Tags:              machine.Tags,
+		ForceSendFields:   machine.ForceSendFields,
+	}
+	return lifecycle.Overlay{Struct: body, Finish: func(body object) { allowForLinks(s, ref, body) }}
+}
+
+// allowForLinks gives relationships their say over a VM's tags and addresses.
+func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
+	for _, link := range lifecycle.Mapping(s.Links, wiring.AddTag) {
+		if link.Concerns("instance_name", ref) && !fields.IsZero(link.Inputs["tag"]) {
+			s.Fold(object{"tags": object{"items": fields.FromTexts(wiring.Tags(link.Inputs["tag"]))}})
+		}
+	}
+	addresses := lifecycle.Mapping(s.Links, wiring.AddExternalIP)
+	switch {
+	case len(addresses) > 1:
+		s.Errorf("", "it has instance_connected_to_ip to both %s and %s; a VM takes one", addresses[0].Peer.Name, addresses[1].Peer.Name)
+	case len(addresses) == 0:
+		s.Publish(wiring.LinkedIP, nil)
+	case addresses[0].Concerns("instance_name", ref):
+		config := wiring.AccessConfig(wiring.AddressFor(s, addresses[0].Peer))
+		s.Fold(object{"networkInterfaces": []any{object{"accessConfigs": []any{config}}}})
+		s.Ignore("networkInterfaces[0].accessConfigs")
+	}
+	for _, link := range lifecycle.Mapping(s.Incoming, wiring.RemoveAccessConfig) {
+		nic := strings.TrimPrefix(fields.String(link.Inputs, "interface"), "nic")
+		if name := fields.Get(body, "networkInterfaces."+nic+".accessConfigs.0.name"); name == nil || name == link.Inputs["rule_name"] {
+			s.Ignore("networkInterfaces[" + nic + "].accessConfigs")
+		}
+	}
+}

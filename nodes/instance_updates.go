@@ -1,0 +1,121 @@
+package nodes
+
+import (
+	"maps"
+	"net/http"
+	"slices"
+	"strconv"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+)
+
+func instanceUpdates() []lifecycle.Update {
+	return []lifecycle.Update{
+		lifecycle.Labels(),
+		member("setTags", "tags"),
+		metadataUpdate(),
+		{Fields: []string{"disks"}, Judge: judgeDisk, Send: updateDisks},
+		{Fields: []string{"deletionProtection"}, Send: func(e lifecycle.Edit) []gcp.Request {
+			return one(lifecycle.Post(e.Ref, "setDeletionProtection", nil, "deletionProtection", strconv.FormatBool(e.Next["deletionProtection"] == true)))
+		}},
+		{Fields: []string{"description", "canIpForward"}, Send: func(e lifecycle.Edit) []gcp.Request {
+			query := map[string]string{"mostDisruptiveAllowedAction": "REFRESH"}
+			return one(gcp.Request{Method: http.MethodPut, Path: string(e.Ref), Query: query, Body: e.Next})
+		}},
+		{Fields: []string{"networkInterfaces.accessConfigs"}, Send: eachInterface(replaceAccessConfigs)},
+		{Fields: []string{"networkInterfaces.aliasIpRanges"}, Send: eachInterface(patchInterface)},
+		{
+			Fields: []string{"networkInterfaces.network", "networkInterfaces.subnetwork", "networkInterfaces.networkIP"},
+			Stops:  true, Send: eachInterface(patchInterface),
+		},
+		lifecycle.Setter("setMachineType", "machineType").Stopped(),
+		lifecycle.Setter("setMinCpuPlatform", "minCpuPlatform").Stopped(),
+		member("setScheduling", "scheduling").Stopped(),
+		patched(member("updateShieldedInstanceConfig", "shieldedInstanceConfig")).Stopped(),
+		patched(member("updateDisplayDevice", "displayDevice")).Stopped(),
+		{Fields: []string{"serviceAccounts"}, Stops: true, Send: func(e lifecycle.Edit) []gcp.Request {
+			account, _ := fields.Get(e.Next, "serviceAccounts.0").(object)
+			return one(lifecycle.Post(e.Ref, "setServiceAccount", fields.Clone(account)))
+		}},
+	}
+}
+
+// member is an update by a custom method whose body is one field of the VM.
+func member(method, field string) lifecycle.Update {
+	return lifecycle.Update{Fields: []string{field}, Send: func(e lifecycle.Edit) []gcp.Request {
+		body, _ := e.Next[field].(object)
+		return one(lifecycle.Post(e.Ref, method, fields.Clone(body)))
+	}}
+}
+
+// patched suits a custom method that is a PATCH, in which a flag that is left out stays on.
+func patched(update lifecycle.Update) lifecycle.Update {
+	send := update.Send
+	update.Send = func(e lifecycle.Edit) []gcp.Request {
+		request := send(e)[0]
+		for _, change := range e.Changes {
+			if change.New == nil {
+				request.Body[change.Path[len(change.Path)-1].Name] = false
+			}
+		}
+		request.Method = http.MethodPatch
+		return one(request)
+	}
+	return update
+}
+
+// nicEdit is the share of one network interface in an edit.
+type nicEdit struct {
+	vm                  gcp.Ref
+	name                string
+	live, next, applied object
+	changes             []fields.Change
+}
+
+func eachInterface(send func(nicEdit) []gcp.Request) func(lifecycle.Edit) []gcp.Request {
+	return func(e lifecycle.Edit) []gcp.Request {
+		var requests []gcp.Request
+		next := fields.Objects(e.Next, "networkInterfaces")
+		for i, live := range fields.Objects(e.Live, "networkInterfaces") {
+			changes := slices.DeleteFunc(slices.Clone(e.Changes), func(c fields.Change) bool { return c.Path[1].Name != strconv.Itoa(i) })
+			if len(changes) > 0 {
+				applied, _ := changes[0].Path[:2].At(e.Applied).(object)
+				requests = append(requests, send(nicEdit{e.Ref, fields.String(live, "name"), live, next[i], applied, changes})...)
+			}
+		}
+		return requests
+	}
+}
+
+func replaceAccessConfigs(e nicEdit) []gcp.Request {
+	var requests []gcp.Request
+	for _, config := range fields.Objects(e.live, "accessConfigs") {
+		requests = append(requests, wiring.DeleteAccessConfig(e.vm, e.name, config))
+	}
+	for _, config := range fields.Objects(e.next, "accessConfigs") {
+		// An address that is not asked for may be an ephemeral one, which went with the old config.
+		if asked := fields.Find(e.applied, "accessConfigs", "natIP", fields.String(config, "natIP")); asked == nil &&
+			fields.Find(e.live, "accessConfigs", "natIP", fields.String(config, "natIP")) != nil {
+			config = fields.Merge(config, object{"natIP": nil})
+		}
+		requests = append(requests, wiring.AddAccessConfig(e.vm, e.name, config))
+	}
+	return requests
+}
+
+func patchInterface(e nicEdit) []gcp.Request {
+	body := fields.Pick(e.live, "fingerprint")
+	for _, change := range e.changes {
+		name := change.Path[2].Name
+		maps.Copy(body, fields.MergePatch(e.live, e.next, name))
+		if body[name] == nil {
+			delete(body, name) // the server picks a new one
+		}
+	}
+	request := lifecycle.Post(e.vm, "updateNetworkInterface", body, "networkInterface", e.name)
+	request.Method = http.MethodPatch
+	return one(request)
+}

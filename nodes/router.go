@@ -1,0 +1,62 @@
+package nodes
+
+import (
+	"strconv"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+func router() *lifecycle.Type {
+	return &lifecycle.Type{
+		Module: "compute.router",
+		Locate: lifecycle.Regional("routers"),
+		Body:   routerBody,
+		Kind: lifecycle.Kind{Updates: []lifecycle.Update{
+			{Except: []string{"network", "nats.type", "encryptedInterconnectRouter"}, Send: lifecycle.Patch},
+		}},
+	}
+}
+
+func routerBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	const mostASN = 1<<32 - 1
+	body := &compute.Router{}
+	body.Network, _ = s.Network()
+	if asn := s.Int("asn", 0, mostASN); asn != 0 {
+		body.Bgp = &compute.RouterBgp{Asn: asn}
+	}
+	var nats []any
+	for i, input := range s.Items("nat") {
+		name := lifecycle.Suffixed(ref.Name(), "-nat")
+		if i > 0 {
+			name = lifecycle.Suffixed(ref.Name(), "-nat"+strconv.Itoa(i+1))
+		}
+		if s.String(input) == "" {
+			nats = append(nats, nat(name, s.Conform(input, s.Map(input), compute.RouterNat{})))
+		} else if s.Bool(input, false) {
+			nats = append(nats, nat(name, nil))
+		}
+	}
+	if len(nats) == 0 {
+		return body
+	}
+	return lifecycle.Overlay{Struct: body, Fields: object{"nats": nats}}
+}
+
+// nat completes a NAT's fields with the modes that they imply.
+func nat(name string, given object) object {
+	implied := object{"name": name, "natIpAllocateOption": "AUTO_ONLY", "sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}
+	if !fields.IsZero(given["natIps"]) {
+		implied["natIpAllocateOption"] = "MANUAL_ONLY"
+	}
+	for _, subnetwork := range fields.Objects(given, "subnetworks") {
+		implied["sourceSubnetworkIpRangesToNat"] = "LIST_OF_SUBNETWORKS"
+		if subnetwork["sourceIpRangesToNat"] == nil {
+			subnetwork["sourceIpRangesToNat"] = []any{"ALL_IP_RANGES"}
+		}
+	}
+	return fields.Merge(implied, given)
+}

@@ -1,0 +1,52 @@
+package nodes
+
+import (
+	"crypto/tls"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+func sslCertificate() *lifecycle.Type {
+	return &lifecycle.Type{
+		Module: "compute.ssl_certificate",
+		Locate: lifecycle.Global("sslCertificates"),
+		Body:   certificateBody,
+		Kind:   lifecycle.Kind{CreateFirst: true},
+	}
+}
+
+func certificateBody(s *lifecycle.Spec, _ gcp.Ref) any {
+	if domains := words(s.Strings("domains")); len(domains) > 0 {
+		if s.Has("certificate") || s.Has("private_key") {
+			s.Errorf("domains", "give either domains, for a certificate that Google manages, or certificate and private_key")
+		}
+		return &compute.SslCertificate{Type: "MANAGED", Managed: &compute.SslCertificateManagedSslCertificate{Domains: domains}}
+	}
+	if s.Setting("managed") == nil && s.Setting("selfManaged") == nil {
+		s.Require("certificate:certificate", "private_key:privateKey")
+	}
+	body := &compute.SslCertificate{Certificate: pemInput(s, "certificate"), PrivateKey: pemInput(s, "private_key")}
+	s.Hide(body.PrivateKey)
+	if body.Certificate != "" && body.PrivateKey != "" && fields.Known(body.Certificate+body.PrivateKey) {
+		if _, err := tls.X509KeyPair([]byte(body.Certificate), []byte(body.PrivateKey)); err != nil {
+			s.Errorf("certificate", "certificate and private_key are not a matching PEM pair (%v)", err)
+		}
+	}
+	return body
+}
+
+// pemInput reads {type: text, data: PEM}, {type: file, data: PATH} or plain PEM.
+func pemInput(s *lifecycle.Spec, input string) string {
+	if text := s.String(input); text != "" || !s.Has(input) {
+		return text
+	}
+	s.Require(input + ".data")
+	if s.Choice(input+".type", "text", "file") == "file" {
+		return s.File(input + ".data")
+	}
+	return s.Text(input + ".data")
+}

@@ -1,0 +1,52 @@
+package relationships
+
+import (
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+)
+
+// disk attaches a Volume, the source, to a VM.
+func disk() *lifecycle.Effect {
+	attached := func(vm, entry object) object {
+		return fields.Find(vm, "disks", "source", fields.String(entry, "source"))
+	}
+	return &lifecycle.Effect{
+		Establish: "compute.instance.attach_disk", Unlink: "compute.instance.detach_disk",
+		Field: "attached disk",
+		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
+			if s.Value("disk") == fields.Unknown {
+				return vm(s), object{"source": fields.Unknown}
+			}
+			if !s.Has("disk.source") || s.Self().Is("Instance") {
+				s.Errorf("disk", "instance_connected_to_disk goes from the Volume to the Instance; from the Instance, use cloudify.relationships.depends_on")
+				return "", nil
+			}
+			holder, source := vm(s), gcp.ParseRef(s.String("disk.source"))
+			if holder.Zone() != "" && source.Zone() != "" && holder.Zone() != source.Zone() {
+				s.Errorf("disk", "the disk is in %s and the VM in %s; put them in one zone", source.Zone(), holder.Zone())
+			}
+			return holder, s.Map("disk")
+		},
+		Holds: func(vm, entry object) bool { return attached(vm, entry) != nil },
+		Add: func(b lifecycle.Binding) []gcp.Request {
+			return []gcp.Request{lifecycle.Post(b.Ref, "attachDisk", b.Entry)}
+		},
+		Remove: func(b lifecycle.Binding) []gcp.Request {
+			return []gcp.Request{lifecycle.Post(b.Ref, "detachDisk", nil, "deviceName", fields.String(attached(b.Live, b.Entry), "deviceName"))}
+		},
+	}
+}
+
+// bootDisk has a VM boot from the target Volume. Blueprints map it on relationships of their own.
+func bootDisk() *lifecycle.Effect {
+	return &lifecycle.Effect{
+		Establish: wiring.AddBootDisk,
+		Field:     "boot disk",
+		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
+			return "", object{"gcp_disk": wiring.AsBootDisk(s.Target())}
+		},
+		Attributes: func(_ lifecycle.Peer, _, entry object) object { return entry },
+	}
+}

@@ -1,0 +1,58 @@
+package relationships
+
+import (
+	"cmp"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+)
+
+// externalIP gives a VM's first interface a public address, in place of any that it has.
+func externalIP() *lifecycle.Effect {
+	return &lifecycle.Effect{
+		Establish: wiring.AddExternalIP, Unlink: "compute.instance.remove_external_ip",
+		Field: "public address", EndsWithSource: true,
+		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
+			return vm(s), object{"address": wiring.AddressFor(s, s.Target())}
+		},
+		Holds: func(vm, entry object) bool {
+			config := accessConfigOf(vm)
+			return config != nil && (entry["address"] == "" || config["natIP"] == entry["address"])
+		},
+		Add: func(b lifecycle.Binding) []gcp.Request {
+			return swapAccessConfig(b, wiring.AccessConfig(fields.String(b.Entry, "address")))
+		},
+		Remove:    func(b lifecycle.Binding) []gcp.Request { return swapAccessConfig(b, b.Restore) },
+		Displaces: accessConfigOf,
+		Attributes: func(end lifecycle.Peer, vm, entry object) object {
+			attributes := wiring.Addresses(end, vm)
+			if attributes[wiring.LinkedIP] = nil; entry != nil {
+				attributes[wiring.LinkedIP] = true
+			}
+			return attributes
+		},
+		Foresee: func(vm, entry object) {
+			if nic, found := fields.Get(vm, "networkInterfaces.0").(object); found {
+				nic["accessConfigs"] = []any{wiring.AccessConfig(cmp.Or(fields.String(entry, "address"), fields.Unknown))}
+			}
+		},
+	}
+}
+
+func accessConfigOf(vm object) object {
+	config, _ := fields.Get(vm, "networkInterfaces.0.accessConfigs.0").(object)
+	return config
+}
+
+func swapAccessConfig(b lifecycle.Binding, wanted object) []gcp.Request {
+	var requests []gcp.Request
+	if present := accessConfigOf(b.Live); present != nil {
+		requests = append(requests, wiring.DeleteAccessConfig(b.Ref, "nic0", present))
+	}
+	if wanted != nil {
+		requests = append(requests, wiring.AddAccessConfig(b.Ref, "nic0", wanted))
+	}
+	return requests
+}

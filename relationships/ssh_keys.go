@@ -1,0 +1,39 @@
+package relationships
+
+import (
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+)
+
+// sshKey lists a KeyPair's key among a VM's, for scripts to see. The VM itself
+// reads its keys from its relationships.
+func sshKey() *lifecycle.Effect {
+	return &lifecycle.Effect{
+		Establish: wiring.AddSSHKey,
+		Field:     "SSH key",
+		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
+			return "", object{"line": wiring.KeyLine(s, s.Target())}
+		},
+		Attributes: func(vm lifecycle.Peer, _, entry object) object {
+			attributes := object{}
+			for _, name := range []string{wiring.SSHKeys, wiring.ManagedSSHKeys} {
+				attributes[name] = fields.FromTexts(wiring.Union(fields.Texts(vm.Value(name)), fields.String(entry, "line")))
+			}
+			return attributes
+		},
+	}
+}
+
+// containedInCompute gives a node the keys of the VM that it runs on.
+func containedInCompute() *lifecycle.Effect {
+	return &lifecycle.Effect{
+		Establish: "compute.instance.contained_in",
+		Field:     "SSH keys",
+		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
+			return "", object{wiring.SSHKeys: fields.FromTexts(fields.Texts(s.Target().Value(wiring.SSHKeys)))}
+		},
+		Attributes: func(_ lifecycle.Peer, _, entry object) object { return entry },
+	}
+}
