@@ -126,11 +126,18 @@ func printPlan(p *printer, plan *engine.Plan, full bool) {
 		}
 		return
 	}
-	counts := map[string]int{}
+	counts, provisional := map[string]int{}, provisionalIDs(plan)
+	details := func(c engine.Change) []string {
+		lines := detailLines(p, c, full)
+		for i, line := range lines {
+			lines[i] = provisional.Replace(line)
+		}
+		return lines
+	}
 	for changes := plan.Changes; len(changes) > 0; {
 		first, alike := changes[0], 1
-		lines := detailLines(p, first, full)
-		for alike < len(changes) && sameHeading(first, changes[alike]) && slices.Equal(lines, detailLines(p, changes[alike], full)) {
+		lines := details(first)
+		for alike < len(changes) && sameHeading(first, changes[alike]) && slices.Equal(lines, details(changes[alike])) {
 			alike++
 		}
 		printChange(p, changes[:alike], lines)
@@ -146,6 +153,18 @@ func printPlan(p *printer, plan *engine.Plan, full bool) {
 	p.linef("%s %s.", p.paint(color.Bold, "Plan:"), strings.Join(parts, ", "))
 }
 
+// provisionalIDs blanks the random ends of new instances' ids, which default
+// names take, and which are only fixed by an install.
+func provisionalIDs(plan *engine.Plan) *strings.Replacer {
+	var pairs []string
+	for _, c := range plan.Changes {
+		if c.New {
+			pairs = append(pairs, c.Instance[strings.LastIndex(c.Instance, "_")+1:], "??????")
+		}
+	}
+	return strings.NewReplacer(pairs...)
+}
+
 func sameHeading(a, b engine.Change) bool {
 	a.Instance, a.Resource, a.Fields = b.Instance, b.Resource, b.Fields
 	return reflect.DeepEqual(a, b)
@@ -154,8 +173,7 @@ func sameHeading(a, b engine.Change) bool {
 func printChange(p *printer, alike []engine.Change, lines []string) {
 	c, style := alike[0], lookOf(alike[0])
 	name := c.Instance
-	// A new instance's id is provisional until install stores it.
-	if len(alike) > 1 || (c.Action == plugin.ActionCreate && !c.Drift) {
+	if len(alike) > 1 || c.New {
 		name = c.Node
 	}
 	if len(alike) > 1 {
@@ -181,7 +199,7 @@ func printChange(p *printer, alike []engine.Change, lines []string) {
 	for _, line := range lines {
 		p.linef("    %s", line)
 	}
-	if len(alike) > 1 && c.Action != plugin.ActionCreate && len(alike) <= maxNamed {
+	if len(alike) > 1 && !c.New && len(alike) <= maxNamed {
 		names := make([]string, len(alike))
 		for i, c := range alike {
 			names[i] = c.Instance
@@ -201,14 +219,14 @@ func detailLines(p *printer, c engine.Change, full bool) []string {
 		lines = append(lines, p.clean(reason))
 	}
 	for _, f := range c.Fields {
-		before, after := brief(p, f.Old, f.New)
 		if c.Action == plugin.ActionCreate && f.Old == nil {
-			// A default name holds the instance's id, which is provisional.
-			if full && (f.Path != "name" || !strings.HasSuffix(after, c.Instance[strings.LastIndex(c.Instance, "_")+1:]+`"`)) {
+			if full {
+				_, after := brief(p, nil, f.New)
 				lines = append(lines, p.clean(f.Path)+": "+after)
 			}
 			continue
 		}
+		before, after := brief(p, f.Old, f.New)
 		line := fmt.Sprintf("%s: %s → %s", p.clean(f.Path), before, after)
 		var notes []string
 		if f.Drift {
@@ -230,6 +248,9 @@ func detailLines(p *printer, c engine.Change, full bool) []string {
 
 const maxValueWidth = 160
 
+// linkPrefix is the part of a resource's URL that tells a reader nothing.
+const linkPrefix = "https://www.googleapis.com/compute/v1/"
+
 // brief writes two values so that their difference shows: long ones are cut to
 // the neighbourhood of the first place where they part.
 func brief(p *printer, oldValue, newValue any) (before, after string) {
@@ -240,7 +261,7 @@ func brief(p *printer, oldValue, newValue any) (before, after string) {
 		case plugin.Unknown:
 			return []rune(value.String())
 		default:
-			return []rune(strings.ReplaceAll(inline(p.shown(value)), "https://www.googleapis.com/compute/v1/", ""))
+			return []rune(strings.ReplaceAll(inline(p.shown(value)), linkPrefix, ""))
 		}
 	}
 	a, b := write(oldValue), write(newValue)

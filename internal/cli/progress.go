@@ -67,9 +67,14 @@ func (d plainDisplay) show(e engine.Event) {
 			event.Level = e.Level.String()
 		}
 		d.printEventJSON(event)
-	} else if e.Kind != engine.Operating || d.flags.verbose {
+	} else if d.flags.verbose || (e.Kind != engine.Operating && !repeatsStep(e)) {
 		d.printEvent(e)
 	}
+}
+
+// repeatsStep reports progress that says no more than the start of its step did.
+func repeatsStep(e engine.Event) bool {
+	return e.Kind == engine.Waiting && strings.HasPrefix(e.Message, wordsFor(e.Verb).doing+" ")
 }
 
 func (a *app) printEvent(e engine.Event) {

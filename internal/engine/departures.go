@@ -144,6 +144,7 @@ func (r *run) changes() []Change {
 	var changes []Change
 	for _, i := range r.desired.instances {
 		if change := r.intents[i.key].change(i, r.removedLinks(i)); change.Action != plugin.ActionNone {
+			change.New = r.engine.ledger.instance(i.key) == nil
 			changes = append(changes, change)
 		}
 	}

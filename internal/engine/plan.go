@@ -26,6 +26,8 @@ func (p *Plan) Steps() int { return len(p.run.steps) }
 type Change struct {
 	Node, Instance, Type string
 	Action               plugin.Action
+	// New says that the instance has no record, so its id is provisional.
+	New bool
 	// Operation is set in place of Action when a workflow calls one by name.
 	Operation string
 	Reasons   []string

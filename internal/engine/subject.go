@@ -49,10 +49,15 @@ func (b binding) plugin() *blueprint.Plugin { return b.revision().model.Plugins[
 func (b binding) pluginID() string          { return pluginID(b.plugin()) }
 
 func (b binding) phase() plugin.Phase {
+	// A relationship's validation.create, for one, is part of no workflow.
+	among := func(stages []stage) bool {
+		i := stageIndex(stages, b.name)
+		return i >= 0 && stages[i].onLinks == (b.link != nil)
+	}
 	switch {
-	case stageIndex(installStages, b.name) >= 0:
+	case among(installStages):
 		return plugin.PhaseInstall
-	case stageIndex(uninstallStages, b.name) >= 0:
+	case among(uninstallStages):
 		return plugin.PhaseUninstall
 	default:
 		return plugin.PhaseOnDemand
