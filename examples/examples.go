@@ -1,0 +1,9 @@
+// Package examples holds the blueprints that `provision init` writes.
+package examples
+
+import "embed"
+
+// Starters has a folder for each example that needs nothing but provision.
+//
+//go:embed ansible vm web
+var Starters embed.FS

@@ -1,0 +1,198 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/picture"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+var (
+	graphFormats = map[string]func(*picture.Picture) (string, error){
+		"mermaid": (*picture.Picture).Mermaid, "dot": (*picture.Picture).DOT,
+		"html": (*picture.Picture).HTML, "svg": (*picture.Picture).SVG,
+	}
+	graphExtensions = map[string]string{".dot": "dot", ".gv": "dot", ".html": "html", ".htm": "html", ".svg": "svg"}
+)
+
+type graphFlags struct {
+	format, out string
+	plan        bool
+}
+
+func (a *app) graphCommand() *cobra.Command {
+	var f graphFlags
+	cmd := &cobra.Command{
+		Use:   "graph BLUEPRINT",
+		Short: "Draw the nodes, what contains them and what they depend on",
+		Long: `Draw the nodes, what contains them and what they depend on.
+
+Nodes are coloured by their state, if the deployment is installed. Only --plan
+needs inputs and credentials.`,
+		Example: `  provision graph blueprint.yaml
+  provision graph blueprint.yaml --plan --out plan.html
+  provision graph blueprint.yaml --format dot | dot -Tpng -o graph.png`,
+		Args:              arguments(1, 1),
+		ValidArgsFunction: completeBlueprints,
+		RunE:              a.inSession(func(ctx context.Context, s *session, args []string) error { return s.graph(ctx, args[0], f) }),
+	}
+	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: mermaid (default), dot, html or svg")
+	cmd.Flags().StringVarP(&f.out, "out", "o", "", "write to `FILE`, whose extension may choose the format")
+	cmd.Flags().BoolVar(&f.plan, "plan", false, "colour by what install would do")
+	formats := cobra.FixedCompletions(slices.Sorted(maps.Keys(graphFormats)), cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("format", formats) // the flag was just made
+	return cmd
+}
+
+func (f graphFlags) chosenFormat() (string, error) {
+	extension := strings.ToLower(filepath.Ext(f.out))
+	format := cmp.Or(f.format, graphExtensions[extension], "mermaid")
+	switch {
+	case graphFormats[format] == nil:
+		return "", fmt.Errorf("--format takes mermaid, dot, html or svg, not %q", format)
+	case slices.Contains([]string{".yaml", ".yml", ".json"}, extension):
+		return "", fmt.Errorf("--out %s could overwrite a blueprint; end the name with .mmd, .dot, .html or .svg", f.out)
+	case f.format == "" && slices.Contains([]string{".png", ".jpg", ".pdf"}, extension):
+		return "", fmt.Errorf("graph writes no %s files; write .svg, or pipe --format dot into Graphviz", extension)
+	default:
+		return format, nil
+	}
+}
+
+func (s *session) graph(ctx context.Context, path string, f graphFlags) error {
+	format, err := f.chosenFormat()
+	if err != nil {
+		return err
+	}
+	drawn, err := s.draw(ctx, path, f.plan)
+	if err != nil {
+		return err
+	}
+	text, err := graphFormats[format](drawn)
+	if err != nil {
+		return err
+	}
+	if f.out == "" || f.out == "-" {
+		s.out.raw(text)
+		return nil
+	}
+	if err := os.WriteFile(f.out, []byte(text), 0o666); err != nil {
+		return fmt.Errorf("write the graph: %w", err)
+	}
+	s.note("Wrote %s.", f.out)
+	return nil
+}
+
+func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.Picture, error) {
+	l, err := s.load(ctx, path, !byPlan)
+	if err != nil {
+		return nil, err
+	}
+	if l.diagnostics.HasErrors() {
+		return nil, slices.DeleteFunc(l.diagnostics.Sorted(), func(d blueprint.Diagnostic) bool { return d.Severity != blueprint.SeverityError })
+	}
+	var conditions map[string]picture.Condition
+	caption := plural(len(l.model.Nodes), "node")
+	if byPlan {
+		plan, err := s.planInstall(ctx, path, planning, convergeFlags{})
+		if err != nil {
+			return nil, err
+		}
+		s.printDiagnostics(slices.Concat(plan.Warnings, plan.Refusals))
+		conditions, caption = plannedConditions(plan), caption+" · the plan for deployment "+s.flags.deployment
+	} else if err := s.open(ctx, reading); err != nil {
+		return nil, err
+	} else if records := s.engine.Records(); len(records) > 0 {
+		conditions, caption = recordedConditions(l.model, records), caption+" · the state of deployment "+s.flags.deployment
+	}
+	drawn := picture.New(l.model, l.inputs, conditions)
+	drawn.Title, drawn.Caption = filepath.Base(l.model.Dir)+"/"+filepath.Base(path), caption
+	return drawn, nil
+}
+
+var actionColours = map[plugin.Action]picture.Colour{
+	plugin.ActionCreate: picture.Green, plugin.ActionUpdate: picture.Amber,
+	plugin.ActionReplace: picture.Violet, plugin.ActionDelete: picture.Red,
+}
+
+// plannedConditions colours each node by the gravest action on its instances.
+func plannedConditions(plan *engine.Plan) map[string]picture.Condition {
+	conditions := map[string]picture.Condition{}
+	for node, count := range plan.Instances {
+		conditions[node] = picture.Condition{Instances: count, Note: "no change", Status: picture.Status{Meaning: "no change", Colour: picture.Grey}}
+	}
+	changes := map[string][]engine.Change{}
+	for _, change := range plan.Changes {
+		changes[change.Node] = append(changes[change.Node], change)
+	}
+	for node, own := range changes {
+		slices.SortStableFunc(own, func(a, b engine.Change) int { return cmp.Compare(b.Action, a.Action) })
+		actions := make([]string, len(own))
+		for i, change := range own {
+			actions[i] = "to " + change.Action.String()
+		}
+		conditions[node] = picture.Condition{
+			Type: own[0].Type, Instances: plan.Instances[node], Note: countWords(actions),
+			Status: picture.Status{Meaning: actions[0], Colour: actionColours[own[0].Action]},
+		}
+	}
+	return conditions
+}
+
+func recordedConditions(model *blueprint.Model, records []*state.Instance) map[string]picture.Condition {
+	conditions := map[string]picture.Condition{}
+	for _, node := range model.Nodes {
+		conditions[node.Name] = picture.Condition{Note: "not installed", Status: picture.Status{Meaning: "not installed", Colour: picture.Grey}}
+	}
+	states, types := map[string][]string{}, map[string]string{}
+	for _, record := range records {
+		if !record.Retired {
+			states[record.Node], types[record.Node] = append(states[record.Node], record.State), record.Type
+		}
+	}
+	for node, own := range states {
+		c := picture.Condition{Type: types[node], Instances: len(own), Note: countWords(own)}
+		switch distinct := strings.Join(slices.Compact(own), " "); {
+		case model.Node(node) == nil:
+			c.Status = picture.Status{Meaning: "not in the blueprint", Colour: picture.Red}
+		case distinct == "started":
+			c.Status = picture.Status{Meaning: distinct, Colour: picture.Green}
+		case distinct == "stopped":
+			c.Status = picture.Status{Meaning: distinct, Colour: picture.Violet}
+		case distinct == "uninitialized":
+			c.Status = conditions[node].Status
+		default:
+			c.Status = picture.Status{Meaning: "unfinished", Colour: picture.Amber}
+		}
+		conditions[node] = c
+	}
+	return conditions
+}
+
+// countWords counts like words: "2 started, 1 stopped".
+func countWords(words []string) string {
+	if len(words) == 1 {
+		return words[0]
+	}
+	counts := map[string]int{}
+	for _, word := range words {
+		counts[word]++
+	}
+	var parts []string
+	for _, word := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[word], word))
+	}
+	return strings.Join(parts, ", ")
+}

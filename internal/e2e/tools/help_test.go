@@ -1,0 +1,31 @@
+package tools
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var listedCommand = regexp.MustCompile(`(?m)^  ([a-z-]+) {1,20}[A-Z][a-z]`)
+
+func TestEveryHelpHasAnExampleAndFits(t *testing.T) {
+	t.Parallel()
+	p := offline(t)
+	checked := 0
+	for queue := []string{"provision"}; len(queue) > 0; queue, checked = queue[1:], checked+1 {
+		command := queue[0]
+		help := p.Run(append(strings.Fields(command)[1:], "--help")...).Stdout
+		expectNarrow(t, command+" --help", help)
+		_, rest, _ := strings.Cut(help, "\nExamples:\n")
+		examples, rest, _ := strings.Cut(rest, "\n\n")
+		if !strings.Contains(examples, command) {
+			t.Errorf("%s --help has no example of it", command)
+		}
+		for _, match := range listedCommand.FindAllStringSubmatch(rest, -1) {
+			queue = append(queue, command+" "+match[1])
+		}
+	}
+	if checked < 25 {
+		t.Errorf("only %d commands were found", checked)
+	}
+}
