@@ -144,7 +144,7 @@ func plannedConditions(plan *engine.Plan) map[string]picture.Condition {
 			actions[i] = "to " + change.Action.String()
 		}
 		conditions[node] = picture.Condition{
-			Type: own[0].Type, Instances: plan.Instances[node], Note: countWords(actions),
+			Type: own[0].Type, Instances: plan.Instances[node], Note: countWords(actions, plan.Instances[node] > 1),
 			Status: picture.Status{Meaning: actions[0], Colour: actionColours[own[0].Action]},
 		}
 	}
@@ -163,7 +163,7 @@ func recordedConditions(model *blueprint.Model, records []*state.Instance) map[s
 		}
 	}
 	for node, own := range states {
-		c := picture.Condition{Type: types[node], Instances: len(own), Note: countWords(own)}
+		c := picture.Condition{Type: types[node], Instances: len(own), Note: countWords(own, false)}
 		switch distinct := strings.Join(slices.Compact(own), " "); {
 		case model.Node(node) == nil:
 			c.Status = picture.Status{Meaning: "not in the blueprint", Colour: picture.Red}
@@ -181,9 +181,10 @@ func recordedConditions(model *blueprint.Model, records []*state.Instance) map[s
 	return conditions
 }
 
-// countWords counts like words: "2 started, 1 stopped".
-func countWords(words []string) string {
-	if len(words) == 1 {
+// countWords counts like words: "2 started, 1 stopped". A lone word has no number,
+// unless it is about one instance of several.
+func countWords(words []string, ofSeveral bool) string {
+	if len(words) == 1 && !ofSeveral {
 		return words[0]
 	}
 	counts := map[string]int{}

@@ -52,8 +52,7 @@ func (c *cluster) arrange() {
 	for i := range c.columns {
 		col := &c.columns[i]
 		if i > 0 {
-			// Steep curves need more room.
-			c.width += columnGap + min(4*columnGap, 3*float64(max(len(col.cells), len(c.columns[i-1].cells), 8)-8))
+			c.width += col.gapBefore()
 		}
 		col.x, c.width = c.width, c.width+col.width
 		for _, cell := range col.cells {
@@ -66,6 +65,17 @@ func (c *cluster) arrange() {
 			cell.y -= top
 		}
 	}
+}
+
+// gapBefore is wider where routes are steep, so that they can be told apart.
+func (col column) gapBefore() float64 {
+	var rise float64
+	for _, cell := range col.cells {
+		for _, p := range cell.pulls[0] {
+			rise = max(rise, math.Abs(p.other.y+p.offset-cell.y))
+		}
+	}
+	return math.Round(min(max(rise/6, columnGap), 4*columnGap))
 }
 
 func (c *cluster) fillColumns() {

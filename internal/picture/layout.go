@@ -148,12 +148,12 @@ func (f *frame) clusters() []*cluster {
 // pack sets the clusters in rows, tallest first. The first has a row to itself,
 // so that nothing stands between it and the border.
 func (f *frame) pack(clusters []*cluster) {
-	const aspect = 2
+	const aspect, screenWidth = 2, 1400
 	var area, widest float64
 	for _, c := range clusters {
 		area, widest = area+(c.width+rowGap)*(c.height+rowGap), max(widest, c.width)
 	}
-	limit := padding + max(widest, math.Sqrt(area*aspect))
+	limit := padding + max(widest, min(math.Sqrt(area*aspect), screenWidth))
 	slices.SortStableFunc(clusters[1:], func(a, b *cluster) int { return cmp.Compare(b.height, a.height) })
 
 	at := point{padding, max(f.header, padding)}

@@ -16,7 +16,7 @@ function zoom(to) {
 const fitWidth = () => Math.min((view.clientWidth - 34) / size.width, 1.25);
 
 function reveal(box) {
-  if (scale < 0.6) zoom(1);
+  if (scale < 0.7) zoom(1);
   box.querySelector(".name").scrollIntoView({ block: "center", inline: "center" });
 }
 
@@ -79,5 +79,5 @@ search.onkeydown = (event) => { if (event.key === "Enter") { turn++; find(); } }
 byId("in").onclick = () => zoom(scale * 1.25);
 byId("out").onclick = () => zoom(scale / 1.25);
 byId("fit").onclick = () => zoom(Math.min(fitWidth(), (view.clientHeight - 34) / size.height));
-zoom(Math.max(fitWidth(), 0.6));
+zoom(Math.max(fitWidth(), 0.7));
 view.scrollTo(0, 0);
