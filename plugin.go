@@ -7,6 +7,7 @@ import (
 	_ "embed"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/discovery"
 	"github.com/gcp-provision/gcp-provision/nodes"
 	"github.com/gcp-provision/gcp-provision/plugin"
 	"github.com/gcp-provision/gcp-provision/relationships"
@@ -29,3 +30,7 @@ func Plugin() plugin.Plugin {
 type gcpPlugin struct{ *lifecycle.Plugin }
 
 func (*gcpPlugin) Describe(context.Context) (plugin.Description, error) { return Description(), nil }
+
+func (p *gcpPlugin) Discover(ctx context.Context, query plugin.Query) (plugin.Discovery, error) {
+	return discovery.Discover(ctx, p.Plugin, query)
+}

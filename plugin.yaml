@@ -794,7 +794,7 @@ node_types:
         description: "The PEM chain, as {type: text, data: PEM} or {type: file, data: PATH}."
         default: {}
       private_key:
-        description: The PEM key, written like certificate.
+        description: "The PEM key, written like certificate. An imported one has {type: uploaded}: only GCP has it."
         default: {}
       domains:
         description: >-

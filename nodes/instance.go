@@ -79,7 +79,7 @@ func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
 	for _, link := range lifecycle.Mapping(s.Links, wiring.AddTag) {
 		if link.Concerns("instance_name", ref) && !fields.IsZero(link.Inputs["tag"]) {
-			s.Fold(object{"tags": object{"items": fields.FromTexts(wiring.Tags(link.Inputs["tag"]))}})
+			s.Fold(object{"tags": object{"items": fields.FromTexts(wiring.Tags(fields.Texts(link.Inputs["tag"])))}})
 		}
 	}
 	addresses := lifecycle.Mapping(s.Links, wiring.AddExternalIP)

@@ -29,7 +29,12 @@ func certificateBody(s *lifecycle.Spec, _ gcp.Ref) any {
 	if s.Setting("managed") == nil && s.Setting("selfManaged") == nil {
 		s.Require("certificate:certificate", "private_key:privateKey")
 	}
-	body := &compute.SslCertificate{Certificate: pemInput(s, "certificate"), PrivateKey: pemInput(s, "private_key")}
+	body := &compute.SslCertificate{Certificate: pemInput(s, "certificate")}
+	if s.String("private_key.type") != "uploaded" {
+		body.PrivateKey = pemInput(s, "private_key")
+	} else if !s.Made() && !s.Offline() { // an import cannot read the key back
+		s.Errorf("private_key", "a new certificate needs its key; give private_key as {type: file, data: PATH}")
+	}
 	s.Hide(body.PrivateKey)
 	if body.Certificate != "" && body.PrivateKey != "" && fields.Known(body.Certificate+body.PrivateKey) {
 		if _, err := tls.X509KeyPair([]byte(body.Certificate), []byte(body.PrivateKey)); err != nil {

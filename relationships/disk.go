@@ -13,7 +13,7 @@ func disk() *lifecycle.Effect {
 		return fields.Find(vm, "disks", "source", fields.String(entry, "source"))
 	}
 	return &lifecycle.Effect{
-		Establish: "compute.instance.attach_disk", Unlink: "compute.instance.detach_disk",
+		Establish: wiring.AttachDisk, Unlink: "compute.instance.detach_disk",
 		Field: "attached disk",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
 			if s.Value("disk") == fields.Unknown {

@@ -1,11 +1,6 @@
 package relationships
 
 import (
-	"context"
-	"errors"
-
-	"google.golang.org/api/compute/v1"
-
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -33,28 +28,11 @@ func groupMember() *lifecycle.Effect {
 			}
 			return group, object{"instance": s.Text("instance_url")}
 		},
-		Members: members,
+		Members: wiring.Members,
 		Holds: func(members, entry object) bool {
 			return members[string(gcp.ParseRef(fields.String(entry, "instance")))] != nil
 		},
 		Add:    call("addInstances"),
 		Remove: call("removeInstances"),
 	}
-}
-
-// members returns the set of a group's VMs. A group that is gone has none.
-func members(ctx context.Context, client *gcp.Client, group gcp.Ref) (object, error) {
-	found := object{}
-	err := gcp.Explain(client.Compute().InstanceGroups.
-		ListInstances(group.Project(), group.Zone(), group.Name(), &compute.InstanceGroupsListInstancesRequest{InstanceState: "ALL"}).
-		Pages(ctx, func(page *compute.InstanceGroupsListInstances) error {
-			for _, member := range page.Items {
-				found[string(gcp.ParseRef(member.Instance))] = true
-			}
-			return nil
-		}))
-	if errors.Is(err, gcp.ErrNotFound) {
-		return nil, nil
-	}
-	return found, err
 }

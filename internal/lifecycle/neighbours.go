@@ -10,8 +10,8 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// taskPrefix starts every task of plugin.yaml. The code leaves it out.
-const taskPrefix = "cloudify_gcp."
+// TaskPrefix starts every task of plugin.yaml. The code leaves it out.
+const TaskPrefix = "cloudify_gcp."
 
 // Peer is a node instance at either end of a relationship.
 type Peer struct{ *plugin.Node }
@@ -115,7 +115,7 @@ func Mapping(links []plugin.Link, task string) []Mapped {
 	var mapped []Mapped
 	for i := range links {
 		for _, operation := range links[i].Operations {
-			if operation.Task == taskPrefix+task && operation.Phase == plugin.PhaseInstall {
+			if operation.Task == TaskPrefix+task && operation.Phase == plugin.PhaseInstall {
 				mapped = append(mapped, Mapped{Peer{&links[i].Peer}, fields.FromContract(operation.Inputs).(Object)})
 			}
 		}
@@ -127,7 +127,7 @@ func Mapping(links []plugin.Link, task string) []Mapped {
 func (s *Spec) OperationsOf(task string) []string {
 	var keys []string
 	for _, operation := range s.Operations {
-		if operation.Task == taskPrefix+task && operation.Phase == plugin.PhaseInstall {
+		if operation.Task == TaskPrefix+task && operation.Phase == plugin.PhaseInstall {
 			keys = append(keys, operation.Key())
 		}
 	}

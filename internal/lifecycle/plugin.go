@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -60,7 +59,7 @@ func (p *Plugin) Serves(name string) bool {
 }
 
 func (p *Plugin) lookUp(name string) (task, bool) {
-	found, known := p.tasks[strings.TrimPrefix(name, taskPrefix)]
+	found, known := p.tasks[strings.TrimPrefix(name, TaskPrefix)]
 	return found, known
 }
 
@@ -126,36 +125,3 @@ func unsupported(operation plugin.Operation) string {
 }
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
-
-// Adopt returns the record that makes a node the owner of a live object, as if
-// it had just made it from its blueprint.
-func (p *Plugin) Adopt(ctx context.Context, subject *plugin.Subject, live Object) (plugin.Changes, error) {
-	s, err := p.newSpec(ctx, subject)
-	if err != nil {
-		return plugin.Changes{}, err
-	}
-	t, operation, _ := p.maker(subject)
-	s.use(operation)
-	main := s.describe(t)
-	if err := s.Err(); err != nil {
-		return plugin.Changes{}, err
-	}
-	r := &Run{Spec: s, plugin: p, nodeType: t}
-	if s.External() {
-		r.keep(&record{key: mainKey, Standing: external, Ref: main.ref})
-	} else {
-		r.own(r.recordFor(main, main.ref), live)
-	}
-	for _, part := range s.parts {
-		rec := r.recordFor(part, part.ref)
-		found, err := r.read(ctx, rec)
-		if err != nil {
-			return plugin.Changes{}, err
-		}
-		if found != nil {
-			r.own(rec, found)
-		}
-	}
-	r.Refresh(fields.Clone(live))
-	return r.result()
-}

@@ -161,9 +161,12 @@ func changesOf(steps []step) []fields.Change {
 // The mark in a description proves that an object came from one of our inserts.
 const markStart, markEnd = " [provision ", "]"
 
+// DefaultDescription is that of an object whose blueprint gives none.
+const DefaultDescription = "Cloudify generated"
+
 func marked(description, nonce string) string {
 	if description == "" {
-		description = "Cloudify generated"
+		description = DefaultDescription
 	}
 	return description + markStart + nonce + markEnd
 }

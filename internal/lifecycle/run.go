@@ -42,7 +42,7 @@ func (r *Run) Client() (*gcp.Client, error) { return r.place.client() }
 func (r *Run) Planned() *plugin.Planned { return r.call.Planned }
 
 // Precedes reports whether the run goes on to a task of ours for this subject.
-func (r *Run) Precedes(task string) bool { return slices.Contains(r.call.Following, taskPrefix+task) }
+func (r *Run) Precedes(task string) bool { return slices.Contains(r.call.Following, TaskPrefix+task) }
 
 // RequireOwn fails unless the node's object is one that the deployment made.
 func (r *Run) RequireOwn() error {

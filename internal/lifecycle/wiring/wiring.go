@@ -4,8 +4,12 @@ package wiring
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"slices"
 	"strings"
+
+	"google.golang.org/api/compute/v1"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
@@ -17,6 +21,7 @@ const (
 	AddTag             = "compute.instance.add_instance_tag"
 	AddExternalIP      = "compute.instance.add_external_ip"
 	AddSSHKey          = "compute.instance.add_ssh_key"
+	AttachDisk         = "compute.instance.attach_disk"
 	AddBootDisk        = "compute.disk.add_boot_disk"
 	RemoveAccessConfig = "compute.instance.instance_remove_access_config"
 	AddToGroup         = "compute.instance_group.add_to_instance_group"
@@ -95,10 +100,10 @@ func Addresses(vm lifecycle.Peer, live fields.Object) fields.Object {
 	return fields.Object{"ip": ip, "public_ip_address": public}
 }
 
-// Tags returns the network tags that an input names.
-func Tags(input any) []string {
+// Tags makes texts fit to be network tags.
+func Tags(texts []string) []string {
 	var tags []string
-	for _, text := range fields.Texts(input) {
+	for _, text := range texts {
 		for word := range strings.SplitSeq(text, ",") {
 			if word = strings.TrimSpace(word); word != "" {
 				tags = Union(tags, lifecycle.Sanitize(word))
@@ -159,4 +164,21 @@ func Backend(group gcp.Ref, service gcp.Ref, scheme string) fields.Object {
 		backend["balancingMode"] = "CONNECTION"
 	}
 	return backend
+}
+
+// Members returns the set of a group's VMs. A group that is gone has none.
+func Members(ctx context.Context, client *gcp.Client, group gcp.Ref) (fields.Object, error) {
+	found := fields.Object{}
+	err := gcp.Explain(client.Compute().InstanceGroups.
+		ListInstances(group.Project(), group.Zone(), group.Name(), &compute.InstanceGroupsListInstancesRequest{InstanceState: "ALL"}).
+		Pages(ctx, func(page *compute.InstanceGroupsListInstances) error {
+			for _, member := range page.Items {
+				found[string(gcp.ParseRef(member.Instance))] = true
+			}
+			return nil
+		}))
+	if errors.Is(err, gcp.ErrNotFound) {
+		return nil, nil
+	}
+	return found, err
 }

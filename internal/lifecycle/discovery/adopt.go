@@ -1,0 +1,72 @@
+package discovery
+
+import (
+	"context"
+
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// adopt has the lifecycle read a node's template just as a plan will, and
+// record the live object as its result. That is what makes the next plan empty.
+func (s *survey) adopt(ctx context.Context, n *node) error {
+	if n.state != nil {
+		return nil
+	}
+	n.state = &plugin.Changes{} // ends a cycle
+	var links []plugin.Link
+	for _, l := range n.links {
+		if err := s.adopt(ctx, l.target); err != nil {
+			return err
+		}
+		links = append(links, s.contractLink(n, l))
+	}
+	state, err := s.plugin.Adopt(ctx, &plugin.Subject{
+		Environment: s.query.Environment,
+		Node:        s.contractNode(n),
+		Operations:  []plugin.Operation{installing(n.kind.task, nil)},
+		Links:       links,
+	}, n.live)
+	n.state = &state
+	return err
+}
+
+func (s *survey) adoptLink(ctx context.Context, source *node, l link) (plugin.Values, error) {
+	if !s.query.Own {
+		return nil, nil
+	}
+	relationship := s.contractLink(source, l)
+	state, err := s.plugin.Adopt(ctx, &plugin.Subject{Environment: s.query.Environment, Node: s.contractNode(source), Link: &relationship}, nil)
+	return state.Memo, err
+}
+
+func (s *survey) contractNode(n *node) plugin.Node {
+	properties := n.evaluate(func(a attribute) any { return a.of.live[a.name] })
+	if properties["gcp_config"] == nil {
+		properties["gcp_config"] = s.config(s.zone)
+	}
+	return plugin.Node{ID: n.name, Name: n.name, Types: []string{n.typeName()}, Properties: properties, Attributes: n.state.Attributes, Memo: n.state.Memo}
+}
+
+// contractLink gives a relationship the operation that plugin.yaml maps for it.
+func (s *survey) contractLink(source *node, l link) plugin.Link {
+	described := plugin.Link{Types: []string{l.typeName()}, Peer: s.contractNode(l.target)}
+	tasks := map[string]string{
+		"instance_connected_to_ip":             wiring.AddExternalIP,
+		"instance_connected_to_disk":           wiring.AttachDisk,
+		"instance_connected_to_instance_group": wiring.AddToGroup,
+		"uses_as_backend":                      wiring.AddBackend,
+		"uses_as_region_backend":               wiring.AddRegionBackend,
+	}
+	if task := tasks[l.relationship]; task != "" {
+		described.Operations = []plugin.Operation{installing(task, object{
+			"disk": source.state.Attributes["gcp_disk"], "instance_url": source.live["selfLink"], "group_self_url": l.target.live["selfLink"],
+		})}
+	}
+	return described
+}
+
+func installing(task string, inputs object) plugin.Operation {
+	return plugin.Operation{Task: lifecycle.TaskPrefix + task, Phase: plugin.PhaseInstall, Inputs: inputs}
+}
