@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -58,6 +59,7 @@ func fingerprint(subject *plugin.Subject, operation plugin.Operation) plugin.Val
 	case runTask:
 		c := readConfig(subject, operation)
 		watched := plugin.Values{"playbook": sourceDigest(subject.Environment, c)}
+		maps.Copy(watched, remote.Builds(subject))
 		for name, value := range c.values.Values {
 			if _, isInput := operation.Inputs[name]; !isInput && !input.Empty(value) {
 				watched[name] = value

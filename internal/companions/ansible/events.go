@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/companions/input"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 )
 
@@ -19,11 +20,11 @@ type event struct {
 	First bool
 
 	Instance, Path string
-	Value          any
+	Content        input.Any `json:"value"`
 
-	// Hosts and Failed, in the last event, are the hosts that took part and
-	// those that ended in failure.
-	Hosts, Failed []string
+	// The last event lists the hosts that took part, those that ended in failure,
+	// and those that were only in plays with a local connection.
+	Hosts, Failed, Local []string
 }
 
 // outcome is what one ansible-playbook process reported.

@@ -3,6 +3,7 @@ package ansible
 import (
 	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -22,8 +23,8 @@ import (
 type runner struct {
 	*workspace
 	own, target *input.Attributes
-	// hosts are those that the playbook ran on.
-	hosts []string
+	// hosts are those that the playbook ran on, and local those it never logged in to.
+	hosts, local []string
 }
 
 func run(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
@@ -193,7 +194,7 @@ func (r *runner) await(ctx context.Context, waiter *remote.Waiter, lost *event) 
 		if err := waiter.Pause(ctx, "host "+lost.Host, errors.New(lost.cause()), lost.rejected()); err != nil || lost.rejected() {
 			return err
 		}
-		args, err := r.ownPlaybook([]string{lost.Host}, plugin.Values{"raw": "exit 0", "vars": plugin.Values{"ansible_become": false}})
+		args, err := r.ownPlaybook(lost.Host, plugin.Values{"raw": "exit 0", "vars": plugin.Values{"ansible_become": false}})
 		if err != nil {
 			return err
 		}
@@ -206,9 +207,9 @@ func (r *runner) await(ctx context.Context, waiter *remote.Waiter, lost *event) 
 }
 
 // ownPlaybook writes a playbook of one task, and returns the arguments that run it.
-func (r *runner) ownPlaybook(hosts []string, task plugin.Values) ([]string, error) {
+func (r *runner) ownPlaybook(hosts string, task plugin.Values) ([]string, error) {
 	task["tags"] = "always"
-	play := plugin.Values{"hosts": strings.Join(hosts, ","), "gather_facts": false, "tasks": []any{task}}
+	play := plugin.Values{"hosts": hosts, "gather_facts": false, "tasks": []any{task}}
 	path, err := r.writeVars("own/playbook.yaml", []any{play}, true)
 	args := []string{path}
 	for flags := r.config.flags; len(flags) > 0; flags = flags[1:] {
@@ -235,7 +236,11 @@ func (r *runner) gatherFacts(ctx context.Context, hosts []string) error {
 	if path := r.env["ANSIBLE_FACT_PATH"]; path != "" {
 		setup["fact_path"] = path
 	}
-	args, err := r.ownPlaybook([]string{first}, plugin.Values{"name": "provision: gather facts", "setup": setup, "run_once": true})
+	task := plugin.Values{"name": "provision: gather facts", "setup": setup, "run_once": true}
+	if slices.Contains(r.local, first) {
+		task["connection"] = "local"
+	}
+	args, err := r.ownPlaybook(first, task)
 	if err != nil {
 		return err
 	}
@@ -278,7 +283,7 @@ func (r *runner) execute(ctx context.Context, args []string, show bool) (outcome
 	var result outcome
 	for line := range bytes.Lines(text) {
 		var e event
-		if input.ParseJSON(line, &e) == nil { // the last may be torn
+		if json.Unmarshal(line, &e) == nil { // the last may be torn
 			result.events = append(result.events, e)
 			err = errors.Join(err, r.apply(e))
 		}
@@ -296,21 +301,19 @@ func (r *runner) apply(e event) error {
 	switch e.Kind {
 	case "set":
 		if e.Instance != r.call.Node.ID {
-			return r.target.Set(e.Path, e.Value)
+			return r.target.Set(e.Path, e.Content.Value)
 		}
-		return r.own.Set(e.Path, e.Value)
+		return r.own.Set(e.Path, e.Content.Value)
 	case "facts":
 		// The rest of an environment may hold anyone's tokens.
-		facts, _ := e.Value.(map[string]any)
+		facts, _ := e.Content.Value.(map[string]any)
 		env, _ := facts["ansible_env"].(map[string]any)
 		maps.DeleteFunc(env, func(name string, _ any) bool {
 			return !slices.Contains([]string{"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "USER"}, name)
 		})
-		r.own.Put("facts", e.Value)
+		r.own.Put("facts", e.Content.Value)
 	case "end":
-		if r.hosts == nil || len(e.Hosts) > len(r.hosts) {
-			r.hosts = e.Hosts
-		}
+		r.hosts, r.local = union(r.hosts, e.Hosts), union(r.local, e.Local)
 	}
 	return nil
 }

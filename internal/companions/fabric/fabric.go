@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -26,9 +27,16 @@ func New(description plugin.Description) plugin.Plugin {
 	return &plugin.Simple{
 		Description: description,
 		Tasks:       map[string]plugin.Task{commandsTask: runCommands, scriptTask: runScript},
-		Fingerprint: script.Fingerprint,
+		Fingerprint: fingerprint,
 		Review:      review,
 	}
+}
+
+func fingerprint(subject *plugin.Subject, operation plugin.Operation) plugin.Values {
+	watched := plugin.Values{}
+	maps.Copy(watched, script.Fingerprint(subject, operation))
+	maps.Copy(watched, remote.Builds(subject))
+	return watched
 }
 
 // settings are the inputs that both tasks take.
@@ -110,7 +118,7 @@ func runScript(ctx context.Context, call *plugin.Invocation, host plugin.Host) (
 		return plugin.Result{}, err
 	}
 	return onMachine(ctx, call, host, job.BaseDir, func(settings settings, machine *remote.Machine) (plugin.Result, error) {
-		job.AddEnv(settings.env)
+		job.SetHostEnv(settings.env)
 		job.Show(settings.stdout, settings.stderr)
 		return job.Run(ctx, call, host, machine)
 	})

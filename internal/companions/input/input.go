@@ -209,14 +209,17 @@ func JSON(value any) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-// ParseJSON decodes text, keeping large whole numbers exact.
-func ParseJSON(text []byte, into any) error {
-	if !json.Valid(text) {
-		return errors.New("not valid JSON")
-	}
+// Any is a JSON value that decodes as those of [plugin.Values] do, with whole
+// numbers as int64.
+type Any struct{ Value any }
+
+// UnmarshalJSON implements [json.Unmarshaler].
+func (a *Any) UnmarshalJSON(text []byte) error {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
-	return decoder.Decode(into)
+	err := decoder.Decode(&a.Value)
+	a.Value = Clone(a.Value)
+	return err
 }
 
 // Walk calls visit for each scalar in a tree, with the nearest key above it.
@@ -235,7 +238,7 @@ func Walk(key string, value any, visit func(key string, scalar any)) {
 	}
 }
 
-// Clone copies a tree of maps and lists.
+// Clone copies a tree of maps and lists, making its numbers plain.
 func Clone[T any](tree T) T {
 	switch value := any(tree).(type) {
 	case map[string]any:
@@ -250,6 +253,12 @@ func Clone[T any](tree T) T {
 			copied[i] = Clone(item)
 		}
 		return any(copied).(T)
+	case json.Number:
+		if whole, err := value.Int64(); err == nil {
+			return any(whole).(T)
+		} else if fraction, err := value.Float64(); err == nil {
+			return any(fraction).(T)
+		}
 	}
 	return tree
 }

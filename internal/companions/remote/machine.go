@@ -84,7 +84,7 @@ func (m *Machine) startJanitor(base string) error {
 		if dir, found := strings.CutPrefix(lines.Text(), "folder:"); found {
 			_ = stdout.Close()
 			m.dir = dir
-			m.sweep = func() { _ = release.Close(); <-done }
+			m.sweep = func() { _, _ = release.Close(), <-done } // a lost connection sweeps too
 			return nil
 		}
 	}
@@ -226,7 +226,7 @@ func (m *Machine) exec(line string, stdin io.Reader, stdout, stderr io.Writer) e
 		default:
 			result = nil
 		}
-		defer time.AfterFunc(process.DrainTime, func() { _ = channel.Close() }).Stop()
+		time.AfterFunc(process.DrainTime, func() { _ = channel.Close() })
 	}
 	copying.Wait()
 	return result

@@ -238,3 +238,19 @@ func Machines(subject *plugin.Subject) []*plugin.Node {
 
 // Login names the target as USER@HOST:PORT.
 func (t *Target) Login() string { return t.User + "@" + t.address() }
+
+// Builds returns the cloud's id of each machine around a node, by instance. As
+// part of a fingerprint it configures a rebuilt VM again, even at the same address.
+func Builds(subject *plugin.Subject) plugin.Values {
+	ids := plugin.Values{}
+	for _, node := range Machines(subject) {
+		// A node's own operations and its relationships start over with the VM anyway.
+		if id := node.Attribute("id"); id != nil && node.ID != subject.Node.ID && subject.Link == nil {
+			ids[node.ID] = id
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	return plugin.Values{"machines": ids}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,7 +18,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/companions/input"
 )
 
-// HelperArgument, as a program's first argument, asks it to be the ctx command.
+// HelperArgument is the first argument that asks this program to be the ctx command.
 const HelperArgument = "__ctx"
 
 const maxRequest = 64 << 20
@@ -50,13 +51,13 @@ func (s *session) serve(listener net.Listener) (url string, stop func()) {
 // answerJSON speaks Cloudify's protocol: {"args"} in, {"type", "payload"} out.
 func (s *session) answerJSON(ctx context.Context, w io.Writer, body []byte) {
 	var request struct {
-		Args []any
+		Args input.Any
 		Cwd  string
 	}
 	var payload any
-	err := input.ParseJSON(body, &request)
-	if err == nil {
-		payload, err = s.evaluate(ctx, request.Cwd, request.Args)
+	err := json.Unmarshal(body, &request)
+	if args, _ := request.Args.Value.([]any); err == nil {
+		payload, err = s.evaluate(ctx, request.Cwd, args)
 	}
 	kind := "result"
 	if err != nil {
@@ -80,11 +81,12 @@ func (s *session) answerCommand(ctx context.Context, w http.ResponseWriter, word
 	}
 	args := make([]any, len(words))
 	for i, word := range words {
-		args[i] = word
-		if text, marked := strings.CutPrefix(word, "@"); marked && input.ParseJSON([]byte(text), &args[i]) != nil {
+		arg := input.Any{Value: word}
+		if text, marked := strings.CutPrefix(word, "@"); marked && json.Unmarshal([]byte(text), &arg) != nil {
 			http.Error(w, fmt.Sprintf("ctx: argument %d starts with @ but is not JSON", i+1), http.StatusBadRequest)
 			return
 		}
+		args[i] = arg.Value
 	}
 	value, err := s.evaluate(ctx, dir, args)
 	switch text := input.JSON(value); {

@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/companions/input"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -99,6 +100,12 @@ func (j *Job) install(machine Machine, python bool) (process.Command, error) {
 	}
 	script := machine.Path(name)
 	command := process.Command{Env: map[string]string{}, Dir: j.dir, PathPrefix: machine.Path("bin")}
+	maps.Copy(command.Env, j.hostEnv)
+	for name, value := range j.parameters {
+		if !python { // which reads them from ctx_parameters
+			command.Env[name] = input.Text(value)
+		}
+	}
 	maps.Copy(command.Env, j.env)
 
 	switch {
@@ -122,12 +129,11 @@ func (j *Job) install(machine Machine, python bool) (process.Command, error) {
 
 	err := errors.Join(machine.WriteFile(script, j.content, 0o700), installClient(machine, local))
 	if err == nil && (python || strings.Contains(string(j.content), "cloudify")) {
-		command.Env["PYTHONPATH"] = machine.Path("python")
-		if inherited := j.env["PYTHONPATH"]; inherited != "" {
-			command.Env["PYTHONPATH"] += string(os.PathListSeparator) + inherited
-		} else if inherited := os.Getenv("PYTHONPATH"); inherited != "" && local {
-			command.Env["PYTHONPATH"] += string(os.PathListSeparator) + inherited
+		rest, separator := command.Env["PYTHONPATH"], ":"
+		if local {
+			rest, separator = cmp.Or(rest, os.Getenv("PYTHONPATH")), string(os.PathListSeparator)
 		}
+		command.Env["PYTHONPATH"] = strings.TrimSuffix(machine.Path("python")+separator+rest, separator)
 		err = installPython(machine)
 	}
 	return command, err

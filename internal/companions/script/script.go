@@ -79,7 +79,7 @@ func run(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin
 		if reason := target.SkipReason(call.Environment); reason != "" || targetErr != nil {
 			return plugin.Result{Skipped: reason}, targetErr
 		}
-		job.AddEnv(input.New(compute.Properties).Map("agent_config").Env("env"))
+		job.SetHostEnv(input.New(compute.Properties).Map("agent_config").Env("env"))
 		machine, err = remote.Open(ctx, &call.Subject, host, target, job.BaseDir)
 	} else {
 		machine, err = openLocal(call.Environment)
@@ -105,10 +105,11 @@ type Job struct {
 	content    []byte
 	inline     bool
 	parameters plugin.Values
-	env        map[string]string
-	dir        string
-	args       []string
-	prefix     []string
+	// env beats the parameters as variables, and hostEnv yields to both.
+	env, hostEnv map[string]string
+	dir          string
+	args         []string
+	prefix       []string
 	// python is nil unless process.eval_python decides the language.
 	python                            *bool
 	logStdout, logStderr, mergeStderr bool
@@ -124,7 +125,7 @@ func Check(env plugin.Environment, inputs input.Reader) *Job {
 		name:        "the inline script",
 		inline:      !inputs.Has("script_path"),
 		parameters:  plugin.Values{},
-		env:         map[string]string{},
+		env:         settings.Env("env"),
 		dir:         settings.String("cwd"),
 		args:        settings.Words("args"),
 		prefix:      settings.Words("command_prefix"),
@@ -140,11 +141,8 @@ func Check(env plugin.Environment, inputs input.Reader) *Job {
 		switch name {
 		case "script_path", "script_source", "ssl_cert_content", "process", "fabric_env":
 		default:
-			job.parameters[name], job.env[name] = value, input.Text(value)
+			job.parameters[name] = value
 		}
-	}
-	for name, value := range settings.Env("env") {
-		job.env[name] = value
 	}
 	name := inputs.String("script_path")
 	if !job.inline {
@@ -184,14 +182,8 @@ func contentOf(ctx context.Context, env plugin.Environment, inputs input.Reader)
 	return files.Read(ctx, env, inputs.String("script_path"), inputs.String("ssl_cert_content"))
 }
 
-// AddEnv sets the variables that the operation itself does not.
-func (j *Job) AddEnv(env map[string]string) {
-	for name, value := range env {
-		if _, set := j.env[name]; !set {
-			j.env[name] = value
-		}
-	}
-}
+// SetHostEnv gives the variables that apply to everything run on the host.
+func (j *Job) SetHostEnv(env map[string]string) { j.hostEnv = env }
 
 // Show keeps the streams that are not wanted out of the log.
 func (j *Job) Show(stdout, stderr bool) {

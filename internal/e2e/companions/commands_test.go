@@ -48,6 +48,8 @@ func setUpCompanions(env *testscript.Env) error {
 	// By default Ansible would use the real home of the user that it logs in as.
 	env.Setenv("ANSIBLE_REMOTE_TMP", filepath.Join(env.WorkDir, "ansible-tmp"))
 	env.Setenv("ANSIBLE_PYTHON_INTERPRETER", "auto_silent")
+	env.Setenv("ANSIBLE_GALAXY_SERVER", env.Getenv("SANDBOX"))
+	env.Setenv("PIP_NO_INDEX", "1")
 	env.Setenv("PROVISION_SSH_WAIT", "1m")
 	return nil
 }
@@ -211,4 +213,3 @@ func expectNowhere(ts *testscript.TestScript, _ bool, args []string) {
 		return err
 	}))
 }
-

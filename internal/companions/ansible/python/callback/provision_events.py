@@ -37,7 +37,12 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._answered: set[str] = set()
+        self._local: set[str] = set()
         self._must_wait = False
+        self._play_is_local = False
+
+    def v2_playbook_on_play_start(self, play: Any) -> None:
+        self._play_is_local = play.connection == "local"
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
         # Going on without a host that is still booting would run the other
@@ -49,8 +54,10 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
         host, task = result._host.get_name(), result._task
         if task.name == _FACTS_TASK:
             _emit("facts", result, value=result._result.get("ansible_facts", {}))
-        elif host not in self._answered and not task.delegate_to and _connects(task):
+        elif host not in self._answered and not (self._play_is_local or _on_controller(task)):
             self._answered.add(host)
+        if self._play_is_local:
+            self._local.add(host)
 
     def v2_runner_on_failed(self, result: Any, ignore_errors: bool = False) -> None:
         if not ignore_errors:
@@ -66,11 +73,12 @@ class CallbackModule(CallbackBase):  # type: ignore[misc]
     def v2_playbook_on_stats(self, stats: Any) -> None:
         # A failure that a rescue block dealt with is not the one to report.
         failed = [host for host, count in stats.failures.items() if count]
-        _write(kind="end", hosts=sorted(stats.processed), failed=failed)
+        local = sorted(self._local - self._answered)
+        _write(kind="end", hosts=sorted(stats.processed), failed=failed, local=local)
 
 
-def _connects(task: Any) -> bool:
-    """Whether a task that succeeded shows that its host is up."""
-    on_controller = {"add_host", "assert", "cloudify_runtime_property", "debug", "group_by"}
-    on_controller |= {"include_role", "include_tasks", "include_vars", "pause", "set_fact"}
-    return task.action.rsplit(".", 1)[-1] not in on_controller
+def _on_controller(task: Any) -> bool:
+    """Whether a task can succeed while its host is down."""
+    actions = {"add_host", "assert", "cloudify_runtime_property", "debug", "group_by"}
+    actions |= {"include_role", "include_tasks", "include_vars", "pause", "set_fact"}
+    return bool(task.delegate_to) or task.action.rsplit(".", 1)[-1] in actions
