@@ -2,17 +2,20 @@ package plugin
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/plugin/pluginpb"
 )
 
 // Values is a JSON object. What arrives over the wire holds nil, bool, int64,
 // float64, string, []any, map[string]any and, while planning, [Unknown]. What
-// is sent may be anything that encoding/json takes, but unknown and secret
+// is sent may also be other numbers, slices, maps and structs, but unknown and secret
 // values are found only inside map[string]any and []any.
 type Values = map[string]any
 
@@ -41,6 +44,9 @@ func Known(value any) bool {
 	return true
 }
 
+// marshaling is as tolerant as encoding/json, at a fraction of its cost for maps.
+var marshaling = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
 // encoder turns values into their wire form. It keeps its first error, so that
 // a message can be built in one expression.
 type encoder struct {
@@ -59,12 +65,14 @@ func (e *encoder) value(value any) *pluginpb.Value {
 	if value == nil {
 		return nil
 	}
-	text, err := json.Marshal(value)
+	text, err := json.Marshal(value, marshaling)
 	if err != nil && e.err == nil {
 		e.err = fmt.Errorf("encode a value: %w", err)
 	}
 	wire := &pluginpb.Value{Json: text}
-	e.mark(wire, value, make([]string, 0, 8))
+	if len(e.secrets) > 0 || bytes.Contains(text, []byte("null")) {
+		e.mark(wire, value, make([]string, 0, 8))
+	}
 	return wire
 }
 
@@ -106,16 +114,13 @@ func (d *decoder) value(wire *pluginpb.Value) any {
 	if len(wire.GetJson()) == 0 {
 		return nil
 	}
-	reader := json.NewDecoder(bytes.NewReader(wire.GetJson()))
-	reader.UseNumber()
-	var value any
-	if err := reader.Decode(&value); err != nil {
+	value, err := jsontree.Parse(wire.GetJson())
+	if err != nil {
 		if d.err == nil {
 			d.err = fmt.Errorf("decode a value: %w", err)
 		}
 		return nil
 	}
-	value = withPlainNumbers(value)
 	for _, path := range wire.GetUnknown() {
 		value = edit(value, path.GetSteps(), func(any) any { return Unknown{} })
 	}
@@ -138,26 +143,6 @@ func (d *decoder) gather(value any) any {
 	case []any:
 		for _, item := range value {
 			d.gather(item)
-		}
-	}
-	return value
-}
-
-func withPlainNumbers(value any) any {
-	switch value := value.(type) {
-	case json.Number:
-		if whole, err := value.Int64(); err == nil {
-			return whole
-		}
-		fraction, _ := value.Float64() // out of range gives an infinity, which is the nearest
-		return fraction
-	case map[string]any:
-		for key, item := range value {
-			value[key] = withPlainNumbers(item)
-		}
-	case []any:
-		for i, item := range value {
-			value[i] = withPlainNumbers(item)
 		}
 	}
 	return value

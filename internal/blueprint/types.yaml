@@ -55,13 +55,15 @@ data_types:
       min_workers: *unused
       max_workers: *unused
       disable_requiretty: *unused
-      extra: *unused
+      extra: &ssh_settings
+        description: Settings for SSH, of which gateway, proxy_command and host_key_checking are read.
+        required: false
       extra_env_path: *unused
       heartbeat: *unused
       transport: *unused
       protocol: *unused
       uri: *unused
-      fabric_env: *unused
+      fabric_env: *ssh_settings
       executable_temp_path: *unused
       log_level: *unused
       log_max_bytes: *unused

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +42,7 @@ func Main() int {
 	if code, handled := companions.RunHelper(os.Args); handled {
 		return code
 	}
+	paceCollector()
 	if serveBuiltin(os.Args) {
 		return 0
 	}
@@ -96,7 +98,33 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
+	addStandardCommands(root)
 	return root
+}
+
+// addStandardCommands adds cobra's own commands early, to give them examples.
+func addStandardCommands(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), "for more information about a command", "for more about a command", 1))
+	for _, cmd := range root.Commands() {
+		switch cmd.Name() {
+		case "help":
+			cmd.Example = "  provision help install"
+		case "completion":
+			cmd.Long, cmd.Example = "Print a script that makes a shell complete commands, nodes and types.", "  source <(provision completion bash)"
+			for _, shell := range cmd.Commands() {
+				shell.Long, shell.Example = shell.Short, "  "+completionExamples[shell.Name()]
+			}
+		}
+	}
+}
+
+var completionExamples = map[string]string{
+	"bash":       "echo 'source <(provision completion bash)' >> ~/.bashrc",
+	"zsh":        `provision completion zsh > "${fpath[1]}/_provision"`,
+	"fish":       "provision completion fish > ~/.config/fish/completions/provision.fish",
+	"powershell": "provision completion powershell | Out-String | Invoke-Expression",
 }
 
 // arguments checks the count of a command's arguments, and shows its use if that is wrong.

@@ -62,7 +62,7 @@ func (s *session) heal(ctx context.Context, healing engine.Healing) error {
 func (a *app) forgetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "forget NODE...",
-		Short: "Release a node's resources from the deployment, without deleting them",
+		Short: "Release a node's resources, without deleting them",
 		Long: `Release a node's resources from the deployment, without deleting them.
 Take the node out of the blueprint too, or mark it use_external_resource.`,
 		Example:           `  provision forget data_disk`,

@@ -30,7 +30,7 @@ func (a *app) importCommand() *cobra.Command {
 nothing that you do with it deletes them. With --own the deployment takes them
 over, and will update and delete them as if it had made them.`,
 		Example: `  provision import --project my-project --out blueprint.yaml
-  provision import --project my-project --network prod --out prod.yaml --own -d prod`,
+  provision import --project my-project --network prod --out prod.yaml --own`,
 		Args: arguments(0, 0),
 		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error { return s.importProject(ctx, f) }),
 	}

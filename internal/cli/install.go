@@ -58,7 +58,7 @@ func (a *app) installCommand() *cobra.Command {
 	)
 	cmd := &cobra.Command{
 		Use:   "install BLUEPRINT",
-		Short: "Make the deployment as the blueprint says: create, resume or update",
+		Short: "Create, resume or update the deployment, as the blueprint says",
 		Example: `  provision install blueprint.yaml --sandbox
   provision install blueprint.yaml -i project=my-project --secrets secrets.yaml
   provision install blueprint.yaml --replace web --rolling 1`,

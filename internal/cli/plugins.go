@@ -66,9 +66,9 @@ func (a *app) pluginsInstallCommand() *cobra.Command {
 	var options registry.InstallOptions
 	cmd := &cobra.Command{
 		Use:   "install SOURCE",
-		Short: "Install a plugin from an executable, a folder, an archive or its URL",
+		Short: "Install a plugin from an executable, folder, archive or URL",
 		Example: `  provision plugins install ./my-plugin
-  provision plugins install https://example.com/my-plugin.tar.gz --checksum sha256:HEX`,
+  provision plugins install https://example.com/my.tar.gz --checksum sha256:HEX`,
 		Args: arguments(1, 1),
 		RunE: withRegistry(func(cmd *cobra.Command, r *registry.Registry, args []string) error {
 			ctx, cancel := a.untilStopped(cmd.Context())
@@ -85,7 +85,7 @@ func (a *app) pluginsInstallCommand() *cobra.Command {
 		}),
 	}
 	set := cmd.Flags()
-	set.StringVar(&options.Checksum, "checksum", "", "what the source must hash to, as `sha256:HEX`")
+	set.StringVar(&options.Checksum, "checksum", "", "the source's hash, as `sha256:HEX`")
 	set.StringVar(&options.BuildArguments, "build-arguments", "", "`ARGS` for go build, if the source is Go")
 	set.StringVar(&options.Distribution, "distribution", "", "the distribution `NAME` that it is for")
 	set.StringVar(&options.DistributionVersion, "distribution-version", "", "that distribution's `VERSION`")

@@ -78,7 +78,7 @@ func readHardships(options *sandbox.Options, faults, quotas, behaviors []string)
 func (a *app) sandboxEnvCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:     "env [URL]",
-		Short:   "Print the variables that point gcloud and OpenTofu at a running emulator",
+		Short:   "Print the variables that point gcloud and OpenTofu at it",
 		Example: `  eval "$(provision sandbox env http://127.0.0.1:8080)"`,
 		Args:    arguments(0, 1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -124,10 +124,11 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run WORKFLOW",
 		Short: "Run a workflow by its Cloudify name",
-		Long:  "Run a workflow that a plugin declares, or one of these:\n  " + strings.Join(builtin, ", "),
+		Long:  "Run a workflow that a plugin declares, or one of these:\n  " + strings.Join(wrapWords(strings.Join(builtin, ", "), 78), "\n  "),
 		Example: `  provision run restart -p node_ids=web
   provision run execute_operation -p operation=resize -p node_ids=web \
-    -p 'operation_kwargs={machine_type: e2-medium}' -p allow_kwargs_override=true`,
+    -p 'operation_kwargs={machine_type: e2-medium}' \
+    -p allow_kwargs_override=true`,
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.FixedCompletions(builtin, cobra.ShellCompDirectiveNoFileComp),
 		RunE: a.inSession(func(ctx context.Context, s *session, name []string) error {

@@ -15,7 +15,7 @@ func (e *Engine) PlanUninstall(ctx context.Context, ignoreFailure bool) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	plan.run.ignoreFailure = ignoreFailure
+	plan.run.ignoreFailure, plan.run.final = ignoreFailure, true
 	return plan, nil
 }
 

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"os"
 	"slices"
 	"sync"
 	"time"
@@ -20,6 +21,8 @@ type run struct {
 	// severed are the links to end although their source stays, by its key.
 	severed       map[string][]*link
 	ignoreFailure bool
+	// final says that the run ends the deployment, and its work folder with it.
+	final bool
 	// prepare is the first edit, which is durable before any operation runs.
 	prepare func(*draft) error
 
@@ -130,6 +133,9 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 	}
 	if err := context.Cause(ctx); err != nil {
 		return &r.report, err
+	}
+	if r.final && e.ledger.deployment().Revision == "" {
+		return &r.report, os.RemoveAll(e.config.Environment.WorkDir)
 	}
 	if e.stopped() && !r.report.Succeeded() {
 		return &r.report, ErrInterrupted

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
@@ -127,7 +128,7 @@ func (s *sealer) writeValue(out *jsontext.Encoder, value any) error {
 	if err != nil {
 		return err
 	}
-	tree, err := new(opener).readValue(jsontext.NewDecoder(bytes.NewBuffer(data), lenient))
+	tree, err := jsontree.Reader{}.Read(jsontext.NewDecoder(bytes.NewBuffer(data), lenient))
 	if err != nil {
 		return err
 	}

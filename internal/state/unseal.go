@@ -2,13 +2,12 @@ package state
 
 import (
 	"errors"
-	"math"
-	"strconv"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
@@ -26,9 +25,10 @@ type opener struct {
 
 func newOpener() *opener {
 	o := &opener{meanings: map[string]fact{}, said: map[fact]string{}}
+	reader := jsontree.Reader{Text: o.meaningOf, Key: o.reveal}
 	o.decoding = json.JoinOptions(lenient, json.WithUnmarshalers(json.UnmarshalFromFunc(
 		func(in *jsontext.Decoder, tree *Values) error {
-			value, err := o.readValue(in)
+			value, err := reader.Read(in)
 			if *tree, _ = value.(Values); err == nil && value != nil && *tree == nil {
 				return errors.New("want an object")
 			}
@@ -101,67 +101,13 @@ func (o *opener) reveal(text string) string {
 	})
 }
 
-func (o *opener) readValue(in *jsontext.Decoder) (any, error) {
-	token, err := in.ReadToken()
-	if err != nil {
-		return nil, err
+// meaningOf returns what a string with markers stands for, and nil for any other.
+func (o *opener) meaningOf(text string) (any, error) {
+	if !secret.IsSealed(text) {
+		return nil, nil
 	}
-	switch token.Kind() {
-	case '"':
-		text := token.String()
-		if !secret.IsSealed(text) {
-			return text, nil
-		}
-		if meaning := o.meanings[text]; meaning.kind == sealedNumber {
-			return parseNumber(meaning.text)
-		}
-		return o.reveal(text), nil
-	case '0':
-		return parseNumber(token.String())
-	case 't', 'f':
-		return token.Bool(), nil
-	case '[':
-		return o.readList(in)
-	case '{':
-		return o.readMap(in)
+	if meaning := o.meanings[text]; meaning.kind == sealedNumber {
+		return jsontree.Number(meaning.text)
 	}
-	return nil, nil
-}
-
-func (o *opener) readList(in *jsontext.Decoder) (any, error) {
-	list := []any{}
-	for in.PeekKind() != ']' {
-		item, err := o.readValue(in)
-		if err != nil {
-			return nil, err
-		}
-		list = append(list, item)
-	}
-	_, err := in.ReadToken()
-	return list, err
-}
-
-func (o *opener) readMap(in *jsontext.Decoder) (any, error) {
-	tree := Values{}
-	for {
-		token, err := in.ReadToken()
-		if err != nil || token.Kind() == '}' {
-			return tree, err
-		}
-		key := o.reveal(token.String())
-		if tree[key], err = o.readValue(in); err != nil {
-			return nil, err
-		}
-	}
-}
-
-func parseNumber(text string) (any, error) {
-	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return whole, nil
-	}
-	number, err := strconv.ParseFloat(text, 64)
-	if number == math.Trunc(number) && math.Abs(number) < 1<<63 {
-		return int64(number), err
-	}
-	return number, err
+	return o.reveal(text), nil
 }

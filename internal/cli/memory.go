@@ -1,0 +1,31 @@
+package cli
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// garbageAllowance is how much garbage a small heap may gather.
+	garbageAllowance = 32 << 20
+	// leanestPercent bounds the collector's work on a large heap.
+	leanestPercent = 40
+	// smallestHeap is the size that the runtime's percentage applies to at least.
+	smallestHeap = 4 << 20
+)
+
+// paceCollector replaces Go's rule, by which garbage may double the heap. That
+// collects too often for a short command, and too rarely for a large fleet.
+func paceCollector() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	metrics.Read(sample)
+	live := max(sample[0].Value.Uint64()+sample[1].Value.Uint64(), smallestHeap)
+	debug.SetGCPercent(int(max(100*garbageAllowance/live, leanestPercent)))
+	// Nothing refers to this object, so its cleanup follows the next collection.
+	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
+}
