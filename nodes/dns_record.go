@@ -64,7 +64,7 @@ func recordRef(s *lifecycle.Spec) gcp.Ref {
 func recordBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	name, recordType, _ := strings.Cut(ref.Name(), "/")
 	body := &dns.ResourceRecordSet{Name: name, Type: recordType, Ttl: s.Int("ttl", 86400, mostSeconds), ForceSendFields: []string{"Ttl"}}
-	for _, text := range append(s.Strings("resources"), linkedAddresses(s)...) {
+	for _, text := range append(s.Strings("resources"), linkedAddresses(s, recordType)...) {
 		data, err := recordData(recordType, text)
 		if err != nil && fields.Known(text) {
 			s.Errorf("resources", "%v", err)
@@ -80,7 +80,7 @@ func recordBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	return body
 }
 
-func linkedAddresses(s *lifecycle.Spec) []string {
+func linkedAddresses(s *lifecycle.Spec, recordType string) []string {
 	private := slices.ContainsFunc(s.Related("managedZones"), func(zone lifecycle.Peer) bool { return zone.String("visibility") == "private" })
 	var addresses []string
 	for _, peer := range s.Linked("dns_record_connected_to_instance", "dns_record_connected_to_ip") {
@@ -98,7 +98,7 @@ func linkedAddresses(s *lifecycle.Spec) []string {
 			s.Errorf("", "%s has no public address for the record; it must be running, with external_ip: true or instance_connected_to_ip", peer.Name)
 			address = fields.Unknown
 		}
-		if recordType := strings.ToUpper(s.String("type")); recordType != "A" && recordType != "AAAA" && recordType != "TXT" {
+		if recordType != "A" && recordType != "AAAA" && recordType != "TXT" {
 			s.Errorf("type", "a record of type %s cannot hold the bare address of %s; make an A record for it, and name that in resources, "+
 				"as in \"10 mail.example.com.\" for MX", recordType, peer.Name)
 			address = fields.Unknown

@@ -42,7 +42,7 @@ func targetProxyBody(s *lifecycle.Spec, _ gcp.Ref) any {
 		certificates = append(certificates, s.Reference(certificate, s.Global(), "sslCertificates"))
 	}
 	if secure := protocol == "https" || protocol == "ssl"; !secure && len(certificates) > 0 {
-		s.Errorf("", "a proxy of type %s takes no ssl_certificate; set target_proxy_type to https or ssl", protocol)
+		s.Errorf("ssl_certificate", "a proxy of type %s takes no ssl_certificate; set target_proxy_type to https or ssl", protocol)
 	} else if secure && s.Setting("certificateMap") == nil {
 		s.Require("ssl_certificate:sslCertificates")
 	}

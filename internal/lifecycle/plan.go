@@ -315,9 +315,7 @@ func (d *draft) ownObject(ctx context.Context, t *Type, main *resource, rec *rec
 	}
 	d.noteDoomed(live)
 	if d.goal == plugin.GoalReplace || d.Reason != "" || slices.ContainsFunc(d.Fields, func(f plugin.FieldChange) bool { return f.Replaces }) {
-		if d.goal == plugin.GoalReplace || rec.wanted() != main.ref { // a new object may be of any size
-			d.Refused = ""
-		}
+		d.Refused = "" // a new object may be of any size
 		return d.replace(ctx, t, main)
 	}
 	if err := d.ownParts(ctx); err != nil {

@@ -59,17 +59,18 @@ func (s *Spec) use(operation plugin.Operation) {
 // Errorf reports a problem with an input, named by a dotted path, or with the
 // subject as a whole. A problem with a value that is not yet known is dropped.
 func (s *Spec) Errorf(input, format string, args ...any) {
-	s.report(plugin.LevelError, input, fmt.Sprintf(format, args...))
+	s.report(plugin.LevelError, input, format, args)
 }
 
 // Warnf is [Spec.Errorf] for a warning.
 func (s *Spec) Warnf(input, format string, args ...any) {
-	s.report(plugin.LevelWarning, input, fmt.Sprintf(format, args...))
+	s.report(plugin.LevelWarning, input, format, args)
 }
 
-func (s *Spec) report(level plugin.Level, input, message string) {
+func (s *Spec) report(level plugin.Level, input, format string, args []any) {
+	message := fmt.Sprintf(format, args...)
 	repeated := slices.ContainsFunc(s.diagnostics, func(d plugin.Diagnostic) bool { return d.Message == message })
-	if repeated || len(s.vague) > 0 || !fields.Known(message) || !fields.Known(s.Value(input)) && s.String(input) != "" {
+	if repeated || len(s.vague) > 0 || !fields.Known(fmt.Sprint(args...)) || !fields.Known(s.String(input)) {
 		return
 	}
 	diagnostic := plugin.Diagnostic{Level: level, Message: message}
