@@ -82,8 +82,11 @@ func (c *Client) Invoke(ctx context.Context, call *Invocation, host Host) (Resul
 	if out.err != nil {
 		return Result{}, out.err
 	}
-	streamCtx, cancel := context.WithCancel(ctx)
+	// gRPC is not told the deadline, or its own timer could end the call first,
+	// with an error that hides the cause.
+	streamCtx, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
 	stream, err := c.service.Invoke(streamCtx)
 	if err != nil {
 		return Result{}, callError(ctx, err)

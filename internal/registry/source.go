@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"github.com/google/shlex"
+
+	"github.com/gcp-provision/gcp-provision/internal/archive"
 )
 
 var errPython = errors.New("it is a Python plugin, and plugins here are executables that speak gRPC; " +
@@ -139,13 +141,28 @@ func (s source) open(ctx context.Context, work string) (contents, error) {
 		return inspect(file, s.name)
 	}
 	unpacked := filepath.Join(work, "unpacked")
-	err := unpack(ctx, file, unpacked)
-	if errors.Is(err, errNotArchive) && isProgram(file) {
+	switch err := unpack(ctx, file, unpacked); {
+	case errors.Is(err, archive.ErrFormat) && isProgram(file):
 		return contents{executable: file}, nil
-	} else if err != nil {
+	case errors.Is(err, archive.ErrFormat):
+		return contents{}, errors.New("it is neither an executable nor a zip, tar, tar.gz or tar.bz2 archive; check that it is the right file")
+	case err != nil:
 		return contents{}, err
 	}
 	return inspect(unpacked, s.name)
+}
+
+func unpack(ctx context.Context, path, dir string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return archive.Unpack(ctx, file, info.Size(), dir)
 }
 
 func copyExecutable(from, to string) error {

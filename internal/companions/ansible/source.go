@@ -1,6 +1,7 @@
 package ansible
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gcp-provision/gcp-provision/internal/archive"
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -67,7 +69,7 @@ func (w *workspace) fetchPlaybook(ctx context.Context) (string, error) {
 		return w.write("source/playbook.yaml", content, 0o600)
 	}
 	root := filepath.Join(w.dir, "source")
-	if err := files.Unpack(content, root); err != nil {
+	if err := archive.Unpack(ctx, bytes.NewReader(content), int64(len(content)), root); err != nil {
 		return "", fmt.Errorf("unpack playbook_source_path: %w", err)
 	}
 	// Archives of a repository wrap everything in one folder.

@@ -1,8 +1,10 @@
-package registry
+// Package archive unpacks archives that come from others.
+package archive
 
 import (
 	"archive/tar"
 	"archive/zip"
+	"cmp"
 	"compress/bzip2"
 	"compress/gzip"
 	"context"
@@ -12,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -23,11 +24,12 @@ const (
 	tarMagicOffset = 257
 )
 
-var errNotArchive = errors.New("it is neither an executable nor a zip, tar, tar.gz or tar.bz2 archive; check that it is the right file")
+// ErrFormat reports a file that is no archive of a known kind.
+var ErrFormat = errors.New("it is not a zip, tar, tar.gz or tar.bz2 archive")
 
-// unpack extracts an archive into a new folder, and never writes outside it.
-func unpack(ctx context.Context, archive, dir string) error {
-	if err := os.Mkdir(dir, 0o700); err != nil {
+// Unpack extracts an archive into a new folder, and never writes outside it.
+func Unpack(ctx context.Context, archive io.ReaderAt, size int64, dir string) error {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
 	root, err := os.OpenRoot(dir)
@@ -35,29 +37,25 @@ func unpack(ctx context.Context, archive, dir string) error {
 		return err
 	}
 	defer root.Close()
-	file, err := os.Open(archive)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
-	into := &unpacker{root: root}
-	switch start := startOf(archive, 512); {
+	head := make([]byte, 512)
+	read, _ := archive.ReadAt(head, 0) // a short file matches no signature
+	into, stream := &unpacker{root: root}, io.NewSectionReader(archive, 0, size)
+	switch start := string(head[:read]); {
 	case strings.HasPrefix(start, "PK"):
-		err = into.zip(ctx, archive)
+		err = into.zip(ctx, stream)
 	case strings.HasPrefix(start, "\x1f\x8b"):
 		var plain io.Reader
-		if plain, err = gzip.NewReader(file); err == nil {
+		if plain, err = gzip.NewReader(stream); err == nil {
 			err = into.tar(ctx, plain)
 		}
 	case strings.HasPrefix(start, "BZh"):
-		err = into.tar(ctx, bzip2.NewReader(file))
-	case strings.HasPrefix(start[min(len(start), tarMagicOffset):], "ustar"):
-		err = into.tar(ctx, file)
+		err = into.tar(ctx, bzip2.NewReader(stream))
+	case strings.HasPrefix(start[min(read, tarMagicOffset):], "ustar"):
+		err = into.tar(ctx, stream)
 	default:
-		return errNotArchive
+		return ErrFormat
 	}
-	if err != nil {
+	if err = cmp.Or(err, into.checkLinks()); err != nil {
 		return fmt.Errorf("the archive cannot be unpacked: %w; get a sound one from its author", err)
 	}
 	return nil
@@ -67,14 +65,14 @@ type unpacker struct {
 	root    *os.Root
 	entries int
 	size    int64
+	links   []string
 }
 
-func (u *unpacker) zip(ctx context.Context, path string) error {
-	archive, err := zip.OpenReader(path)
+func (u *unpacker) zip(ctx context.Context, file *io.SectionReader) error {
+	archive, err := zip.NewReader(file, file.Size())
 	if err != nil {
 		return err
 	}
-	defer archive.Close()
 	for _, entry := range archive.File {
 		content, err := entry.Open()
 		if err != nil {
@@ -131,7 +129,7 @@ func (u *unpacker) add(ctx context.Context, name string, info fs.FileInfo, conte
 	}
 	switch info.Mode().Type() {
 	case 0:
-		file, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		file, err := u.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600|info.Mode().Perm()&0o100)
 		if err != nil {
 			return err
 		}
@@ -143,15 +141,26 @@ func (u *unpacker) add(ctx context.Context, name string, info fs.FileInfo, conte
 	return fmt.Errorf("%q is not a file, a folder or a link", name)
 }
 
-// link allows only links that lead downwards, since no chain of those can escape.
 func (u *unpacker) link(name string, content io.Reader) error {
 	data, err := io.ReadAll(io.LimitReader(content, 4096))
 	if err != nil {
 		return err
 	}
 	target := string(data)
-	if !filepath.IsLocal(target) || slices.Contains(strings.Split(filepath.ToSlash(target), "/"), "..") {
+	if filepath.IsAbs(target) || !filepath.IsLocal(filepath.Join(filepath.Dir(name), target)) {
 		return fmt.Errorf("%q is a link that leads out of its folder", name)
 	}
+	u.links = append(u.links, name)
 	return u.root.Symlink(target, name)
+}
+
+// checkLinks follows each link, since a chain of them can leave the folder
+// where no single one does.
+func (u *unpacker) checkLinks() error {
+	for _, name := range u.links {
+		if _, err := u.root.Stat(name); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("%q is a link that leads out of its folder", name)
+		}
+	}
+	return nil
 }

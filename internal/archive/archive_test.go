@@ -1,4 +1,4 @@
-package files_test
+package archive_test
 
 import (
 	"archive/tar"
@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/archive"
 )
 
 func TestUnpackStaysInsideItsFolder(t *testing.T) {
@@ -17,10 +17,11 @@ func TestUnpackStaysInsideItsFolder(t *testing.T) {
 	for name, entries := range map[string][]*tar.Header{
 		"parent":         {{Name: "../escaped"}},
 		"link":           {link("up", ".."), {Name: "up/escaped"}},
+		"unused chain":   {link("a/b", ".."), link("a/b/c", "..")},
 		"chain of links": {link("a/b", ".."), link("a/b/c", ".."), {Name: "c/escaped"}},
 	} {
-		var archive bytes.Buffer
-		writer := tar.NewWriter(&archive)
+		var packed bytes.Buffer
+		writer := tar.NewWriter(&packed)
 		for _, entry := range entries {
 			if err := writer.WriteHeader(entry); err != nil {
 				t.Fatal(err)
@@ -30,7 +31,7 @@ func TestUnpackStaysInsideItsFolder(t *testing.T) {
 			t.Fatal(err)
 		}
 		dir := t.TempDir()
-		if err := files.Unpack(archive.Bytes(), filepath.Join(dir, "inner")); err == nil {
+		if err := archive.Unpack(t.Context(), bytes.NewReader(packed.Bytes()), int64(packed.Len()), filepath.Join(dir, "inner")); err == nil {
 			t.Errorf("%s: no error", name)
 		}
 		if left, _ := os.ReadDir(dir); len(left) != 1 {
