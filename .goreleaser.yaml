@@ -25,7 +25,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE*, README*, plugin.yaml, docs/**/*]
+    files: [LICENSE*, README*, plugin.yaml, docs]
 
 checksum:
   name_template: checksums.txt
