@@ -375,7 +375,7 @@ node_types:
         type: string
         default: ''
       public_key_path:
-        description: Where to read an existing public key.
+        description: Where to read an existing public key. resource_id is a synonym.
         type: string
         default: ''
     interfaces:
@@ -649,7 +649,7 @@ node_types:
     properties:
       <<: *existing
       ip_address:
-        description: The reserved address.
+        description: The reserved address. resource_id is a synonym.
         type: string
         default: ''
     interfaces:

@@ -8,9 +8,6 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"fmt"
-	"strings"
-
-	"golang.org/x/crypto/ssh"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -71,46 +68,6 @@ func proposeKeyPair(s *lifecycle.Spec, goal plugin.Goal) plugin.Proposal {
 		proposal.Attributes = fields.ToContract(wanted).(object)
 	}
 	return proposal
-}
-
-// existingKey reads the runtime properties of an external key from its files.
-func existingKey(s *lifecycle.Spec) object {
-	var private, public string
-	if s.Has("private_key_path") {
-		private = s.File("private_key_path")
-		s.Hide(private)
-	}
-	user := s.Text("user")
-	switch {
-	case s.Has("public_key_path"):
-		public = strings.TrimSpace(s.File("public_key_path"))
-		if _, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(public)); err != nil && public != "" {
-			s.Errorf("public_key_path", "public_key_path does not hold a public key in OpenSSH form")
-		} else if user == "" {
-			user, _, _ = strings.Cut(comment, "@")
-		}
-	case !s.Has("private_key_path"):
-		s.Errorf("public_key_path", "an existing key needs public_key_path or private_key_path")
-	case !fields.Known(private):
-		public = fields.Unknown
-	case private != "":
-		var err error
-		if public, err = publicHalf(private); err != nil {
-			s.Errorf("private_key_path", "private_key_path: %v", err)
-		}
-	}
-	if user == "" && public != "" && fields.Known(public) {
-		s.Errorf("user", "the public key has no user in its comment; set user")
-	}
-	return object{"user": user, privateKeyAttribute: private, publicKeyAttribute: public}
-}
-
-func publicHalf(private string) (string, error) {
-	signer, err := ssh.ParsePrivateKey([]byte(private))
-	if err != nil {
-		return "", fmt.Errorf("the file is not a private key without a passphrase: %w", err)
-	}
-	return strings.TrimSpace(string(ssh.MarshalAuthorizedKey(signer.PublicKey()))), nil
 }
 
 func createKeyPair(ctx context.Context, r *lifecycle.Run) error {

@@ -1,12 +1,10 @@
 package lifecycle
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
-	"sync"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -54,29 +52,6 @@ func (r *Run) ClearAttributes() {
 	}
 }
 
-// checkExternal fails if an external object has gone, unless the node is only
-// moving on to another.
-func (r *Run) checkExternal(ctx context.Context, rec *record) error {
-	if !r.nodeType.exists(rec.Ref) || r.Planned() != nil && r.Planned().Action == plugin.ActionReplace {
-		return nil
-	}
-	live, err := r.read(ctx, rec)
-	if err == nil && live == nil {
-		return fmt.Errorf("the external resource %s no longer exists; run `provision forget %s`, or uninstall with --ignore-failure", rec.Ref, r.Node.Name)
-	}
-	return err
-}
-
-func (r *Run) deleteParts(ctx context.Context, records []*record) error {
-	failures := make([]error, len(records))
-	var parts sync.WaitGroup
-	for i, rec := range records {
-		parts.Go(func() { failures[i] = r.delete(ctx, rec, &Kind{}) })
-	}
-	parts.Wait()
-	return cmp.Or(failures...)
-}
-
 // delete removes an object if it is still the one that we made.
 func (r *Run) delete(ctx context.Context, rec *record, kind *Kind) error {
 	release, err := r.plugin.locks.hold(ctx, rec.Locks...)
@@ -104,25 +79,4 @@ func (r *Run) delete(ctx context.Context, rec *record, kind *Kind) error {
 	}
 	r.forget(rec)
 	return nil
-}
-
-// checkStatus is every type's check_status.
-func checkStatus(ctx context.Context, r *Run) error {
-	for _, rec := range r.staleParts() {
-		live, err := r.read(ctx, rec)
-		if err != nil {
-			return err
-		}
-		if !rec.is(live) {
-			return fmt.Errorf("%s no longer exists; run `provision heal` to make it again", rec.Ref)
-		}
-	}
-	if main := r.records[mainKey]; main != nil && !r.nodeType.exists(main.Ref) {
-		return nil
-	}
-	live, err := r.Read(ctx)
-	if err != nil || r.nodeType.Check == nil {
-		return err
-	}
-	return r.nodeType.Check(ctx, r, live)
 }

@@ -2,10 +2,7 @@ package lifecycle
 
 import (
 	"context"
-	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -27,7 +24,7 @@ type draft struct {
 	plugin.Proposal
 	planner *planner
 	goal    plugin.Goal
-	// client and get are nil if nothing can be read.
+	// Both are nil if nothing can be read.
 	client *gcp.Client
 	get    getFunc
 }
@@ -147,112 +144,6 @@ func (d *draft) planVaguely(rec *record) {
 	for _, input := range inputs {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: vaguePrefix + input, New: plugin.Unknown{}})
 	}
-}
-
-// newObject plans the making of an object, or the lookup of an external one.
-func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
-	ref, present := main.ref, d.records[mainKey]
-	taken, generation := d.Retired, d.Generation
-	if d.CreateFirst {
-		taken, generation = append(slices.Clone(taken), string(present.Ref)), generation+1
-	}
-	var live Object
-	if t.exists(ref) {
-		ref = unusedRef(ref, generation, taken)
-		live = foretell(main, ref)
-	}
-	readable := d.get != nil && fields.Known(string(ref)) && len(d.vague) == 0
-	if !d.External() && fields.Known(string(ref)) && len(d.vague) == 0 {
-		d.Claim = string(ref)
-	}
-	d.Open = main.ref != ""
-	switch {
-	case d.External() && t.exists(ref):
-		if t.Indirect {
-			live = nil
-		}
-		if readable {
-			found, err := d.lookUp(ctx, t, ref)
-			if err != nil {
-				return err
-			}
-			if found != nil {
-				live, d.Open = found, false
-			}
-		}
-	case readable:
-		for _, want := range append([]*resource{{key: mainKey, kind: main.kind, ref: ref, body: main.body}}, d.parts...) {
-			if err := d.checkFree(ctx, want); err != nil {
-				return err
-			}
-		}
-	}
-	attributes := d.snapshot(t, ref, live)
-	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })
-	d.Attributes = fields.ToContract(attributes).(Object)
-	if d.Action == plugin.ActionCreate {
-		d.listFields(main)
-	}
-	return nil
-}
-
-// listFields shows what a new object will be made with.
-func (d *draft) listFields(main *resource) {
-	if d.External() {
-		d.Reason = "it exists already, and is only read"
-	}
-	if main.ref != "" && !main.kind.Keyed {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: "name", New: fields.ToContract(main.ref.Name())})
-	}
-	for _, name := range fields.Keys(main.body) {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: name, New: fields.ToContract(main.body[name])})
-	}
-	for _, part := range d.parts {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(part.key), New: fields.ToContract(part.body)})
-	}
-}
-
-// lookUp reads an external object, and reports it if it is missing for good.
-func (d *draft) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error) {
-	live, err := d.findExternal(ctx, t, d.get, &record{Ref: ref})
-	// What it depends on may be about to make it, as a network makes its subnets.
-	mayAppear := len(d.peers(func(link *plugin.Link) bool {
-		peer := Peer{&link.Peer}
-		return peer.IsNew() && !peer.Enabled("use_external_resource")
-	})) > 0
-	if live == nil && err == nil && !mayAppear {
-		d.Errorf("use_external_resource", "%s", notThere(ref))
-	}
-	return live, err
-}
-
-// checkFree finds out whether something that is not ours has an object's name.
-func (d *draft) checkFree(ctx context.Context, want *resource) error {
-	if want.body == nil || !fields.Known(string(want.ref)) {
-		return nil
-	}
-	live, err := read(ctx, d.get, want.ref, want.kind.Nested)
-	if err != nil {
-		return err
-	}
-	rec := d.records[want.key]
-	switch {
-	case live == nil:
-		if want.kind.Keyed {
-			d.planner.absences.note(want.ref)
-		}
-	case rec != nil && rec.Ref == want.ref && rec.Standing == "": // an open insert, which the run settles first
-	case rec.made() && rec.Ref == want.ref && rec.is(live):
-		if d.Spec.Keeps() && want.key == mainKey {
-			d.Refused = fmt.Sprintf("its deletion_policy is keep, so %s would stay in the way of its replacement; give it a new name", want.ref)
-		}
-	case rec != nil && rec.Ref == want.ref && rec.Standing == external:
-		d.Refused = fmt.Sprintf("%s is external, and turning use_external_resource off does not take it over; "+
-			"choose another name, or run `provision forget %s` and then `provision import --own`", want.ref, d.Node.Name)
-	default:
-		d.Clash = clash(want.ref, live, want.body)
-	}
-	return nil
 }
 
 func (d *draft) replace(ctx context.Context, t *Type, main *resource) error {
@@ -378,46 +269,4 @@ func (d *draft) ownParts(ctx context.Context) error {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(rec.key), Old: rec.Applied.Body})
 	}
 	return nil
-}
-
-// noteDoomed gives a reason to replace a node that would keep a doomed object
-// from being deleted.
-func (d *draft) noteDoomed(live Object) {
-	if len(d.Doomed) == 0 {
-		return
-	}
-	pins := []gcp.Ref{gcp.ParseRef(fields.String(live, "network"))} // a group takes its members'
-	for _, rec := range d.records {
-		parent, _, _ := rec.Ref.Split()
-		pins = append(pins, parent)
-		pins = appendPins(pins, rec.Applied.Body)
-	}
-	slices.Sort(pins)
-	for _, pin := range pins {
-		if name, doomed := d.Doomed[string(pin)]; doomed {
-			d.Reason = "it uses " + name + ", which is replaced"
-			return
-		}
-	}
-}
-
-// appendPins gathers the objects that a body refers to for as long as it exists.
-func appendPins(pins []gcp.Ref, value any) []gcp.Ref {
-	switch value := value.(type) {
-	case Object:
-		for name, item := range value {
-			if !strings.HasPrefix(name, "sourceImage") && !strings.HasPrefix(name, "sourceSnapshot") { // these are only copied
-				pins = appendPins(pins, item)
-			}
-		}
-	case []any:
-		for _, item := range value {
-			pins = appendPins(pins, item)
-		}
-	case string:
-		if ref := gcp.ParseRef(value); ref != "" {
-			return append(pins, ref)
-		}
-	}
-	return pins
 }

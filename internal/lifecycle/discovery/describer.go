@@ -43,15 +43,17 @@ func (d *describer) tidy(pattern string, value any) any {
 	case object:
 		kept := object{}
 		for name, item := range value {
-			if item = d.tidy(pattern+"."+name, item); !fields.IsZero(item) && name != "kind" && name != "fingerprint" {
+			if item = d.tidy(pattern+"."+name, item); !fields.IsZero(item) && !outputOnly(name) {
 				kept[name] = item
 			}
 		}
 		return kept
 	case []any:
-		kept := make([]any, len(value))
-		for i, item := range value {
-			kept[i] = d.tidy(pattern, item)
+		kept := []any{}
+		for _, item := range value {
+			if item = d.tidy(pattern, item); item != nil {
+				kept = append(kept, item)
+			}
 		}
 		return kept
 	case string:
@@ -67,6 +69,10 @@ func (d *describer) tidy(pattern string, value any) any {
 		return nil
 	}
 	return value
+}
+
+func outputOnly(field string) bool {
+	return field == "kind" || field == "fingerprint" || strings.HasPrefix(field, "effective")
 }
 
 // relate adds a relationship, in place of a plain dependency on the same target.

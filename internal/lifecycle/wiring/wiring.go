@@ -80,7 +80,7 @@ func AddressFor(s *lifecycle.Spec, target lifecycle.Peer) string {
 	case target.Is("GlobalAddress"):
 		s.Errorf("", "%s is a global address, which only a GlobalForwardingRule can use; make it a cloudify.nodes.gcp.Address", target.Name)
 	case target.Enabled("use_external_resource"):
-		address := cmp.Or(target.Property("ip_address"), target.String("gcp_ip"))
+		address := cmp.Or(target.Property("ip_address"), target.Property("resource_id"), target.String("gcp_ip"))
 		if address == "" {
 			s.Errorf("", "%s is external and has no ip_address; give the reserved address there", target.Name)
 		}

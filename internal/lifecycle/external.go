@@ -1,0 +1,78 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+func (r *Run) useExternal(ctx context.Context, main *resource) error {
+	rec := &record{key: mainKey, Standing: external, Ref: main.ref, Nested: main.kind.Nested}
+	var live Object
+	if r.nodeType.exists(main.ref) {
+		client, err := r.Client()
+		if err != nil {
+			return err
+		}
+		if live, err = r.findExternal(ctx, r.nodeType, client.Get, rec); err != nil {
+			return err
+		}
+		if live == nil {
+			return errors.New(notThere(main.ref))
+		}
+	}
+	for key, part := range r.records { // what was ours is released with the object
+		if strings.HasPrefix(key, partPrefix) {
+			r.forget(part)
+		}
+	}
+	r.keep(rec)
+	r.claim("")
+	r.Refresh(live)
+	return nil
+}
+
+// exists reports whether a ref of the type names something in GCP.
+func (t *Type) exists(ref gcp.Ref) bool { return ref != "" && !t.Virtual }
+
+// findExternal reads the object at rec.Ref, and points rec at what it found.
+// What an indirect ref once led to stays the answer, whatever has appeared since.
+func (s *Spec) findExternal(ctx context.Context, t *Type, get getFunc, rec *record) (live Object, err error) {
+	asked := rec.Ref
+	if !t.Indirect {
+		return read(ctx, get, asked, t.Nested)
+	}
+	client, err := s.place.client() // no list has such a ref, so the cache is of no use
+	if known := s.records[mainKey]; err == nil && known != nil && known.Wanted == asked {
+		live, err = client.Get(ctx, known.Ref)
+	}
+	if live == nil && err == nil {
+		live, err = client.Get(ctx, asked)
+	}
+	if found := gcp.ParseRef(fields.String(live, "selfLink")); found != "" && found != asked {
+		rec.Ref, rec.Wanted = found, asked
+	}
+	return live, err
+}
+
+func notThere(ref gcp.Ref) string {
+	return fmt.Sprintf("use_external_resource is true, but %s does not exist; check its name, project and location", ref)
+}
+
+// checkExternal fails if an external object has gone, unless the node is only
+// moving on to another.
+func (r *Run) checkExternal(ctx context.Context, rec *record) error {
+	if !r.nodeType.exists(rec.Ref) || r.Planned() != nil && r.Planned().Action == plugin.ActionReplace {
+		return nil
+	}
+	live, err := r.read(ctx, rec)
+	if err == nil && live == nil {
+		return fmt.Errorf("the external resource %s no longer exists; run `provision forget %s`, or uninstall with --ignore-failure", rec.Ref, r.Node.Name)
+	}
+	return err
+}
