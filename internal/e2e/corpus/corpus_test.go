@@ -1,0 +1,155 @@
+// Package corpus runs the public blueprints in the folder that PROVISION_CORPUS names.
+package corpus
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
+	"github.com/gcp-provision/gcp-provision/internal/e2e/acceptance/keys"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+)
+
+func TestMain(m *testing.M) { e2e.Main(m) }
+
+// prerequisites are the cases that make what another one uses.
+var prerequisites = map[string]string{"st-external-nets": "st-external-nets-setup"}
+
+var ownSchema = filepath.Join(e2e.Root(), "plugin.yaml")
+
+func TestServedSandbox(t *testing.T) {
+	eachCase(t, func(t *testing.T, name string) { runServed(t, name, ownSchema) })
+}
+
+func TestVendoredSchemaOfRelease1(t *testing.T) {
+	eachCase(t, func(t *testing.T, name string) {
+		// gcp-internal-lb has types that came later.
+		if !sourceOf(t, name).Vendored || name == "gcp-internal-lb" {
+			t.Skip("the case takes no plugin.yaml of release 1.0")
+		}
+		runServed(t, name, filepath.Join("testdata", "plugin-1.0.yaml"))
+	})
+}
+
+func runServed(t *testing.T, name, schema string) {
+	p := e2e.New(t, sandbox.Options{})
+	args := installCase(t, p, name, schema)
+	if len(p.Cloud.Resources()) == 0 {
+		t.Error("nothing was made")
+	}
+	for _, rule := range p.Resources("compute#forwardingRule") {
+		if rule["target"] != nil && rule["region"] != nil {
+			t.Errorf("%s is regional, but has a global proxy", rule["name"])
+		}
+	}
+	p.Converged(args...)
+	if prerequisite := prerequisites[name]; prerequisite != "" {
+		p.Run("uninstall", "-d", name)
+		name = prerequisite
+	}
+	p.Uninstall("-d", name)
+}
+
+func TestEmbeddedSandbox(t *testing.T) {
+	eachCase(t, func(t *testing.T, name string) {
+		p := e2e.New(t, sandbox.Options{})
+		p.Flags = []string{"--sandbox"}
+		args := installCase(t, p, name, ownSchema)
+		p.Run(append([]string{"plan", "--detailed-exitcode"}, args...)...)
+		journals, err := filepath.Glob(filepath.Join(p.Dir, ".provision", "*", "*", "cloud.journal"))
+		if err != nil || len(journals) != 1 {
+			t.Fatalf("the embedded cloud's journals are %v: %v", journals, err)
+		}
+		p.Run("uninstall", "-d", name)
+		if prerequisite := prerequisites[name]; prerequisite != "" {
+			p.Run("uninstall", "-d", prerequisite)
+		}
+		if requests := p.Cloud.Stats().Requests; requests > 0 {
+			t.Errorf("%d requests left the embedded sandbox", requests)
+		}
+	})
+}
+
+func eachCase(t *testing.T, test func(t *testing.T, name string)) {
+	corpus := os.Getenv("PROVISION_CORPUS")
+	if corpus == "" {
+		t.Skip("PROVISION_CORPUS is not set")
+	}
+	sources, err := filepath.Glob(filepath.Join(corpus, "*", "source.json"))
+	if err != nil || len(sources) == 0 {
+		t.Fatalf("there are no cases in %s: %v", corpus, err)
+	}
+	for _, source := range sources {
+		name := filepath.Base(filepath.Dir(source))
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t, name)
+		})
+	}
+}
+
+type source struct {
+	Entry    string
+	Vendored bool `json:"imports_plugin_yaml"`
+}
+
+func sourceOf(t *testing.T, name string) (s source) {
+	readJSON(t, name, "source.json", &s)
+	return s
+}
+
+func readJSON(t *testing.T, name, file string, into any) {
+	t.Helper()
+	content, err := os.ReadFile(filepath.Join(os.Getenv("PROVISION_CORPUS"), name, file))
+	if err == nil {
+		err = json.Unmarshal(content, into)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// installCase copies, validates and installs a case as a deployment of its name, and returns the arguments of install.
+func installCase(t *testing.T, p *e2e.Project, name, schema string) []string {
+	if prerequisite := prerequisites[name]; prerequisite != "" {
+		installCase(t, p, prerequisite, schema)
+	}
+	if err := os.CopyFS(filepath.Join(p.Dir, name), os.DirFS(filepath.Join(os.Getenv("PROVISION_CORPUS"), name))); err != nil {
+		t.Fatal(err)
+	}
+	origin := sourceOf(t, name)
+	if origin.Vendored {
+		content, err := os.ReadFile(schema)
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.Write(name+"/plugin.yaml", string(content))
+	}
+	args := []string{name + "/" + origin.Entry, "-d", name, "-i", name + "/inputs.yaml", "--secrets", name + "/secrets.yaml"}
+	if name == "st-https-forwarding" {
+		certificate, err := keys.CertificatePEM()
+		if err != nil {
+			t.Fatal(err)
+		}
+		p.Write("tls.json", e2e.Text(map[string]string{"ssl_cert": string(certificate), "ssl_key": string(keys.PrivatePEM())}))
+		args = append(args, "-i", "tls.json")
+	}
+	var got, want struct {
+		Valid bool
+		Nodes map[string]struct {
+			Type          string
+			Instances     int
+			Relationships []struct{ Type, Target string }
+		}
+	}
+	readJSON(t, name, "expected.json", &want)
+	if p.JSON(&got, slices.Concat([]string{"validate"}, args)...); !reflect.DeepEqual(got, want) {
+		t.Errorf("validate gives\n%+v\nwant\n%+v", got, want)
+	}
+	p.Run(slices.Concat([]string{"install"}, args)...)
+	return args
+}
