@@ -49,7 +49,7 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 	} else {
 		err = d.node(ctx)
 	}
-	d.Diagnostics, d.Proposal.Secrets, d.Proposal.Public = s.diagnostics, s.secrets, distinct(s.public)
+	d.Diagnostics, d.Secrets, d.Proposal.Public = s.diagnostics, s.secrets, distinct(s.public)
 	return d.Proposal, err
 }
 
@@ -84,7 +84,7 @@ func (d *draft) node(ctx context.Context) error {
 		err = d.object(ctx, t)
 	}
 	if d.Action == plugin.ActionUpdate {
-		d.Proposal.Operations = append([]string{operation.Key()}, d.Proposal.Operations...)
+		d.Operations = append([]string{operation.Key()}, d.Operations...)
 	}
 	if d.Action == plugin.ActionReplace {
 		d.weighLoss(t)

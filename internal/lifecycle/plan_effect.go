@@ -28,7 +28,7 @@ func (d *draft) relationship(ctx context.Context) error {
 			return err
 		}
 		if d.Action = max(d.Action, action); action != plugin.ActionNone {
-			d.Proposal.Operations = append(d.Proposal.Operations, operation.Key())
+			d.Operations = append(d.Operations, operation.Key())
 			d.foresee(mapped.effect, holder, entry)
 		}
 	}
