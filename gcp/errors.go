@@ -27,6 +27,8 @@ const (
 	// ErrBusy means that the same request, under a new id, may succeed later.
 	ErrBusy      Cause = "busy"
 	ErrForbidden Cause = "forbidden"
+	// ErrRejected means that GCP finds fault with the request itself.
+	ErrRejected Cause = "rejected"
 )
 
 const (
@@ -36,7 +38,6 @@ const (
 	errDisabled    Cause = "API disabled"
 	errQuota       Cause = "quota exhausted"
 	errStockOut    Cause = "out of stock"
-	errRejected    Cause = "rejected"
 )
 
 var mends = map[Cause]string{
@@ -158,5 +159,5 @@ func classify(status int, code, text string) Cause {
 	case status == http.StatusRequestTimeout, status >= http.StatusInternalServerError && status != http.StatusNotImplemented:
 		return errUnavailable
 	}
-	return errRejected
+	return ErrRejected
 }

@@ -32,6 +32,8 @@ type Effect struct {
 	Members func(ctx context.Context, client *gcp.Client, holder gcp.Ref) (Object, error)
 	// Displaces returns what Add would remove, for Remove to put back.
 	Displaces func(holder Object) Object
+	// Substitute returns what to put back if GCP rejects what was displaced.
+	Substitute func(displaced Object) Object
 	// EndsWithSource says that deleting the source's object removes the entry.
 	EndsWithSource bool
 	// Attributes returns runtime properties for the end whose object is the
@@ -227,13 +229,21 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
 		restore = e.Displaces(held.Applied.Body)
 	}
 	// An interrupted unlink may have taken the entry out and put nothing back.
-	live, err = r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
+	undo := func(live Object) ([]gcp.Request, intent) {
 		unfinished := restore != nil && e.Displaces(live) == nil
 		if !e.Holds(live, rec.Entry) && !unfinished || e.Holds(held.Applied.Body, rec.Entry) {
 			return nil, intent{}
 		}
 		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore}), intent{}
-	})
+	}
+	live, err = r.edit(ctx, rec, live, undo)
+	if errors.Is(err, gcp.ErrRejected) && restore != nil && e.Substitute != nil {
+		restore = e.Substitute(restore)
+		if live, err = r.read(ctx, rec); err != nil || !rec.is(live) {
+			return err
+		}
+		live, err = r.edit(ctx, rec, live, undo)
+	}
 	if errors.Is(err, gcp.ErrNotFound) && rec.Intent == nil { // the holder went meanwhile
 		return nil
 	}
