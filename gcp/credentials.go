@@ -180,12 +180,14 @@ func inlineSecrets(auth any) []string {
 	return nil
 }
 
+var errNoCredentials = errors.New("no credentials were found; set gcp_config.auth or GOOGLE_APPLICATION_CREDENTIALS, " +
+	"or run `gcloud auth application-default login`")
+
 // defaultCredentials looks in gcloud's file, and then asks the metadata server.
 func defaultCredentials(ctx context.Context) (oauth2.TokenSource, key, error) {
 	credentials, err := google.FindDefaultCredentials(ctx, cloudScope)
 	if err != nil {
-		return nil, nil, errors.New("no credentials were found; set gcp_config.auth or GOOGLE_APPLICATION_CREDENTIALS, " +
-			"or run `gcloud auth application-default login`")
+		return nil, nil, errNoCredentials
 	}
 	found, err := parseKey(credentials.JSON)
 	if err != nil { // the metadata server has no document

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"cloud.google.com/go/compute/metadata"
 	"golang.org/x/oauth2"
 	"google.golang.org/api/googleapi"
 )
@@ -115,6 +116,8 @@ func tokenError(err error) error {
 		status = refusal.Response.StatusCode
 	} else if refusal, found := errors.AsType[*googleapi.Error](err); found {
 		status = refusal.Code
+	} else if _, found := errors.AsType[metadata.NotDefinedError](err); found { // a VM with no service account
+		return &signInError{errNoCredentials}
 	}
 	message := strings.Join(strings.Fields(err.Error()), " ")
 	if status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
