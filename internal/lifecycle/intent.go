@@ -200,6 +200,7 @@ func (r *Run) resume(ctx context.Context, rec *record) error {
 	// A repeat may be refused just because the first attempt landed.
 	if failure == nil || !stillDiffers(open, rec, live) {
 		rec.Applied = rec.Applied.Advance(open.Body, open.Paths, withoutMark(live))
+		return nil
 	}
 	return failure
 }

@@ -211,7 +211,13 @@ func (r *Run) recordFor(want *resource, ref gcp.Ref) *record {
 
 func (r *Run) own(rec *record, live Object) {
 	rec.Standing, rec.ID = owned, fields.String(live, "id")
-	rec.Applied = fields.NewApplied(rec.Applied.Body, withoutMark(live))
+	body := rec.Applied.Body
+	if live["labels"] == nil && !fields.IsZero(body["labels"]) {
+		// The insert dropped them, so they are still to be set, by a later run if need be.
+		body = maps.Clone(body)
+		delete(body, "labels")
+	}
+	rec.Applied = fields.NewApplied(body, withoutMark(live))
 	r.keep(rec)
 	if rec.key == mainKey {
 		r.claim(rec.Ref)
