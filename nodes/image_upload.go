@@ -37,11 +37,24 @@ func uploadImage(ctx context.Context, r *lifecycle.Run) error {
 		return nil
 	}
 	bucket, name := uploadPlace(r.Spec, imageRef(r.Spec))
+	// All attempts share one mark, since an earlier one may yet land.
+	note := object{"bucket": bucket, "name": name, "mark": cmp.Or(fields.String(r.Note(), "mark"), rand.Text())}
+	if _, err := deleteUpload(ctx, r); err != nil {
+		return err
+	}
+	if err := r.SaveNote(ctx, note); err != nil {
+		return err
+	}
 	err := gcp.Retry(ctx, func() error {
-		if err := removeUpload(ctx, r); err != nil { // an earlier attempt may have landed
-			return err
+		for {
+			err := upload(ctx, r, note)
+			if !errors.Is(gcp.Explain(err), gcp.ErrStale) {
+				return err
+			}
+			if wasOurs, failure := deleteUpload(ctx, r); !wasOurs {
+				return cmp.Or(failure, err)
+			}
 		}
-		return upload(ctx, r, bucket, name)
 	})
 	switch {
 	case errors.Is(err, gcp.ErrNotFound):
@@ -52,7 +65,7 @@ func uploadImage(ctx context.Context, r *lifecycle.Run) error {
 	return err
 }
 
-func upload(ctx context.Context, r *lifecycle.Run, bucket, name string) error {
+func upload(ctx context.Context, r *lifecycle.Run, note object) error {
 	service, err := storageOf(ctx, r)
 	if err != nil {
 		return err
@@ -62,25 +75,29 @@ func upload(ctx context.Context, r *lifecycle.Run, bucket, name string) error {
 		return err
 	}
 	defer file.Close()
-	mark := rand.Text()
-	if err := r.SaveNote(ctx, object{"bucket": bucket, "name": name, "mark": mark}); err != nil {
-		return err
-	}
+	bucket, name, mark := fields.String(note, "bucket"), fields.String(note, "name"), fields.String(note, "mark")
 	r.Host.Progress("uploading " + name)
 	_, err = service.Objects.Insert(bucket, &storage.Object{Name: name, Metadata: map[string]string{uploadMark: mark}}).
 		IfGenerationMatch(0).Media(file, googleapi.ContentType("application/gzip")).Context(ctx).Do()
 	return err
 }
 
-// removeUpload deletes the stored file that the note names, if it is ours.
 func removeUpload(ctx context.Context, r *lifecycle.Run) error {
+	if _, err := deleteUpload(ctx, r); err != nil || r.Note() == nil {
+		return err
+	}
+	return r.SaveNote(ctx, nil)
+}
+
+// deleteUpload deletes the stored file that the note names, if it is there and ours.
+func deleteUpload(ctx context.Context, r *lifecycle.Run) (wasOurs bool, err error) {
 	note := r.Note()
 	if note == nil {
-		return nil
+		return false, nil
 	}
 	service, err := storageOf(ctx, r)
 	if err != nil {
-		return err
+		return false, err
 	}
 	bucket, name := fields.String(note, "bucket"), fields.String(note, "name")
 	err = gcp.Retry(ctx, func() error {
@@ -88,10 +105,11 @@ func removeUpload(ctx context.Context, r *lifecycle.Run) error {
 		if err != nil || stored.Metadata[uploadMark] != note["mark"] {
 			return err
 		}
+		wasOurs = true
 		return service.Objects.Delete(bucket, name).IfGenerationMatch(stored.Generation).Context(ctx).Do()
 	})
 	if err != nil && !errors.Is(err, gcp.ErrNotFound) {
-		return fmt.Errorf("remove the upload gs://%s/%s: %w", bucket, name, err)
+		return false, fmt.Errorf("remove the upload gs://%s/%s: %w", bucket, name, err)
 	}
-	return r.SaveNote(ctx, nil)
+	return wasOurs, nil
 }
