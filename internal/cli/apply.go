@@ -42,6 +42,10 @@ func (s *session) settle(ctx context.Context) error {
 	if count == 0 {
 		return nil
 	}
+	// A request is repeated without its sealed values, which suits only what is about to go.
+	if s.engine.Sealed() && s.command != "uninstall" {
+		return engine.ErrSealed
+	}
 	s.note("Finishing %s that an interrupted run left in flight.", plural(count, "change"))
 	plan, err := s.engine.PlanSettling()
 	if err != nil {
