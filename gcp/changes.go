@@ -19,7 +19,8 @@ const (
 	// A batch gathers for longer while others are pending, so that a steady
 	// stream of records makes few requests and a lone one is not held up.
 	linger           = 40 * time.Millisecond
-	lingerPerPending = 120 * time.Millisecond
+	lingerPerPending = 60 * time.Millisecond
+	longestLinger    = 300 * time.Millisecond
 )
 
 // batcher joins the changes to one zone. Batches overlap in flight.
@@ -62,7 +63,7 @@ func (b *batcher) submit(ctx context.Context, change map[string]any) error {
 	if b.open == nil || len(b.open.entries) == mostBatchEntries || b.open.bytes+len(text) > mostBatchBytes {
 		b.open = &batch{}
 		// The batch serves others too, so it outlives the caller that opened it.
-		go b.gather(context.WithoutCancel(ctx), b.open, linger+time.Duration(b.pending)*lingerPerPending)
+		go b.gather(context.WithoutCancel(ctx), b.open, min(linger+time.Duration(b.pending)*lingerPerPending, longestLinger))
 		b.pending++
 	}
 	b.open.entries = append(b.open.entries, mine)

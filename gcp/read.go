@@ -3,7 +3,6 @@ package gcp
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -12,6 +11,8 @@ import (
 	"net/url"
 	"slices"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/api/googleapi"
 )
 
@@ -26,7 +27,7 @@ func (c *Client) Get(ctx context.Context, ref Ref) (map[string]any, error) {
 }
 
 type page struct {
-	Items         json.RawMessage  `json:"items"`
+	Items         jsontext.Value   `json:"items"`
 	ManagedZones  []map[string]any `json:"managedZones"`
 	RecordSets    []map[string]any `json:"rrsets"`
 	NextPageToken string           `json:"nextPageToken"`
@@ -63,7 +64,7 @@ func (p *page) items(aggregated bool, collection string) (items []map[string]any
 		err = json.Unmarshal(p.Items, &items)
 		return items, err
 	}
-	var scopes map[string]map[string]json.RawMessage
+	var scopes map[string]map[string]jsontext.Value
 	if err := json.Unmarshal(p.Items, &scopes); err != nil {
 		return nil, err
 	}
@@ -87,7 +88,7 @@ func (c *Client) call(ctx context.Context, method, path string, query url.Values
 	}
 	var content io.Reader
 	if body != nil {
-		text, err := json.Marshal(body)
+		text, err := json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 		if err != nil {
 			return fmt.Errorf("encode the request: %w", err)
 		}
@@ -113,7 +114,11 @@ func (c *Client) call(ctx context.Context, method, path string, query url.Values
 	if err := googleapi.CheckResponse(response); err != nil {
 		return Explain(err)
 	}
-	if err := json.NewDecoder(response.Body).Decode(reply); err != nil && !errors.Is(err, io.EOF) {
+	text, err := io.ReadAll(response.Body)
+	if err == nil && len(text) > 0 {
+		err = json.Unmarshal(text, reply, jsontext.AllowInvalidUTF8(true))
+	}
+	if err != nil {
 		return fmt.Errorf("read the reply to %s %s: %w", method, path, err)
 	}
 	return nil

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -95,8 +94,8 @@ type pluginOutput struct {
 }
 
 func (o pluginOutput) Write(text []byte) (int, error) {
-	if line := bytes.TrimSpace(text); len(line) > 0 {
-		o.app.note("plugin %s: %s", o.name, o.app.log.clean(string(line)))
+	for line := range strings.Lines(strings.TrimSpace(o.app.log.clean(string(text)))) {
+		o.app.note("%s: %s", o.name, strings.TrimSpace(line))
 	}
 	return len(text), nil
 }

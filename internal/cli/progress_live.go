@@ -50,7 +50,7 @@ func (a *app) newLiveDisplay(total int) *liveDisplay {
 	d.progress = mpb.New(mpb.WithOutput(a.log.file), mpb.WithWidth(30), mpb.WithRefreshRate(100*time.Millisecond))
 	d.bar = d.progress.New(int64(total), mpb.BarStyle().Lbound("").Filler("━").Tip("━").Padding("─").Rbound(""),
 		mpb.BarRemoveOnComplete(),
-		mpb.BarExtender(mpb.BarFillerFunc(d.drawRows), false),
+		mpb.BarBtmExtender(d.rowFillers()...),
 		mpb.AppendDecorators(decor.CountersNoUnit("%d/%d"), decor.Any(d.counts), decor.Elapsed(decor.ET_STYLE_GO)),
 	)
 	a.log.redirect(d.progress)
@@ -109,11 +109,26 @@ func (d *liveDisplay) counts(decor.Statistics) string {
 	return text + "  "
 }
 
-// drawRows shows the nodes that have been running longest, each by its oldest instance.
-func (d *liveDisplay) drawRows(w io.Writer, stats decor.Statistics) error {
-	if stats.Aborted || stats.Completed {
-		return nil
+// rowFillers returns a filler for each line that may show. They are called in order.
+func (d *liveDisplay) rowFillers() []mpb.BarFiller {
+	var lines []string
+	fillers := make([]mpb.BarFiller, maxLiveRows+1)
+	for i := range fillers {
+		fillers[i] = mpb.BarFillerFunc(func(w io.Writer, stats decor.Statistics) (err error) {
+			if i == 0 {
+				lines = d.rows()
+			}
+			if i < len(lines) && !stats.Aborted && !stats.Completed {
+				_, err = fmt.Fprintln(w, lines[i])
+			}
+			return err
+		})
 	}
+	return fillers
+}
+
+// rows shows the nodes that have been running longest, each by its oldest instance.
+func (d *liveDisplay) rows() (lines []string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	oldest, count := map[string]*activity{}, map[string]int{}
@@ -129,7 +144,6 @@ func (d *liveDisplay) drawRows(w io.Writer, stats decor.Statistics) error {
 	if _, height, err := term.GetSize(int(d.log.file.Fd())); err == nil && height > 0 {
 		room = max(min(room, height-4), 1)
 	}
-	var text strings.Builder
 	for _, now := range rows[:min(len(rows), room)] {
 		name := now.Node
 		if count[name] > 1 {
@@ -139,13 +153,12 @@ func (d *liveDisplay) drawRows(w io.Writer, stats decor.Statistics) error {
 		detail := strings.Join(strings.Fields(d.log.clean(now.detail)), " ")
 		space := d.log.width() - 1
 		detail = runewidth.Truncate(detail, max(space-runewidth.StringWidth(row), 0), "…")
-		text.WriteString(runewidth.Truncate(row, space, "") + d.log.paint(color.Faint, detail) + "\n")
+		lines = append(lines, runewidth.Truncate(row, space, "")+d.log.paint(color.Faint, detail))
 	}
 	if len(rows) > room {
-		fmt.Fprintf(&text, "  and %d more nodes\n", len(rows)-room)
+		lines = append(lines, fmt.Sprintf("  and %d more nodes", len(rows)-room))
 	}
-	_, err := io.WriteString(w, text.String())
-	return err
+	return lines
 }
 
 func column(text string, width int) string {

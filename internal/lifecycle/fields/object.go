@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	jsonv2 "github.com/go-json-experiment/json"
 )
 
 // Object is a JSON object.
@@ -173,7 +175,7 @@ func Clone(object Object) Object {
 func Convert[T any](value any) (converted T, err error) {
 	text, err := json.Marshal(value)
 	if err == nil {
-		err = json.Unmarshal(text, &converted)
+		err = jsonv2.Unmarshal(text, &converted) // several times as fast for plain maps
 	}
 	return converted, err
 }
