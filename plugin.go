@@ -32,5 +32,5 @@ type gcpPlugin struct{ *lifecycle.Plugin }
 func (*gcpPlugin) Describe(context.Context) (plugin.Description, error) { return Description(), nil }
 
 func (p *gcpPlugin) Discover(ctx context.Context, query plugin.Query) (plugin.Discovery, error) {
-	return discovery.Discover(ctx, p.Plugin, query)
+	return discovery.Discover(lifecycle.Traced(ctx, query.Environment), p.Plugin, query)
 }

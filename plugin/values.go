@@ -45,7 +45,7 @@ func Known(value any) bool {
 }
 
 // marshaling is as tolerant as encoding/json, at a fraction of its cost for maps.
-var marshaling = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+var marshaling = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.FormatNilMapAsNull(true))
 
 // encoder turns values into their wire form. It keeps its first error, so that
 // a message can be built in one expression.

@@ -30,6 +30,7 @@ type draft struct {
 }
 
 func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
+	ctx = Traced(ctx, subject.Environment)
 	s, err := p.newSpec(ctx, subject)
 	if err != nil {
 		return plugin.Proposal{}, err

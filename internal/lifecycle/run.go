@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log"
 	"maps"
 	"slices"
 	"sync"
@@ -33,6 +34,15 @@ func (r *Run) observe(ctx context.Context) context.Context {
 		observer.Trace = func(line string) { r.Host.Log(plugin.LevelDebug, line) }
 	}
 	return gcp.WithObserver(ctx, observer)
+}
+
+// Traced returns the context for reads outside an operation. With no host to
+// log to, their trace goes to the process's own log, which the engine shows.
+func Traced(ctx context.Context, environment plugin.Environment) context.Context {
+	if !environment.Trace {
+		return ctx
+	}
+	return gcp.WithObserver(ctx, gcp.Observer{Trace: func(line string) { log.Print(line) }})
 }
 
 // Client returns the client for the subject's configuration.
