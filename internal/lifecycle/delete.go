@@ -16,6 +16,9 @@ const protected = "its deletion_policy is protect; set that to delete or keep, a
 // may have changed or gone.
 func remove(ctx context.Context, r *Run) error {
 	main := r.records[mainKey]
+	if main == nil && len(r.staleParts()) > 0 { // parts are durable one by one, and a virtual whole only at the end
+		main = &record{key: mainKey, Standing: virtual}
+	}
 	if err := r.cleanUp(ctx); err != nil || main == nil {
 		return err
 	}
