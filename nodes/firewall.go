@@ -62,6 +62,9 @@ func checkFirewall(s *lifecycle.Spec, at string, body object) {
 	if lacks("allowed") == lacks("denied") {
 		s.Errorf(at+"allowed", "a rule needs either allowed or denied, such as allowed: {tcp: [80]}")
 	}
+	if mixesFamilies(append(fields.Texts(body["sourceRanges"]), fields.Texts(body["destinationRanges"])...)) {
+		s.Errorf(at+"sources", "a rule cannot hold both IPv4 and IPv6 ranges; write one rule for each")
+	}
 	switch egress := body["direction"] == "EGRESS"; {
 	case egress && lacks("destinationRanges"):
 		s.Errorf(at+"destinations", "an egress rule needs destinations; write 0.0.0.0/0 if everywhere is meant")

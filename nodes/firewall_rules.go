@@ -25,6 +25,9 @@ func protocols(s *lifecycle.Spec, input string) []*compute.FirewallAllowed {
 	var rules []*compute.FirewallAllowed
 	for _, protocol := range fields.Keys(ports) {
 		rule := &compute.FirewallAllowed{IPProtocol: strings.ToLower(protocol), Ports: words(s.Strings(input + "." + protocol))}
+		if len(rule.Ports) > 0 && fields.Known(rule.Ports[0]) && !slices.Contains([]string{"tcp", "udp", "sctp", "6", "17", "132"}, rule.IPProtocol) {
+			s.Errorf(input+"."+protocol, "%s has no ports; write %s: []", protocol, protocol)
+		}
 		for _, port := range rule.Ports {
 			if _, _, valid := portRange(port); !valid {
 				s.Errorf(input+"."+protocol, "%q is not a port or a range of ports, such as 80 or 8000-8080", port)
@@ -60,6 +63,16 @@ func rangesAndTags(s *lifecycle.Spec, input string) (ranges, tags []string) {
 		}
 	}
 	return ranges, tags
+}
+
+func mixesFamilies(ranges []string) bool {
+	families := map[bool]bool{}
+	for _, text := range ranges {
+		if prefix, valid := cidr(text); valid {
+			families[prefix.Addr().Is4()] = true
+		}
+	}
+	return len(families) > 1
 }
 
 func warnOfOpenLogins(s *lifecycle.Spec, input string, body object) {

@@ -30,6 +30,17 @@ func probeProtocol(s *lifecycle.Spec) string {
 }
 
 func healthCheckBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	return lifecycle.Overlay{Struct: probe(s, ref), Finish: func(body object) {
+		const byDefault = 5.0
+		timeout, timeoutKnown := cmp.Or[any](body["timeoutSec"], byDefault).(float64)
+		interval, intervalKnown := cmp.Or[any](body["checkIntervalSec"], byDefault).(float64)
+		if timeoutKnown && intervalKnown && timeout > interval {
+			s.Errorf("additional_settings", "the timeout of %v s is longer than the interval of %v s; raise check_interval_sec", timeout, interval)
+		}
+	}}
+}
+
+func probe(s *lifecycle.Spec, ref gcp.Ref) any {
 	protocol, port, requestPath := probeProtocol(s), s.Int("port", 80, mostPort), s.Text("request_path")
 	if port == 80 && (protocol == "https" || protocol == "http2") { // the property has one default for all protocols
 		port = 443

@@ -47,6 +47,11 @@ func firstInterface(s *lifecycle.Spec, settings any) *compute.NetworkInterface {
 	given := fields.List(lifecycle.Field(settings, "networkInterfaces"))
 	if len(given) == 0 || lifecycle.Field(given[0], "network") == nil && lifecycle.Field(given[0], "subnetwork") == nil {
 		nic.Network, nic.Subnetwork = s.Network()
+		for _, network := range s.Related("networks") {
+			if nic.Subnetwork == "" && network.Value("autoCreateSubnetworks") == false {
+				s.Errorf("", "the network %s has auto_subnets: false; lead the relationship to one of its SubNetworks", network.Name)
+			}
+		}
 	}
 	if s.Bool("external_ip", false) {
 		config := wiring.AccessConfig("")

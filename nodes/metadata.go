@@ -14,7 +14,10 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
-const sshKeysItem = "ssh-keys"
+const (
+	sshKeysItem   = "ssh-keys"
+	mostItemBytes = 256 << 10
+)
 
 func describeMetadata(s *lifecycle.Spec) *compute.Metadata {
 	items := map[string]string{"bucket": s.Project().Project()}
@@ -33,6 +36,9 @@ func describeMetadata(s *lifecycle.Spec) *compute.Metadata {
 	}
 	metadata := &compute.Metadata{}
 	for _, key := range slices.Sorted(maps.Keys(items)) {
+		if len(items[key]) > mostItemBytes {
+			s.Errorf("", "the metadata item %s has %d bytes, and GCP allows 256 KiB; have the VM download it instead", key, len(items[key]))
+		}
 		metadata.Items = append(metadata.Items, &compute.MetadataItems{Key: key, Value: new(items[key])})
 	}
 	return metadata

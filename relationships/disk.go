@@ -16,11 +16,12 @@ func disk() *lifecycle.Effect {
 		Establish: wiring.AttachDisk, Unlink: "compute.instance.detach_disk",
 		Field: "attached disk",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
-			if s.Value("disk") == fields.Unknown {
+			backwards := s.Self().Is("Instance")
+			if s.Value("disk") == fields.Unknown && !backwards {
 				return vm(s), object{"source": fields.Unknown}
 			}
-			if !s.Has("disk.source") || s.Self().Is("Instance") {
-				s.Errorf("disk", "instance_connected_to_disk goes from the Volume to the Instance; from the Instance, use cloudify.relationships.depends_on")
+			if backwards || !s.Has("disk.source") {
+				s.Errorf("", "instance_connected_to_disk goes from the Volume to the Instance; from the Instance, use cloudify.relationships.depends_on")
 				return "", nil
 			}
 			holder, source := vm(s), gcp.ParseRef(s.String("disk.source"))

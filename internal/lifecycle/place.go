@@ -165,7 +165,7 @@ func (s *Spec) Zone(zone string) gcp.Ref {
 func (s *Spec) Region() gcp.Ref {
 	_, fromEnvironment := gcp.DefaultLocation()
 	region := cmp.Or(s.externalRef().Region(), s.Text("region"), s.setting("region"),
-		regionOf(s.setting("zone")), fromEnvironment, regionOf(s.DefaultZone()))
+		regionOf(fields.String(s.Node.Attributes, "gcp_zone")), regionOf(s.setting("zone")), fromEnvironment, regionOf(s.DefaultZone()))
 	if region == "" {
 		s.Errorf("region", "no region is set; give region, or %s.zone, or set GOOGLE_REGION", s.place.property)
 		region = fields.Unknown

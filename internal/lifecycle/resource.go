@@ -59,6 +59,7 @@ func (s *Spec) compose(typed any, kind *Kind, settings string) Object {
 	if overlay.Finish != nil {
 		overlay.Finish(body)
 	}
+	s.checkLabels(body)
 	return body
 }
 

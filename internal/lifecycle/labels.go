@@ -1,0 +1,33 @@
+package lifecycle
+
+import (
+	"regexp"
+
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+const mostLabels = 64
+
+// GCP allows letters of any script, as long as they are not upper case.
+var (
+	labelKey   = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$`)
+	labelValue = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+)
+
+// checkLabels reports the labels that GCP would refuse, a template's included.
+func (s *Spec) checkLabels(body Object) {
+	for _, at := range []string{"labels", "properties.labels"} {
+		labels, _ := fields.Get(body, at).(Object)
+		if len(labels) > mostLabels {
+			s.Errorf("", "it has %d labels, and GCP allows %d", len(labels), mostLabels)
+		}
+		for _, key := range fields.Keys(labels) {
+			if !labelKey.MatchString(key) {
+				s.Errorf("", "the label %q must start with a letter, and hold at most 63 lower-case letters, digits, _ and -", key)
+			}
+			if value := fields.Text(labels[key]); fields.Known(value) && !labelValue.MatchString(value) {
+				s.Errorf("", "the label %s is %q, and may hold at most 63 lower-case letters, digits, _ and -", key, value)
+			}
+		}
+	}
+}
