@@ -1,0 +1,180 @@
+//go:build linux
+
+// Package reliability proves, through the binary, that nothing is lost and nothing leaks.
+package reliability
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/sandboxtest"
+)
+
+func TestMain(m *testing.M) { e2e.Main(m) }
+
+// A site is a user's machine and a cloud. All their files are under one root,
+// so that they can be searched, saved and put back.
+type site struct {
+	*e2e.Project
+	root    string
+	options sandbox.Options
+	wire    *wire
+}
+
+func newSite(t *testing.T, options sandbox.Options) *site {
+	t.Helper()
+	s := newMachine(t)
+	s.options = options
+	s.startCloud()
+	return s
+}
+
+func newMachine(t *testing.T) *site {
+	t.Helper()
+	// A test's own folder has too long a name for the plugin's socket.
+	root, err := os.MkdirTemp("", "site-") //nolint:usetesting // see above
+	must(t, err)
+	t.Cleanup(func() { must(t, os.RemoveAll(root)) })
+	s := &site{Project: &e2e.Project{T: t, Dir: filepath.Join(root, "project")}, root: root}
+	must(t, os.Mkdir(s.Dir, 0o700), os.Mkdir(s.home(), 0o700), os.Mkdir(s.temp(), 0o700))
+	return s
+}
+
+func (s *site) home() string { return filepath.Join(s.root, "home") }
+func (s *site) temp() string { return filepath.Join(s.root, "tmp") }
+
+// stateFile returns the path of a file of the rehearsed deployment.
+func (s *site) stateFile(name string) string {
+	return filepath.Join(s.Dir, ".provision", "sandbox", "deployments", "default", name)
+}
+
+func (s *site) startCloud() {
+	s.wire = &wire{}
+	s.options.Wrap = s.wire.wrap
+	s.useCloud(sandboxtest.Start(s.T, s.options))
+}
+
+func (s *site) useCloud(cloud *sandbox.Server) {
+	s.Cloud, s.Flags = cloud, []string{"--sandbox-url", cloud.URL()}
+	s.Env = append(e2e.Environment(s.home(), cloud.URL()), "TMPDIR="+s.temp())
+}
+
+// colleague returns another machine that reaches the same cloud with the same flags.
+func (s *site) colleague(t *testing.T) *site {
+	t.Helper()
+	other := newMachine(t)
+	other.useCloud(s.Cloud)
+	other.wire, other.Flags = s.wire, slices.Clone(s.Flags)
+	return other
+}
+
+// signIn makes the commands real ones, whose endpoints and token server are the sandbox.
+func (s *site) signIn() {
+	s.Flags = []string{"--yes"}
+	for _, api := range []string{"compute", "dns", "storage"} {
+		s.Env = append(s.Env, "GOOGLE_"+strings.ToUpper(api)+"_CUSTOM_ENDPOINT="+s.Cloud.URL()+"/"+api+"/v1/")
+	}
+}
+
+func (s *site) inject(spec string) *sandbox.Injection {
+	s.T.Helper()
+	fault, err := sandbox.ParseFault(spec)
+	must(s.T, err)
+	injection, err := s.Cloud.Inject(fault)
+	must(s.T, err)
+	return injection
+}
+
+// calls returns the requests for an API method, such as compute.instances.insert.
+func (s *site) calls(name string) []sandbox.Request {
+	return slices.DeleteFunc(s.Cloud.Requests(), func(r sandbox.Request) bool { return r.Call != name })
+}
+
+// expectNames checks that the cloud holds resources of these names, and no others.
+func (s *site) expectNames(want ...string) {
+	s.T.Helper()
+	var names []string
+	for _, resource := range s.Cloud.Resources() {
+		names = append(names, e2e.Text(resource["name"]))
+	}
+	if slices.Sort(names); !slices.Equal(names, slices.Sorted(slices.Values(want))) {
+		s.T.Errorf("the cloud holds %q, want %q", names, want)
+	}
+}
+
+type file struct {
+	mode    fs.FileMode
+	content []byte
+}
+
+// readTree returns the folders and regular files under a folder, by their whole path.
+func readTree(t testing.TB, root string) map[string]file {
+	t.Helper()
+	tree := map[string]file{}
+	must(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		info, err := entry.Info()
+		if err == nil && info.IsDir() {
+			tree[path] = file{mode: info.Mode()}
+		} else if err == nil && info.Mode().IsRegular() {
+			var content []byte
+			content, err = os.ReadFile(path)
+			tree[path] = file{info.Mode(), content}
+		}
+		return err
+	}))
+	return tree
+}
+
+func sameFile(a, b file) bool { return a.mode == b.mode && bytes.Equal(a.content, b.content) }
+
+// save stops the cloud, which must have a folder, and returns all the site's files.
+func (s *site) save() map[string]file {
+	must(s.T, s.Cloud.Close())
+	return readTree(s.T, s.root)
+}
+
+// restore puts back what save returned, at the same paths, and starts the cloud.
+func (s *site) restore(tree map[string]file) {
+	must(s.T, s.Cloud.Close(), os.RemoveAll(s.root))
+	for path, f := range tree {
+		if f.mode.IsDir() {
+			must(s.T, os.MkdirAll(path, 0o700))
+		} else {
+			must(s.T, os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, f.content, f.mode))
+		}
+	}
+	s.startCloud()
+}
+
+func must(t testing.TB, errs ...error) {
+	t.Helper()
+	if err := errors.Join(errs...); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func expectText(t testing.TB, output string, wanted ...string) {
+	t.Helper()
+	for _, text := range wanted {
+		if !strings.Contains(output, text) {
+			t.Errorf("the output does not say %q:\n%s", text, output)
+		}
+	}
+}
+
+func words(line string) []string { return strings.Fields(line) }
+
+// exitCode is -1 for a command that a signal ended.
+func exitCode(command *exec.Cmd) int { return command.ProcessState.ExitCode() }

@@ -1,0 +1,283 @@
+//go:build linux
+
+package reliability
+
+import (
+	"archive/tar"
+	"bytes"
+	"compress/gzip"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+)
+
+const (
+	projectPath = "/compute/v1/projects/crash-test"
+	zonePath    = projectPath + "/zones/us-east1-b"
+)
+
+var (
+	firstStack   = words("stack.yaml")
+	updatedStack = words("stack.yaml -i update.yaml")
+)
+
+func install(blueprint []string) []string { return append([]string{"install"}, blueprint...) }
+
+func testdata(name ...string) string {
+	return filepath.Join(e2e.Root(), "testdata", "reliability", filepath.Join(name...))
+}
+
+func readText(t testing.TB, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}
+
+func TestStackHasEveryTypeAndRelationship(t *testing.T) {
+	t.Parallel()
+	type types map[string]struct {
+		DerivedFrom string `yaml:"derived_from"`
+		Description string
+	}
+	var plugin struct {
+		Nodes         types `yaml:"node_types"`
+		Relationships types
+	}
+	must(t, yaml.Unmarshal([]byte(readText(t, filepath.Join(e2e.Root(), "plugin.yaml"))), &plugin))
+	maps.Copy(plugin.Nodes, plugin.Relationships)
+	used := regexp.MustCompile(`cloudify\.[\w.]+`).FindAllString(readText(t, testdata("stack.yaml")), -1)
+	for name, declared := range plugin.Nodes {
+		_, derivesFromOurs := plugin.Nodes[declared.DerivedFrom]
+		if olderSpelling := derivesFromOurs && declared.Description == ""; !olderSpelling && !slices.Contains(used, name) {
+			t.Errorf("stack.yaml lacks %s", name)
+		}
+	}
+	if len(plugin.Relationships) == 0 {
+		t.Error("plugin.yaml seems to have no relationships")
+	}
+}
+
+// newCertificate returns a certificate and its key, as PEM.
+func newCertificate(t testing.TB) (certificate, key string) {
+	t.Helper()
+	private, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	must(t, err)
+	template := &x509.Certificate{DNSNames: []string{"crash.example"}, NotAfter: time.Date(2099, 1, 1, 0, 0, 0, 0, time.UTC)}
+	signed, err := x509.CreateCertificate(rand.Reader, template, template, private.Public(), private)
+	must(t, err)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed})), privatePEM(t, private)
+}
+
+func privatePEM(t testing.TB, key any) string {
+	t.Helper()
+	encoded, err := x509.MarshalPKCS8PrivateKey(key)
+	must(t, err)
+	return string(pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: encoded}))
+}
+
+func newTarball(t testing.TB, disk string) string {
+	t.Helper()
+	var packed bytes.Buffer
+	zipped := gzip.NewWriter(&packed)
+	archive := tar.NewWriter(zipped)
+	must(t, archive.WriteHeader(&tar.Header{Name: "disk.raw", Mode: 0o600, Size: int64(len(disk)), Format: tar.FormatGNU}))
+	_, err := archive.Write([]byte(disk))
+	must(t, err, archive.Close(), zipped.Close())
+	return packed.String()
+}
+
+// A reference is how the stack's life goes when nothing disturbs it.
+type reference struct {
+	files map[string]string
+	// The cloud before the install, after it, and after the update.
+	bare, installed, updated inventory
+	// lasting are the resources that the update does not make again.
+	lasting []string
+	// mutations are named as the wire names them, by phase.
+	mutations map[string][]string
+}
+
+var undisturbed struct {
+	sync.Mutex
+	*reference
+}
+
+func referenceRun(t *testing.T) *reference {
+	t.Helper()
+	undisturbed.Lock()
+	defer undisturbed.Unlock()
+	if undisturbed.reference != nil {
+		return undisturbed.reference
+	}
+	r := &reference{mutations: map[string][]string{}, files: map[string]string{
+		"stack.yaml": readText(t, testdata("stack.yaml")), "update.yaml": readText(t, testdata("update.yaml")),
+	}}
+	for _, name := range []string{"first", "second"} {
+		r.files[name+".crt"], r.files[name+".key"] = newCertificate(t)
+		r.files[name+".tar.gz"] = newTarball(t, name)
+	}
+	s := newSite(t, sandbox.Options{})
+	r.furnish(s)
+	r.bare = s.inventory()
+	s.wire.reset(nil)
+	s.Run(install(firstStack)...)
+	r.installed, r.mutations["install"] = s.inventory(), s.wire.reset(nil)
+	before := s.serverIDs()
+	s.Run(install(updatedStack)...)
+	r.updated, r.mutations["update"] = s.inventory(), s.wire.reset(nil)
+	for link, id := range s.serverIDs() {
+		if before[link] == id {
+			r.lasting = append(r.lasting, link)
+		}
+	}
+	s.expectInstalled(r.updated, updatedStack)
+	s.Run("uninstall")
+	r.mutations["uninstall"] = s.wire.reset(nil)
+	if s.expectUninstalled(r.bare); t.Failed() {
+		t.FailNow()
+	}
+	undisturbed.reference = r
+	return r
+}
+
+// furnish gives a site the stack's files, and the VM that is somebody else's.
+func (r *reference) furnish(s *site) {
+	for name, text := range r.files {
+		s.Write(name, text)
+	}
+	s.makeTheirVM()
+}
+
+func (s *site) makeTheirVM() {
+	s.API(http.MethodPost, zonePath+"/instances", `{"name": "theirs", "machineType": "zones/us-east1-b/machineTypes/e2-small",
+		"tags": {"items": ["their-tag"]}, "networkInterfaces": [{"accessConfigs": [{"name": "their-nat"}]}],
+		"disks": [{"boot": true, "autoDelete": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`)
+}
+
+// An inventory is each resource in full, but for what the server or a run picks
+// freely: ids, times, addresses, keys, marks and generations.
+type inventory map[string]string
+
+var incidental = regexp.MustCompile(`"(id|stateDetails|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": "[^"]*"| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
+	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|/images/debian-\d+[-\w]*|ns-cloud-\w+`)
+
+func (s *site) inventory() inventory {
+	found := inventory{}
+	for _, resource := range s.Cloud.Resources() {
+		if resource["kind"] == "compute#instanceGroup" {
+			resource["members"] = s.API(http.MethodPost, fmt.Sprint(resource["selfLink"], "/listInstances"), "{}")["items"]
+		}
+		text, err := json.MarshalIndent(inOrder(resource), "", " ")
+		must(s.T, err)
+		name := fmt.Sprint(resource["kind"], " ", resource["name"], " ", resource["type"])
+		found[incidental.ReplaceAllString(name, "")] += incidental.ReplaceAllString(string(text), "")
+	}
+	return found
+}
+
+// inOrder sorts every list, since entries that come side by side may come in any order.
+func inOrder(value any) any {
+	switch value := value.(type) {
+	case e2e.Object:
+		for _, field := range value {
+			inOrder(field)
+		}
+	case []any:
+		for _, item := range value {
+			inOrder(item)
+		}
+		slices.SortFunc(value, func(a, b any) int { return strings.Compare(e2e.Text(a), e2e.Text(b)) })
+	}
+	return value
+}
+
+func (s *site) serverIDs() map[string]any {
+	ids := map[string]any{}
+	for _, resource := range s.Cloud.Resources() {
+		if resource["id"] != nil {
+			ids[fmt.Sprint(resource["kind"], " ", resource["name"])] = resource["id"]
+		}
+	}
+	return ids
+}
+
+func (s *site) expectInventory(want inventory) {
+	s.T.Helper()
+	got := s.inventory()
+	for name := range want {
+		if got[name] == "" {
+			s.T.Errorf("missing: %s", name)
+		}
+	}
+	for name, text := range got {
+		if want[name] == "" {
+			s.T.Errorf("left over: %s", name)
+		} else if text != want[name] {
+			s.T.Errorf("%s has\n%s\nand lacks\n%s", name, linesOnlyIn(text, want[name]), linesOnlyIn(want[name], text))
+		}
+	}
+}
+
+func linesOnlyIn(text, other string) string {
+	lines := strings.Split(text, "\n")
+	for line := range strings.SplitSeq(other, "\n") {
+		if at := slices.Index(lines, line); at >= 0 {
+			lines = slices.Delete(lines, at, at+1)
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (s *site) expectInstalled(want inventory, blueprint []string) {
+	s.T.Helper()
+	s.expectInventory(want)
+	if changes := s.Plan(blueprint...); len(changes) > 0 {
+		s.T.Errorf("the plan is not empty: %+v", changes)
+	}
+	s.expectKeyFiles("admin.pem")
+	s.expectNoProcess()
+}
+
+func (s *site) expectUninstalled(want inventory) {
+	s.T.Helper()
+	s.expectInventory(want)
+	if _, err := os.Stat(s.stateFile("snapshot.jsonl")); err == nil {
+		s.T.Errorf("still in the state: %+v", s.Status())
+	}
+	s.expectKeyFiles()
+	s.expectNoProcess()
+}
+
+// expectKeyFiles checks which files the commands have made that hold a private key.
+func (s *site) expectKeyFiles(want ...string) {
+	s.T.Helper()
+	var names []string
+	for path, f := range readTree(s.T, s.root) {
+		if bytes.Contains(f.content, []byte("PRIVATE KEY")) && filepath.Dir(path) != s.Dir {
+			names = append(names, filepath.Base(path))
+		}
+	}
+	if slices.Sort(names); !slices.Equal(names, want) {
+		s.T.Errorf("the files with a private key are %q, want %q", names, want)
+	}
+}
