@@ -34,7 +34,14 @@ func image() *lifecycle.Type {
 			},
 			Prepare: uploadImage,
 			CleanUp: removeUpload,
-			Updates: []lifecycle.Update{lifecycle.Labels(), {Fields: []string{"family", "description"}, Send: lifecycle.Patch}},
+			Updates: []lifecycle.Update{
+				lifecycle.Labels(),
+				{Fields: []string{"family", "description"}, Send: lifecycle.Patch},
+				{Fields: []string{"deprecated"}, Send: func(e lifecycle.Edit) []gcp.Request {
+					status, _ := e.Next["deprecated"].(object)
+					return one(lifecycle.Post(e.Ref, "deprecate", fields.Merge(object{"state": "ACTIVE"}, status)))
+				}},
+			},
 		},
 	}
 }

@@ -36,7 +36,9 @@ func proposeKeyPair(s *lifecycle.Spec, goal plugin.Goal) plugin.Proposal {
 	switch {
 	case note == nil:
 		proposal.Action = plugin.ActionCreate
-	case goal == plugin.GoalReplace || note["external"] != s.External():
+	case note["external"] != s.External():
+		proposal.Action, proposal.Reason = plugin.ActionReplace, "use_external_resource has changed, so it is another key"
+	case goal == plugin.GoalReplace:
 		proposal.Action = plugin.ActionReplace
 	default:
 		wanted = object{}

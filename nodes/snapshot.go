@@ -42,7 +42,10 @@ func takeSnapshot(ctx context.Context, r *lifecycle.Run) error {
 		return r.Err()
 	}
 	source := gcp.ParseRef(r.Reference(disk, r.Zone(""), "disks"))
-	kind := &lifecycle.Kind{Insert: func(_ gcp.Ref, body object) gcp.Request { return lifecycle.Post(source, "createSnapshot", body) }}
+	kind := &lifecycle.Kind{
+		Insert:  func(_ gcp.Ref, body object) gcp.Request { return lifecycle.Post(source, "createSnapshot", body) },
+		Updates: []lifecycle.Update{lifecycle.Labels()},
+	}
 	return r.MakeLoose(ctx, kind, snapshotRef(r), &compute.Snapshot{Description: r.Text("snapshot_type")})
 }
 

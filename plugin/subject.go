@@ -26,7 +26,8 @@ type Subject struct {
 	Host *Node
 	// Doomed maps claims to node names, for each direct or indirect dependency
 	// whose object the plan deletes before it makes the replacement. Whatever
-	// would block that deletion must be replaced too. Only Plan gets it.
+	// would block that deletion must be replaced too. Only Plan gets it. An
+	// object that is kept is asked again with [GoalDelete], and all that is deleted.
 	Doomed map[string]string
 	// Generation counts the create-first replacements of the instance so far.
 	Generation int

@@ -264,6 +264,12 @@ func brief(p *printer, oldValue, newValue any) (before, after string) {
 			return []rune(strings.ReplaceAll(inline(p.shown(value)), linkPrefix, ""))
 		}
 	}
+	// Of two resources in one collection, the names say it all.
+	oldText, _ := p.shown(oldValue).(string)
+	newText, _ := p.shown(newValue).(string)
+	if at := strings.LastIndex(oldText, "/") + 1; strings.HasPrefix(oldText, linkPrefix) && strings.HasPrefix(newText, oldText[:at]) {
+		oldValue, newValue = "…/"+oldText[at:], "…/"+newText[at:]
+	}
 	a, b := write(oldValue), write(newValue)
 	same := 0
 	for same < min(len(a), len(b)) && a[same] == b[same] {

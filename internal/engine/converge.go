@@ -38,13 +38,17 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 			scaled[unit] = count
 		}
 	}
-	return &convergence{Options: options, expansion: expansion{revision: target, recorded: recorded, scaled: scaled}}
+	return &convergence{Options: options, expansion: expansion{
+		revision: target, recorded: recorded, scaled: scaled, forgotten: recorded.Deployment.Forgotten,
+	}}
 }
 
 // PlanInstall plans to make the deployment as the model describes it. An error
 // in the blueprint comes as [blueprint.Diagnostics].
 func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
-	return e.converge(ctx, e.newConvergence(e.newRevision("", model, inputs), options))
+	c := e.newConvergence(e.newRevision("", model, inputs), options)
+	c.forgotten = nil // the blueprint has the last word
+	return e.converge(ctx, c)
 }
 
 // Validate checks a model offline, and counts each node's instances. A secret
@@ -243,6 +247,9 @@ func (r *run) recordTarget(d *draft, c *convergence) error {
 	if before.Revision != c.revision.id || before.BlueprintDir != c.revision.model.Dir || !maps.Equal(before.Scaled, c.scaled) {
 		after := d.deployment()
 		after.Revision, after.BlueprintDir, after.Scaled = c.revision.id, c.revision.model.Dir, c.scaled
+	}
+	if !slices.Equal(before.Forgotten, c.forgotten) {
+		d.deployment().Forgotten = c.forgotten
 	}
 	for _, i := range c.world.instances {
 		if d.base.Instances[i.key] == nil {

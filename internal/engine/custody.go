@@ -37,6 +37,9 @@ func (e *Engine) PlanForget(names []string) (*Plan, error) {
 		})
 		r.addStep(i.step("forget"), func(ctx context.Context) error {
 			return e.ledger.edit(func(d *draft) {
+				if slices.Contains(names, i.node.Name) || i.key == i.id && len(recorded.byNode[i.node.Name]) == 1 {
+					d.deployment().Forgotten = with(d.base.Deployment.Forgotten, i.node.Name)
+				}
 				d.Instances[i.key] = nil
 				for _, l := range slices.Concat(i.links, i.incoming) {
 					d.Links[l.key] = nil
@@ -51,7 +54,7 @@ func (e *Engine) PlanForget(names []string) (*Plan, error) {
 // must be the blueprint that was written from the templates.
 func (e *Engine) Adopt(ctx context.Context, model *blueprint.Model, inputs map[string]any, templates []plugin.Template) error {
 	c := e.newConvergence(e.newRevision("", model, inputs), Options{})
-	if len(c.recorded.Instances) > 0 {
+	if c.forgotten = nil; len(c.recorded.Instances) > 0 {
 		return errors.New("the deployment is in use")
 	}
 	if c.expand(); c.diagnostics.HasErrors() {

@@ -41,7 +41,7 @@ func (e *Engine) planRemoval(ctx context.Context, removes func(*instance) bool, 
 	r := e.newRun(newWorld(), p.intents)
 	r.recorded = recorded
 	leaving := slices.DeleteFunc(slices.Clone(recorded.instances), func(i *instance) bool { return !removes(i) })
-	if err := p.each(ctx, leaving, false, p.planDeletion); err != nil {
+	if err := p.planDeletions(ctx, leaving); err != nil {
 		return nil, err
 	}
 	for _, i := range recorded.instances {
@@ -53,37 +53,6 @@ func (e *Engine) planRemoval(ctx context.Context, removes func(*instance) bool, 
 	}
 	r.schedule(p, 0)
 	return &Plan{Changes: r.changes(), Refusals: p.refusals.Sorted(), run: r}, nil
-}
-
-// planDeletion asks whether a recorded instance may go.
-func (p *planner) planDeletion(ctx context.Context, i *instance) error {
-	record := p.engine.ledger.instance(i.key)
-	in := &instanceIntent{claim: record.Claim, attributes: record.Attributes}
-	if record.Retired {
-		// Its deletion was agreed to along with its replacement.
-		in.reasons = []string{"it has been replaced"}
-	} else if begun(record) {
-		for _, operations := range i.subject().byPlugin() {
-			answer, err := p.ask(ctx, question{operations: operations, goal: plugin.GoalDelete})
-			if err != nil {
-				return err
-			}
-			answer.Action = plugin.ActionDelete
-			in.take(operations[0].pluginID(), answer)
-		}
-	}
-	in.action = plugin.ActionDelete
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if planned := p.intents[i.key]; planned == nil {
-		p.intents[i.key] = in
-	} else {
-		// A node that changed its type: what the old object loses counts too.
-		for id, proposal := range in.proposals {
-			planned.take("old "+id, plugin.Proposal{Action: planned.action, LosesData: proposal.LosesData, Keeps: proposal.Keeps})
-		}
-	}
-	return nil
 }
 
 // planDepartures plans what a convergence takes away: removed instances, the
@@ -115,9 +84,9 @@ func (r *run) planDepartures(ctx context.Context, p *planner, recorded *state.St
 	}
 	leaving := slices.DeleteFunc(slices.Clone(r.recorded.instances), func(i *instance) bool {
 		in := r.intents[i.key]
-		return in != nil && !in.retyped
+		return in != nil && !in.retyped && (in.action != plugin.ActionReplace || in.refused())
 	})
-	if err := p.each(ctx, leaving, false, p.planDeletion); err != nil {
+	if err := p.planDeletions(ctx, leaving); err != nil {
 		return err
 	}
 	for _, i := range r.recorded.instances {

@@ -21,6 +21,8 @@ type expansion struct {
 	recorded *state.State
 	// scaled are the counts that override the model's. Stale ones are removed.
 	scaled map[string]state.Scaled
+	// forgotten nodes get no instances.
+	forgotten []string
 	// shed and spare name the instances to remove first and last in a scale-in.
 	shed, spare []string
 	// renamed maps the key of a record to the node that now describes it.
@@ -40,7 +42,10 @@ func (x *expansion) expand() {
 	x.copies = map[string][]slot{"": {nil}}
 	x.readRecords()
 	for _, node := range x.revision.model.Nodes {
-		x.addInstances(node)
+		if !slices.Contains(x.forgotten, node.Name) {
+			x.addInstances(node)
+			x.checkForgotten(node)
+		}
 	}
 	if x.diagnostics.HasErrors() {
 		return
@@ -150,6 +155,15 @@ func chooseCopies(worth map[int]int, count int) []int {
 	}
 	slices.Sort(numbers)
 	return numbers
+}
+
+// checkForgotten fails a node that cannot be planned, since one that it needs is no longer known.
+func (x *expansion) checkForgotten(node *blueprint.Node) {
+	for _, name := range x.forgotten {
+		if slices.Contains(node.Needs, name) || slices.ContainsFunc(node.Relationships, func(r *blueprint.Relationship) bool { return r.Target == name }) {
+			x.fail(node.Pos, "node %q needs %q, which was forgotten; remove that from the blueprint or mark it use_external_resource, and install", node.Name, name)
+		}
+	}
 }
 
 func (x *expansion) addInstances(node *blueprint.Node) {

@@ -41,6 +41,9 @@ func (e *Engine) PlanScale(ctx context.Context, scaling Scaling) (*Plan, error) 
 		return nil, fmt.Errorf("%s: %w", unit, err)
 	}
 	c := e.newConvergence(current, scaling.Options)
+	if slices.Contains(c.forgotten, unit) {
+		return nil, fmt.Errorf("%s was forgotten; install the blueprint to have it again", unit)
+	}
 	count := scaling.Count
 	if scaling.Relative {
 		count += c.count(unit)

@@ -153,7 +153,10 @@ func (s *scheduler) addUnlink(l *link) {
 	unlink := s.addStep(shown, func(ctx context.Context) error { return s.unlink(ctx, step, l) })[0]
 	s.unlinks[l.target.key] = append(s.unlinks[l.target.key], unlink)
 	s.graph.order(unlink, s.downs[l.target.key])
-	s.graph.order(unlink, s.downs[l.source.key])
+	// Through a source that stays, this would hold up all its other targets too.
+	if down := s.downs[l.source.key]; down.work != nil {
+		s.graph.order(unlink, down)
+	}
 	if s.ups[l.source.key] != nil {
 		s.graph.order(unlink, s.firstUp(l.source.key))
 	}

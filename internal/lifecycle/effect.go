@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -200,7 +201,7 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	going := r.Node.Action == plugin.ActionDelete || r.Node.Action == plugin.ActionReplace
 	var err error
 	switch {
-	case !rec.Added:
+	case !rec.Added, r.releasesBothEnds():
 	case e.EndsWithSource && going && r.Self().record().made() && !r.Keeps():
 	case e.Members != nil:
 		err = e.sendMember(ctx, r, rec, e.Remove, false)
@@ -211,6 +212,17 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 		r.forget(rec)
 	}
 	return err
+}
+
+// releasesBothEnds reports whether a kept object is let go of together with the
+// other end, which is kept too or was never ours. The two are left working.
+func (s *Spec) releasesBothEnds() bool {
+	released := func(end Peer) bool {
+		return end.Action == plugin.ActionDelete && strings.EqualFold(end.Property("deletion_policy"), policyKeep)
+	}
+	notOurs := func(end Peer) bool { return end.Is("ExternalIP") || end.record().Standing == external }
+	source, target := s.Self(), s.Target()
+	return released(source) && (released(target) || notOurs(target)) || released(target) && notOurs(source) && source.Action == plugin.ActionDelete
 }
 
 func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {

@@ -73,6 +73,9 @@ func (d *draft) node(ctx context.Context) error {
 	case d.goal == plugin.GoalDelete:
 		d.Action = plugin.ActionDelete
 		d.weighLoss(t)
+		if name := d.pinned(nil); name != "" {
+			d.Refused = "its deletion_policy is keep, but it uses " + name + ", which GCP therefore cannot delete; keep or forget that too"
+		}
 		return nil
 	case !found: // the blueprint makes the object its own way
 		return nil
@@ -234,6 +237,8 @@ func (d *draft) noteSteps(want *resource, steps []step) {
 		switch {
 		case each.refuse != "":
 			d.Refused = each.refuse
+		case change.Path == "name" && slices.ContainsFunc(d.Fields, func(f plugin.FieldChange) bool { return f.Path == "name" }):
+			continue // the move shows it
 		case each.Met:
 			change.Reason = "it is so already"
 		case each.update == nil && want.key != mainKey:

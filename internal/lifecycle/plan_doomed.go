@@ -11,8 +11,15 @@ import (
 // noteDoomed gives a reason to replace a node that would keep a doomed object
 // from being deleted.
 func (d *draft) noteDoomed(live Object) {
+	if name := d.pinned(live); name != "" {
+		d.Reason = "it uses " + name + ", which is replaced"
+	}
+}
+
+// pinned returns the name of a doomed node that the present object uses, or "".
+func (d *draft) pinned(live Object) string {
 	if len(d.Doomed) == 0 {
-		return
+		return ""
 	}
 	pins := []gcp.Ref{gcp.ParseRef(fields.String(live, "network"))} // a group takes its members'
 	for _, rec := range d.records {
@@ -23,10 +30,10 @@ func (d *draft) noteDoomed(live Object) {
 	slices.Sort(pins)
 	for _, pin := range pins {
 		if name, doomed := d.Doomed[string(pin)]; doomed {
-			d.Reason = "it uses " + name + ", which is replaced"
-			return
+			return name
 		}
 	}
+	return ""
 }
 
 // appendPins gathers the objects that a body refers to for as long as it exists.

@@ -25,6 +25,13 @@ func instanceKind() *kind {
 		},
 		prepare: prepareInstance,
 		index:   indexInstance,
+		view: func(c *cloud, _ *resource, body object) { // a disk may have grown since it was attached
+			for _, attached := range body.objects("disks") {
+				if size := c.read(attached.str("source")).str("sizeGb"); size != "" {
+					attached["diskSizeGb"] = size
+				}
+			}
+		},
 		release: releaseInstance,
 		actions: instanceActions(),
 	}

@@ -33,6 +33,8 @@ type Deployment struct {
 	Generated Values `json:"generated,omitempty"`
 	// Scaled holds the counts that scale has set, by node or group.
 	Scaled map[string]Scaled `json:"scaled,omitempty"`
+	// Forgotten are the nodes of the model that were released since it was installed.
+	Forgotten []string `json:"forgotten,omitempty"`
 }
 
 // Scaled is a count that overrides the blueprint's for as long as that is Base.
