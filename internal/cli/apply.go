@@ -118,7 +118,7 @@ func (s *session) apply(ctx context.Context, plan *engine.Plan) (*engine.Report,
 	go func() {
 		select {
 		case <-s.stop:
-			s.note("Stopping: nothing new will start. Interrupt again to exit at once, which is safe too.")
+			s.note("Stopping: nothing new will start. Interrupt again to exit at once.")
 		case <-ended:
 		}
 	}()

@@ -50,6 +50,8 @@ func (s *session) printEnd(report *engine.Report, err error, outputs map[string]
 		s.printOutputs(outputs, false)
 	}
 	switch {
+	case errors.Is(err, engine.ErrInterrupted) && s.command == "uninstall":
+		return fmt.Errorf("%w; all that was in flight is on record, so run uninstall again to go on", err)
 	case errors.Is(err, engine.ErrInterrupted):
 		return fmt.Errorf("%w; all that was in flight is on record, so run %s again to go on, or uninstall to remove it all", err, s.resumption())
 	case err != nil:
