@@ -91,6 +91,8 @@ func linkedAddresses(s *lifecycle.Spec, recordType string) []string {
 		case peer.String("kind") != "compute#instance":
 		case private:
 			address = peer.String("networkInterfaces.0.networkIP")
+		case peer.Value(wiring.NoPublicIP) == true:
+			address = ""
 		default:
 			address = peer.String(wiring.PublicIP)
 		}

@@ -22,6 +22,10 @@ func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
 		s.Errorf("", "it has instance_connected_to_ip to both %s and %s; a VM takes one", addresses[0].Peer.Name, addresses[1].Peer.Name)
 	case len(addresses) == 0:
 		s.Publish(wiring.LinkedIP, nil)
+		known := fields.Known([]any{s.Value("external_ip"), s.Value("additional_settings")})
+		if s.Planning() && !s.Made() && known && fields.IsZero(fields.Get(body, "networkInterfaces.0.accessConfigs")) {
+			s.Publish(wiring.NoPublicIP, true)
+		}
 	case addresses[0].Concerns("instance_name", ref):
 		config := wiring.AccessConfig(wiring.AddressFor(s, addresses[0].Peer))
 		s.Fold(object{"networkInterfaces": []any{object{"accessConfigs": []any{config}}}})

@@ -49,7 +49,9 @@ func routerBody(s *lifecycle.Spec, ref gcp.Ref) any {
 // nat completes a NAT's fields with the modes that they imply.
 func nat(name string, given object) object {
 	implied := object{"name": name, "natIpAllocateOption": "AUTO_ONLY", "sourceSubnetworkIpRangesToNat": "ALL_SUBNETWORKS_ALL_IP_RANGES"}
-	if !fields.IsZero(given["natIps"]) {
+	if given["type"] == "PRIVATE" { // it takes its addresses from a subnetwork
+		delete(implied, "natIpAllocateOption")
+	} else if !fields.IsZero(given["natIps"]) {
 		implied["natIpAllocateOption"] = "MANUAL_ONLY"
 	}
 	for _, subnetwork := range fields.Objects(given, "subnetworks") {

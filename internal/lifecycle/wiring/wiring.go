@@ -38,6 +38,8 @@ const (
 	ManagedSSHKeys = "gcp_managed_ssh_keys"
 	// LinkedIP is true while the public address is a relationship's.
 	LinkedIP = "gcp_linked_ip"
+	// NoPublicIP is true in the plan of a new VM that will have no public address.
+	NoPublicIP = "gcp_no_public_ip"
 )
 
 // PublicIP is the path of a VM's public address.
