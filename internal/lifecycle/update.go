@@ -43,15 +43,18 @@ func (r *Run) update(ctx context.Context, want *resource, rec *record, live Obje
 			return nil, fmt.Errorf("%s cannot change in place; run `provision install` to plan a replacement", want.pathOf(each.Change))
 		}
 	}
-	if !stopsMachine(steps, live) {
+	confirmed := r.Planned() != nil && r.Planned().Disruptive
+	var err error
+	switch {
+	case confirmed && live["status"] == "TERMINATED": // the plan saw it running, so a plugin that died had stopped it
+	case !stopsMachine(steps, live):
 		return r.runUpdates(ctx, want, rec, live)
-	}
-	if r.Planned() == nil || !r.Planned().Disruptive {
+	case !confirmed:
 		return nil, errors.New("the change would stop the VM, which no plan has confirmed; run `provision install`")
-	}
-	live, err := r.power(ctx, rec, live, "stop")
-	if err != nil {
-		return nil, err
+	default:
+		if live, err = r.power(ctx, rec, live, "stop"); err != nil {
+			return nil, err
+		}
 	}
 	live, err = r.runUpdates(ctx, want, rec, live)
 	if rec.Intent != nil {
