@@ -47,7 +47,7 @@ func TestEitherSideOfOpenQuestions(t *testing.T) {
 	}
 	const latency = 30 * time.Millisecond
 	for name, options := range map[string]sandbox.Options{
-		"slow": {Latency: latency},
+		"slow": {Latency: latency, MaxOperations: 2},
 		"strict": {Latency: latency, Behaviors: []sandbox.Behavior{
 			sandbox.EarlyWait, sandbox.HideUnfinished, sandbox.LateErrors, sandbox.ExclusiveInstances, sandbox.ExclusiveNetworks,
 			sandbox.FixedMTU, sandbox.RefuseUnknownFields, sandbox.SmallPages, sandbox.DNSRefusesRepeats, sandbox.ForgetRequests,

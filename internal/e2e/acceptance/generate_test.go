@@ -14,7 +14,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/e2e/acceptance/keys"
 )
 
-// generate writes a file that cannot be kept in a scenario.
+// generate writes a file that cannot be kept in a scenario. A text is also put into $GENERATED.
 func generate(ts *script, args []string) {
 	var content []byte
 	var err error
@@ -40,6 +40,9 @@ func generate(ts *script, args []string) {
 		ts.Fatalf("usage: generate private-key|certificate|public-key|account-key|image FILE")
 	}
 	ts.Check(errors.Join(err, os.WriteFile(ts.MkAbs(args[1]), content, 0o600)))
+	if args[0] != "image" {
+		ts.Setenv("GENERATED", string(content))
+	}
 }
 
 func serviceAccountKey(project, sandboxURL string) []byte {

@@ -60,18 +60,33 @@ func TestEmbeddedSandbox(t *testing.T) {
 		p.Flags = []string{"--sandbox"}
 		args := installCase(t, p, name, ownSchema)
 		p.Run(append([]string{"plan", "--detailed-exitcode"}, args...)...)
-		journals, err := filepath.Glob(filepath.Join(p.Dir, ".provision", "*", "*", "cloud.journal"))
-		if err != nil || len(journals) != 1 {
-			t.Fatalf("the embedded cloud's journals are %v: %v", journals, err)
+		cloud := filepath.Join(p.Dir, ".provision", "sandbox", "cloud")
+		made := resourcesIn(t, cloud)
+		if p.Run(append([]string{"install"}, args...)...); len(made) == 0 || !reflect.DeepEqual(resourcesIn(t, cloud), made) {
+			t.Errorf("a second install changed these: %s", e2e.Text(made))
 		}
 		p.Run("uninstall", "-d", name)
 		if prerequisite := prerequisites[name]; prerequisite != "" {
 			p.Run("uninstall", "-d", prerequisite)
 		}
+		if left := resourcesIn(t, cloud); len(left) > 0 {
+			t.Errorf("left behind: %s", e2e.Text(left))
+		}
 		if requests := p.Cloud.Stats().Requests; requests > 0 {
 			t.Errorf("%d requests left the embedded sandbox", requests)
 		}
 	})
+}
+
+// resourcesIn opens an embedded cloud between two commands.
+func resourcesIn(t *testing.T, dir string) []e2e.Object {
+	t.Helper()
+	cloud, err := sandbox.Start(t.Context(), "", sandbox.Options{Dir: dir})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer cloud.Close()
+	return cloud.Resources()
 }
 
 func eachCase(t *testing.T, test func(t *testing.T, name string)) {
