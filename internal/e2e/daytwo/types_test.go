@@ -1,0 +1,263 @@
+package daytwo
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
+)
+
+// life is a row of the table in testdata/daytwo/types: all that can happen to
+// the node "it".
+type life struct {
+	// Object is the kind and name of its API object, and perhaps a path inside that.
+	Object  string
+	Stack   object
+	Created map[string]string
+	Updates []edit
+	// Drift are calls by hand, each of which an install must undo.
+	Drift []string
+	// Delete is the call that deletes it by hand, if not the plain one, or "none".
+	Delete string
+	// Users join the stack before the replacements, and must follow them.
+	Users        object
+	Replacements []edit
+}
+
+// edit is a change to the blueprint.
+type edit struct {
+	// Set is merged into the node, and Stack into all of them.
+	Set, Stack object
+	Expect     map[string]string
+	// Object says where the object is from now on.
+	Object string
+	// Stops says that the VM is stopped for it, and Final that it cannot be undone in place.
+	Stops, Final bool
+}
+
+func (e edit) applyTo(nodes object) object {
+	return merged(merged(nodes, e.Stack), object{"it": e.Set})
+}
+
+func readLives(t *testing.T) map[string]life {
+	t.Helper()
+	files, err := filepath.Glob(filepath.Join(e2e.Root(), "testdata", "daytwo", "types", "*.yaml"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	lives := map[string]life{}
+	for _, file := range files {
+		text, err := os.ReadFile(file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		decoder := yaml.NewDecoder(bytes.NewReader(text))
+		decoder.KnownFields(true)
+		if err := decoder.Decode(&lives); err != nil {
+			t.Fatalf("%s: %v", file, err)
+		}
+	}
+	return lives
+}
+
+func TestTheTableHasEveryType(t *testing.T) {
+	var schema struct {
+		Types object `yaml:"node_types"`
+	}
+	text, err := os.ReadFile(filepath.Join(e2e.Root(), "plugin.yaml"))
+	if err = cmp.Or(err, yaml.Unmarshal(text, &schema)); err != nil || len(schema.Types) == 0 {
+		t.Fatalf("plugin.yaml has no types: %v", err)
+	}
+	covered := map[any]bool{}
+	for _, row := range readLives(t) {
+		covered[e2e.At(row.Stack, "it.is")] = true
+	}
+	for name := range schema.Types {
+		if !covered[name[strings.LastIndex(name, ".")+1:]] {
+			t.Errorf("testdata/daytwo/types has no row for %s", name)
+		}
+	}
+}
+
+func TestEveryType(t *testing.T) {
+	t.Parallel()
+	for name, row := range readLives(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			l := &living{newDeployment(t), row}
+			for _, name := range []string{"first", "second"} {
+				l.writeCertificate(name)
+				l.writeImage(name + ".tar.gz")
+			}
+			l.set(row.Stack).install()
+			l.expectAll(row.Created)
+			l.update()
+			l.drift()
+			l.deleteByHand()
+			l.replace()
+			l.Uninstall()
+		})
+	}
+}
+
+type living struct {
+	*deployment
+	life
+}
+
+// locate returns the API object, and the part of it that is the node's. A node
+// with no object stands for its runtime properties.
+func (l *living) locate() (holder, own object) {
+	l.T.Helper()
+	if l.Object == "" {
+		return nil, l.Status("it")[0].Attributes
+	}
+	words := append(strings.Fields(l.Object), "")
+	holder = l.get(words[0], words[1])
+	own, _ = e2e.At(holder, words[2]).(object)
+	return holder, own
+}
+
+func (l *living) current() object {
+	l.T.Helper()
+	_, own := l.locate()
+	return own
+}
+
+func (l *living) expectAll(fields map[string]string) {
+	l.T.Helper()
+	own := l.current()
+	for path, want := range fields {
+		l.expect(own, path, want)
+	}
+}
+
+// planned returns what the plan does to the node, which must be that action.
+func (l *living) planned(action string, cause any) e2e.Change {
+	l.T.Helper()
+	changes := l.Plan(blueprintFile)
+	at := slices.IndexFunc(changes, func(c e2e.Change) bool { return c.Node == "it" })
+	if at < 0 || changes[at].Action != action {
+		l.T.Fatalf("after %v the plan is not to %s it: %+v", cause, action, changes)
+	}
+	return changes[at]
+}
+
+// update makes each change in place, and then undoes all that can be undone.
+func (l *living) update() {
+	first, base, undone := l.current(), l.nodes, map[string]string{}
+	for _, change := range l.steps() {
+		l.set(change.applyTo(l.nodes))
+		if planned := l.planned("update", change); planned.Disruptive != change.Stops || planned.Drift || planned.LosesData {
+			l.T.Errorf("after %v the plan has the wrong flags: %+v", change, planned)
+		}
+		if sent := l.calls(func() { l.install() }); slices.Contains(sent, "instances.stop") != change.Stops {
+			l.T.Errorf("after %v the install sent %q", change, sent)
+		}
+		l.expectAll(change.Expect)
+	}
+	for _, change := range l.Updates {
+		if change.Final {
+			base = change.applyTo(base)
+			continue
+		}
+		for path := range change.Expect {
+			undone[path] = orNothing(e2e.At(first, path))
+		}
+	}
+	if len(undone) > 0 {
+		l.set(base).install()
+	}
+	last := l.current()
+	for path, want := range undone {
+		if got := orNothing(e2e.At(last, path)); got != want {
+			l.T.Errorf("with its edit undone, %s is %s, want %s", path, got, want)
+		}
+	}
+	l.expect(last, "id", e2e.Text(first["id"]))
+}
+
+// steps returns the updates one by one in the long suite, and otherwise as two
+// batches: those that leave a VM running, and those that stop it.
+func (l *living) steps() []edit {
+	if e2e.Long() {
+		return l.Updates
+	}
+	var batches []edit
+	for _, change := range l.Updates {
+		if len(batches) == 0 || batches[len(batches)-1].Stops != change.Stops {
+			batches = append(batches, edit{Stops: change.Stops, Expect: map[string]string{}})
+		}
+		batch := &batches[len(batches)-1]
+		batch.Stack = change.applyTo(batch.Stack)
+		maps.Copy(batch.Expect, change.Expect)
+	}
+	return batches
+}
+
+// orNothing is the text of a value, in which all that the API may omit is alike.
+func orNothing(value any) string {
+	if text := e2e.Text(value); !slices.Contains([]string{"null", "false", "0", "", "[]", "{}"}, text) {
+		return text
+	}
+	return "nothing"
+}
+
+func (l *living) drift() {
+	for _, call := range l.Drift {
+		holder, before := l.locate()
+		l.byHand(holder, call)
+		if planned := l.planned("update", call); !planned.Drift {
+			l.T.Errorf("%s is not shown as drift: %+v", call, planned)
+		}
+		l.install()
+		l.expectAll(l.Created)
+		l.expect(l.current(), "id", e2e.Text(before["id"]))
+	}
+}
+
+func (l *living) deleteByHand() {
+	if l.Delete == "none" {
+		return
+	}
+	holder, _ := l.locate()
+	l.byHand(holder, cmp.Or(l.Delete, "DELETE @"))
+	changes := l.Plan(blueprintFile)
+	if !slices.ContainsFunc(changes, func(c e2e.Change) bool { return c.Node == "it" && c.Drift && !c.LosesData }) {
+		l.T.Errorf("the deletion is not shown as drift: %+v", changes)
+	}
+	l.install()
+	l.expectAll(l.Created)
+}
+
+func (l *living) replace() {
+	if len(l.Users) > 0 {
+		l.set(merged(l.nodes, l.Users)).Run("install", blueprintFile)
+	}
+	for _, change := range l.Replacements {
+		before := l.current()
+		l.set(change.applyTo(l.nodes))
+		planned := l.planned("replace", change)
+		explained := len(planned.Reasons) > 0
+		for _, field := range planned.Fields {
+			explained = explained || field.Replaces
+		}
+		if !explained {
+			l.T.Errorf("the plan does not say why %v replaces it: %+v", change, planned)
+		}
+		l.install()
+		l.Object = cmp.Or(change.Object, l.Object)
+		l.expectAll(change.Expect)
+		if id := before["id"]; id != nil && id == l.current()["id"] {
+			l.T.Errorf("after %v it is still the same object", change)
+		}
+	}
+}
