@@ -1,6 +1,7 @@
 package nodes
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -24,7 +25,9 @@ func existingKey(s *lifecycle.Spec) object {
 	switch {
 	case s.Has(input):
 		public = strings.TrimSpace(s.File(input))
-		if _, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(public)); err != nil && public != "" {
+		if !fields.Known(public) {
+			user = cmp.Or(user, fields.Unknown)
+		} else if _, comment, _, _, err := ssh.ParseAuthorizedKey([]byte(public)); err != nil && public != "" {
 			s.Errorf(input, "the file in %s does not hold a public key in OpenSSH form", input)
 		} else if user == "" {
 			user, _, _ = strings.Cut(comment, "@")

@@ -96,7 +96,12 @@ func agentKey(s *lifecycle.Spec) string {
 	if !s.Has(input) || user == "" {
 		return ""
 	}
-	content := s.File(input)
+	// Blueprints that keep the key in a secret give its text in place of a path.
+	content := s.Text(input)
+	if !strings.Contains(content, "PRIVATE KEY-----") {
+		content = s.File(input)
+	}
+	s.Hide(content)
 	if !fields.Known(content) || content == "" {
 		return content
 	}

@@ -29,6 +29,11 @@ var (
 	baseTypesURL  = regexp.MustCompile(cloudifySite + `cloudify/[^/]+/types(?:_1_\d)?\.yaml$`)
 	baseTypesPath = regexp.MustCompile(`^cloudify/types/types(?:_1_\d)?\.yaml$`)
 	pluginURL     = regexp.MustCompile(cloudifySite + `(?:cloudify-)?([^/]+-plugin)/[^/]+/[^/]+$`)
+
+	// Cloudify's own repositories serve the same files. A fork's may differ, and is fetched.
+	cloudifyRepository     = `^https?://(?:raw\.githubusercontent\.com|github\.com)/cloudify-(?:cosmo|incubator)/`
+	baseTypesRepositoryURL = regexp.MustCompile(cloudifyRepository + `cloudify-manager/.+/cloudify/types/types(?:_1_\d)?\.yaml$`)
+	pluginRepositoryURL    = regexp.MustCompile(cloudifyRepository + `(cloudify-[^/]+-plugin)/(?:raw/|releases/download/)?[^/]+/(?:v2_)?plugin(?:_1_\d)?\.yaml$`)
 )
 
 // source is a file that an import resolves to, not yet read.
@@ -124,13 +129,15 @@ func (l *loader) locateImport(importer *file, target string, pos Position) (*sou
 	isRemote := urlScheme.MatchString(importer.location)
 	if parts := pluginURL.FindStringSubmatch(target); parts != nil {
 		target = "plugin:cloudify-" + parts[1]
+	} else if parts := pluginRepositoryURL.FindStringSubmatch(target); parts != nil && (l.isBuiltin(parts[1]) || parts[1] == diamondPackage) {
+		target = "plugin:" + parts[1]
 	}
 	switch {
 	case strings.HasPrefix(target, "plugin:"):
 		return l.importPackage(strings.TrimPrefix(target, "plugin:"), pos)
 	case strings.HasPrefix(target, "blueprint:"):
 		return nil, errors.New("blueprint: imports are not supported, since they need a Cloudify Manager; import the file by its path")
-	case baseTypesURL.MatchString(target), baseTypesPath.MatchString(target):
+	case baseTypesURL.MatchString(target), baseTypesRepositoryURL.MatchString(target), baseTypesPath.MatchString(target):
 		return baseSource(), nil
 	case strings.HasPrefix(target, "http://"), strings.HasPrefix(target, "https://"), isRemote:
 		return remoteSource(importer, target)

@@ -25,6 +25,12 @@ func TestKnownImportsNeedNoNetwork(t *testing.T) {
 		{"https://cloudify.co/spec/cloudify/6.1.0/types.yaml", "cloudify/types/types.yaml", "plugin:cloudify-cloud-plugin?version= >=1.6.0, <2"},
 		{"https://getcloudify.org.s3.amazonaws.com/spec/cloudify/4.5.dev1/types.yaml", "plugin:cloudify-cloud-plugin?version=~=1.8&distribution=centos"},
 		{"plugin:cloudify-cloud-plugin?version===1.*", "https://www.cloudify.co/spec/cloud-plugin/1.0/plugin.yaml"},
+		{
+			"https://raw.githubusercontent.com/cloudify-cosmo/cloudify-manager/4.2/resources/rest-service/cloudify/types/types.yaml",
+			"https://raw.githubusercontent.com/cloudify-incubator/cloudify-cloud-plugin/1.2.5/plugin.yaml",
+			"https://raw.githubusercontent.com/cloudify-cosmo/cloudify-diamond-plugin/1.3.5/plugin.yaml",
+		},
+		{"https://github.com/cloudify-cosmo/cloudify-cloud-plugin/releases/download/1.8.0/plugin_1_4.yaml"},
 	} {
 		m := mustLoad(t, importing("1_0", imports...)+oneVM)
 		expectEqual(t, m.Node("vm").Types, []string{"cloudify.nodes.cloud.VM", computeType, rootType})
@@ -46,7 +52,7 @@ node_templates:
 `)
 	expectFindings(t, diags,
 		`warning: no installed cloudify-cloud-plugin matches "version=1.2"; using version 1.9.0`,
-		"warning: plugin cloudify-aws-plugin is not installed", "warning: plugin cloudify-diamond-plugin is not installed",
+		"warning: plugin cloudify-aws-plugin is not installed",
 		"warning: diamond.diamond_agent.tasks.install is skipped")
 	expectEqual(t, sortedKeys(m.Node("vm").Operations), []string{lifecycle + "create", lifecycle + "delete"})
 }
@@ -175,6 +181,8 @@ func TestImportErrors(t *testing.T) {
 	}{
 		"missing, with no cascade": {importing("1_3", "gone.yaml") + "node_templates: {n: {type: Gone}}", []string{`main.yaml:2:11: error: cannot import "gone.yaml": there is no such file`}},
 		"unreachable":              {importing("1_3", "https://example.com/a.yaml"), []string{"offline; check the URL, or keep a copy"}},
+		"a fork":                   {importing("1_3", "https://raw.githubusercontent.com/fork/cloudify-cloud-plugin/1.0/plugin.yaml"), []string{"offline"}},
+		"not built in":             {importing("1_3", "https://raw.githubusercontent.com/cloudify-cosmo/cloudify-other-plugin/1.0/plugin.yaml"), []string{"offline"}},
 		"listed twice":             {importing("1_3", "a.yaml", "a.yaml") + "-- a.yaml --\n", []string{`import "a.yaml" is listed twice`}},
 		"newer":                    {importing("1_2", "a.yaml") + "-- a.yaml --\ntosca_definitions_version: cloudify_dsl_1_3", []string{"a.yaml:1:28: error: this file is cloudify_dsl_1_3, newer"}},
 		"defined twice":            {importing("1_3", "a.yaml") + "inputs: {x: }\n-- a.yaml --\ninputs: {x: }", []string{`a.yaml:1:10: error: inputs: "x" is already defined at main.yaml:3:10`}},

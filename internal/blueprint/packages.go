@@ -60,6 +60,9 @@ func (l *loader) importPackage(request string, pos Position) (*source, error) {
 			candidates = append(candidates, p)
 		}
 	}
+	if name == diamondPackage && len(candidates) == 0 {
+		return nil, nil // it defines no types, and each of its operations has its own warning
+	}
 	if len(candidates) == 0 {
 		l.warnf(pos, "plugin %s is not installed%s, so nothing of it can be used; install it, or remove the import", name, Suggest(name, names))
 		l.absent = append(l.absent, name)

@@ -16,6 +16,8 @@ const (
 	scriptPlugin  = "script"
 	scriptPackage = "cloudify-script-plugin"
 	scriptTask    = "script_runner.tasks.run"
+
+	diamondPackage = "cloudify-diamond-plugin"
 )
 
 // agentPlugins install and watch Cloudify's agents, or hold its workflows. There
@@ -38,7 +40,7 @@ func (l *loader) readPlugins() {
 	}
 	for _, def := range l.section("plugins").entries {
 		origin := def.value.get("source").String() + def.value.get("package_name").String()
-		if l.inertPlugins[def.key] && (def.value.file.exempt || strings.Contains(origin, "cloudify-diamond-plugin")) {
+		if l.inertPlugins[def.key] && (def.value.file.exempt || strings.Contains(origin, diamondPackage)) {
 			continue
 		}
 		delete(l.inertPlugins, def.key)

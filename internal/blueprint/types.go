@@ -17,16 +17,6 @@ const (
 	dependsOnOperation = "cloudify.relationships.depends_on_lifecycle_operation"
 )
 
-// unsupportedTypes are base types that resolve, but that no node may have.
-var unsupportedTypes = map[string]string{
-	"cloudify.nodes.Component":        "it makes another deployment on a Cloudify Manager; install that blueprint by itself, and pass its outputs as inputs",
-	"cloudify.nodes.SharedResource":   "it reads another deployment on a Cloudify Manager; pass that deployment's outputs as inputs",
-	"cloudify.nodes.PasswordSecret":   "it stores a secret on a Cloudify Manager; give the password as a secret",
-	"cloudify.nodes.CloudifyManager":  "it stands for a Cloudify Manager; remove the node",
-	"cloudify.nodes.FileSystem":       "its scripts come from a Cloudify Manager; format and mount the disk in a script of your own",
-	"cloudify.nodes.ServiceComponent": "it makes another deployment on a Cloudify Manager; install that blueprint by itself, and pass its outputs as inputs",
-}
-
 var typeKeys = []string{"derived_from", "description", "properties", "version"}
 
 var typeNouns = map[string]string{nodeTypes: "node type", relationshipTypes: "relationship type", dataTypes: "data type"}
@@ -160,18 +150,17 @@ func (l *loader) typeOf(section string, template field, what string) *typeDef {
 	}
 	name := l.text(template.value, "type", what)
 	t := l.lookUp(section, name, written.file)
+	refused, reason := l.unsupportedAncestor(section, name, t)
 	switch {
 	case written.kind != scalarElement:
+	case refused != "":
+		l.errorf(written.pos(), "%s: type %s is not supported: %s", what, refused, reason)
 	case t == nil:
 		l.undefined(written.pos(), "%s: unknown %s %q%s", what, typeNouns[section], name, l.explainType(section, name))
 	case t.missing != nil && l.mayBeUnsupported(t.missing):
 		l.undefined(written.pos(), "%s: type %q derives from the unknown type %q%s", what, name, t.missing.text, l.explainType(section, t.missing.text))
 	case t.broken:
 	default:
-		if i := slices.IndexFunc(t.lineage, func(name string) bool { return unsupportedTypes[name] != "" }); i >= 0 {
-			l.errorf(written.pos(), "%s: type %s is not supported: %s", what, t.lineage[i], unsupportedTypes[t.lineage[i]])
-			return nil
-		}
 		l.prepare(t)
 		return t
 	}

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -248,16 +249,43 @@ func (s *Spec) ResolvePath(path string) string {
 	return filepath.Join(s.Environment.BlueprintDir, path)
 }
 
-// File returns the content of the file that an input names.
+// File returns the content of the file that an input names. A file that a
+// related key node writes is unknown until that node has run.
 func (s *Spec) File(input string) string {
 	if !fields.Known(s.Value(input)) {
 		return fields.Unknown
 	}
-	content, err := os.ReadFile(s.Path(input))
+	path := cmp.Or(s.relatedKeyFile(s.Path(input)), s.Path(input))
+	if !fields.Known(path) {
+		return fields.Unknown
+	}
+	content, err := os.ReadFile(path)
 	if err != nil {
 		s.Errorf(input, "%s cannot be read: %v; a relative path starts at the blueprint", input, err)
 	}
 	return string(content)
+}
+
+// relatedKeyFile returns where a related key node, asked to write path, has
+// put that file, or "". A rehearsal puts it beside the state.
+func (s *Spec) relatedKeyFile(path string) string {
+	for i := range s.Links {
+		peer := Peer{&s.Links[i].Peer}
+		asked := fields.FromContract(peer.Properties["resource_config"])
+		if peer.Is("KeyPair") && !peer.Enabled("use_external_resource") {
+			asked = Object{"private_key_path": peer.Property("private_key_path")}
+		}
+		for _, name := range []string{"private_key_path", "public_key_path"} {
+			switch given := fields.String(asked, name); {
+			case given == "" || s.ResolvePath(given) != path:
+			case s.planning && peer.Action != plugin.ActionNone:
+				return fields.Unknown
+			default:
+				return peer.String(name)
+			}
+		}
+	}
+	return ""
 }
 
 // Hide marks a text as secret.
