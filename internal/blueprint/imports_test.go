@@ -104,6 +104,20 @@ workflows: {install: default_workflows.cloudify.plugins.workflows.install}
 	}
 }
 
+func TestAVendoredWorkflowRunsAsTheBuiltInOne(t *testing.T) {
+	options := shippedOptions(t)
+	writeFiles(t, importing("1_3", "copy.yaml")+`node_templates: {n: {type: cloudify.nodes.ansible.Executor}}
+-- copy.yaml --
+plugins: {ansible: {executor: central_deployment_agent, package_name: cloudify-ansible-plugin}}
+node_types: {cloudify.nodes.ansible.Executor: {derived_from: cloudify.nodes.Root}}
+workflows: {reload_ansible_playbook: {mapping: ansible.some.python}}
+`)
+	m, diags := Load(t.Context(), "main.yaml", options)
+	expectFindings(t, diags)
+	w := m.Workflows["reload_ansible_playbook"]
+	expectEqual(t, []string{w.Operation, w.NodeTypes[0]}, []string{"ansible.reload", "cloudify.nodes.ansible.Executor"})
+}
+
 func TestNamespaces(t *testing.T) {
 	m := mustLoad(t, importing("1_3", "a--lib/part.yaml", "b--lib/part.yaml")+`
 node_templates:

@@ -8,6 +8,7 @@ import (
 // readWorkflows reads all but Cloudify's own workflows, which the engine has built in.
 func (l *loader) readWorkflows() {
 	for _, def := range l.section("workflows").entries {
+		def = l.asBuiltin(def)
 		body, what := def.value, fmt.Sprintf("workflow %q", def.key)
 		mapping := body.String()
 		if body.kind != scalarElement {
@@ -41,6 +42,20 @@ func (l *loader) readWorkflows() {
 		}
 		l.model.Workflows[def.key] = w
 	}
+}
+
+// asBuiltin completes a workflow in a copy of a built-in plugin's file, which
+// names Python code, with the operation that does its work here.
+func (l *loader) asBuiltin(def field) field {
+	if f := def.value.file; !f.exempt || f.packaged {
+		return def
+	}
+	for _, p := range l.options.Packages {
+		if p.Builtin && l.defines(p, "workflows", def.key) {
+			return fillIn(def, field{value: l.peeked[p.Name].root.get("workflows").get(def.key)})
+		}
+	}
+	return def
 }
 
 var builtinWorkflows = map[string]bool{
