@@ -222,8 +222,8 @@ node_types:
         default: []
       autoscaling:
         description: >-
-          A map of min_replicas, max_replicas, cpu_utilization (0 to 1) and cooldown (seconds). Other keys are fields
-          of the autoscaling policy.
+          A map of min_replicas, max_replicas, cpu_utilization (0 to 1), cooldown (seconds) and name (by default the
+          group's). Other keys are fields of the autoscaling policy.
         default: {}
       health_check:
         description: The URL of a health check. VMs that fail it are made again.

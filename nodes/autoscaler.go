@@ -1,6 +1,8 @@
 package nodes
 
 import (
+	"cmp"
+
 	"google.golang.org/api/compute/v1"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -10,7 +12,9 @@ import (
 
 // addAutoscaler gives a managed group the part that its autoscaling asks for.
 func addAutoscaler(s *lifecycle.Spec, group gcp.Ref) {
-	policy := fields.Clone(s.Map("autoscaling"))
+	scope, _, name := group.Split()
+	name = lifecycle.Sanitize(cmp.Or(s.Text("autoscaling.name"), name))
+	policy := fields.Merge(s.Map("autoscaling"), object{"name": nil})
 	for short, field := range map[string]string{"min_replicas": "minNumReplicas", "max_replicas": "maxNumReplicas", "cooldown": "coolDownPeriodSec"} {
 		if value, given := policy[short]; given {
 			delete(policy, short)
@@ -26,7 +30,6 @@ func addAutoscaler(s *lifecycle.Spec, group gcp.Ref) {
 		s.Errorf("autoscaling", "autoscaling needs max_replicas, which must be at least min_replicas")
 	}
 	kind := &lifecycle.Kind{Updates: []lifecycle.Update{{Except: []string{"target"}, Send: patchAutoscaler}}}
-	scope, _, name := group.Split()
 	s.Part("autoscaler", kind, scope.Child("autoscalers", name),
 		lifecycle.Overlay{Struct: &compute.Autoscaler{Target: group.URL()}, Fields: object{"autoscalingPolicy": policy}}, "")
 }

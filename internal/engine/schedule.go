@@ -22,6 +22,8 @@ type scheduler struct {
 	downs map[string]*task
 	// unlinks are the tasks that sever links, by the key of their target.
 	unlinks map[string][]*task
+	// severing has the same tasks, by their link.
+	severing map[*link]*task
 }
 
 type milestone struct {
@@ -32,7 +34,7 @@ type milestone struct {
 func (r *run) schedule(p *planner, rolling int) {
 	s := &scheduler{
 		run: r, planner: p, ups: map[string][]*task{}, reached: map[milestone]*task{},
-		downs: map[string]*task{}, unlinks: map[string][]*task{},
+		downs: map[string]*task{}, unlinks: map[string][]*task{}, severing: map[*link]*task{},
 	}
 	for _, i := range r.desired.instances {
 		s.addUp(i)
@@ -52,6 +54,7 @@ func (r *run) schedule(p *planner, rolling int) {
 	if rolling > 0 {
 		s.roll(rolling)
 	}
+	s.orderHandovers()
 	s.makeRoom()
 }
 
@@ -151,7 +154,7 @@ func (s *scheduler) addUnlink(l *link) {
 		shown = step
 	}
 	unlink := s.addStep(shown, func(ctx context.Context) error { return s.unlink(ctx, step, l) })[0]
-	s.unlinks[l.target.key] = append(s.unlinks[l.target.key], unlink)
+	s.unlinks[l.target.key], s.severing[l] = append(s.unlinks[l.target.key], unlink), unlink
 	s.graph.order(unlink, s.downs[l.target.key])
 	// Through a source that stays, this would hold up all its other targets too.
 	if down := s.downs[l.source.key]; down.work != nil {

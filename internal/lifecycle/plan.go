@@ -72,7 +72,7 @@ func (d *draft) node(ctx context.Context) error {
 		return nil
 	case d.goal == plugin.GoalDelete:
 		d.Action = plugin.ActionDelete
-		d.weighLoss(t)
+		d.weighLoss(ctx, t)
 		if name := d.pinned(nil); name != "" {
 			d.Refused = "its deletion_policy is keep, but it uses " + name + ", which GCP therefore cannot delete; keep or forget that too"
 		}
@@ -91,13 +91,13 @@ func (d *draft) node(ctx context.Context) error {
 		d.Operations = append([]string{operation.Key()}, d.Operations...)
 	}
 	if d.Action == plugin.ActionReplace {
-		d.weighLoss(t)
+		d.weighLoss(ctx, t)
 	}
 	return err
 }
 
 // weighLoss says what removing the present object comes to.
-func (d *draft) weighLoss(t *Type) {
+func (d *draft) weighLoss(ctx context.Context, t *Type) {
 	rec := d.records[mainKey]
 	if rec == nil && d.Note() == nil || rec != nil && rec.Standing == deleted {
 		return
@@ -107,10 +107,27 @@ func (d *draft) weighLoss(t *Type) {
 		d.Proposal.Keeps = true
 	case policy == policyProtect:
 		d.Refused = protected
+	case rec.made() && d.guarded(ctx, rec):
+		d.Refused = "it has deletionProtection, so GCP would refuse to delete it; turn that off first"
 	default:
 		d.LosesData = rec.made() && t.LosesData != nil && t.LosesData(rec.Applied.Body)
 		d.Disruptive = rec.made() && rec.Ref.Collection() == "instances" && d.Action == plugin.ActionReplace
 	}
+}
+
+// guarded reports whether GCP itself protects an object. A deletion reads it
+// only if it was protected when last seen, and is not held up by a failed read.
+func (d *draft) guarded(ctx context.Context, rec *record) bool {
+	const field = "deletionProtection"
+	if d.goal == plugin.GoalDelete && d.planner.cache != nil && d.Node.Attributes[field] == true {
+		d.place.offline = false
+		d.connect()
+	}
+	if d.get == nil || d.Node.Attributes[field] == nil {
+		return false
+	}
+	live, err := d.get(ctx, rec.Ref)
+	return err == nil && rec.is(live) && live[field] == true
 }
 
 func (d *draft) object(ctx context.Context, t *Type) error {

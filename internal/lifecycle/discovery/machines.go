@@ -170,12 +170,13 @@ func managedGroup(d *describer) {
 		if other.ref.Collection() != "autoscalers" || d.find(other.live["target"]) != d.node {
 			continue
 		}
+		var name any
 		if other.ref.Name() != d.ref.Name() {
-			d.keepExternal("its autoscaler " + other.ref.Name() + " is not named after it")
+			name = other.ref.Name()
 		}
 		policy, _ := other.live["autoscalingPolicy"].(object)
 		d.set("autoscaling", fields.Merge(fields.Pick(policy, "loadBalancingUtilization", "customMetricUtilizations"), object{
-			"min_replicas": policy["minNumReplicas"], "max_replicas": policy["maxNumReplicas"],
+			"name": name, "min_replicas": policy["minNumReplicas"], "max_replicas": policy["maxNumReplicas"],
 			"cooldown": policy["coolDownPeriodSec"], "cpu_utilization": fields.Get(policy, "cpuUtilization.utilizationTarget"),
 		}))
 	}

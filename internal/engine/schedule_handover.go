@@ -1,0 +1,59 @@
+package engine
+
+import "github.com/gcp-provision/gcp-provision/plugin"
+
+// orderHandovers has a target's new users wait for those that give it up, since
+// an address or a disk can serve only one of them.
+func (s *scheduler) orderHandovers() {
+	var edges []edge
+	gates, had := map[string]*task{}, map[string]bool{}
+	for _, i := range s.recorded.instances {
+		lasting := map[string]bool{}
+		if desired := s.desired.byKey[i.key]; desired != nil {
+			for _, l := range desired.links {
+				lasting[l.key] = true
+			}
+		}
+		for _, l := range i.links {
+			if had[l.key] = true; lasting[l.key] {
+				continue
+			}
+			freed := s.lettingGo(l)
+			if freed == nil {
+				continue
+			}
+			if gates[l.target.key] == nil {
+				gates[l.target.key] = &task{tolerant: true}
+				s.graph.tasks = append(s.graph.tasks, gates[l.target.key])
+			}
+			edges = append(edges, edge{freed, gates[l.target.key]})
+		}
+	}
+	for _, i := range s.desired.instances {
+		for _, l := range i.links {
+			// The source may be what is handed over, as a disk that attaches itself is.
+			for _, end := range []*instance{l.target, i} {
+				if gate := gates[end.key]; gate != nil && !had[l.key] {
+					s.graph.order(gate, s.firstUp(i.key))
+				}
+			}
+		}
+	}
+	s.graph.prefer(edges)
+}
+
+// lettingGo returns the task after which a link has ended, or nil if that takes no work.
+func (s *scheduler) lettingGo(l *link) *task {
+	source, in := s.desired.byKey[l.source.key], s.intents[l.source.key]
+	switch {
+	case in == nil:
+		return nil
+	case source == nil, in.renewed():
+		return s.downs[l.source.key]
+	case len(l.subject().bind(opUnlink)) > 0:
+		return s.severing[l]
+	case in.action == plugin.ActionUpdate: // the source read the link itself
+		return s.lastUp(source.key)
+	}
+	return nil
+}
