@@ -18,8 +18,9 @@ type Subject struct {
 	// Links are all the instance's relationships to others, in declared order.
 	// They are absent when the subject is a relationship.
 	Links []Link
-	// Incoming are others' relationships to the instance that map an operation
-	// to this plugin; their Peer is the source. Only Plan gets them.
+	// Incoming are others' relationships to the instance that map an install or
+	// uninstall operation to this plugin; their Peer is the source. Only Plan
+	// gets them.
 	Incoming []Link
 	// Host is the Compute instance that Node is, or is inside. It is set when
 	// one of the operations runs on host_agent, or the host is another instance.

@@ -238,7 +238,8 @@ func (ip *instancePlanning) planLinks(ctx context.Context, early bool) error {
 func (ip *instancePlanning) planLink(ctx context.Context, l *link) error {
 	in, groups := &intent{}, l.subject().byPlugin()
 	ip.links[l] = in
-	if len(groups) == 0 {
+	// One that no workflow runs is only checked, which need not be repeated.
+	if len(groups) == 0 || (!slices.ContainsFunc(l.subject().bindings(), binding.inWorkflow) && ip.engine.ledger.link(l.key) != nil) {
 		return nil
 	}
 	target := ip.planner.intent(l.target)

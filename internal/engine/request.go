@@ -77,7 +77,7 @@ func (r *request) addHost(s *plugin.Subject, operations []binding) {
 // addIncoming adds the links of others that this plugin has a hand in.
 func (r *request) addIncoming(s *plugin.Subject) {
 	for _, l := range r.subject.instance.incoming {
-		if len(l.subject().forPlugin(pluginID(r.declared))) > 0 {
+		if slices.ContainsFunc(l.subject().forPlugin(pluginID(r.declared)), binding.inWorkflow) {
 			s.Incoming = append(s.Incoming, r.link(l, l.source))
 		}
 	}

@@ -64,6 +64,8 @@ func (b binding) phase() plugin.Phase {
 	}
 }
 
+func (b binding) inWorkflow() bool { return b.phase() != plugin.PhaseOnDemand }
+
 // label names the operation for people.
 func (b binding) label() string {
 	if b.link != nil {
