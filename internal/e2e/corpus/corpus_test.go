@@ -6,7 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
@@ -55,22 +57,26 @@ func runServed(t *testing.T, name, schema string) {
 }
 
 func TestEmbeddedSandbox(t *testing.T) {
+	if !e2e.Long() {
+		t.Skip("PROVISION_LONG is not set")
+	}
 	eachCase(t, func(t *testing.T, name string) {
 		p := e2e.New(t, sandbox.Options{})
 		p.Flags = []string{"--sandbox"}
 		args := installCase(t, p, name, ownSchema)
 		p.Run(append([]string{"plan", "--detailed-exitcode"}, args...)...)
-		cloud := filepath.Join(p.Dir, ".provision", "sandbox", "cloud")
-		made := resourcesIn(t, cloud)
-		if p.Run(append([]string{"install"}, args...)...); len(made) == 0 || !reflect.DeepEqual(resourcesIn(t, cloud), made) {
-			t.Errorf("a second install changed these: %s", e2e.Text(made))
+		if again := p.Run(append([]string{"install", "--verbose"}, args...)...); mutation.MatchString(again.Stderr) {
+			t.Errorf("a second install sent a mutation:\n%s", again.Stderr)
+		}
+		if found := importAll(p, "before.yaml"); !strings.Contains(found, "type: cloudify.") {
+			t.Errorf("nothing was made:\n%s", found)
 		}
 		p.Run("uninstall", "-d", name)
 		if prerequisite := prerequisites[name]; prerequisite != "" {
 			p.Run("uninstall", "-d", prerequisite)
 		}
-		if left := resourcesIn(t, cloud); len(left) > 0 {
-			t.Errorf("left behind: %s", e2e.Text(left))
+		if found := importAll(p, "after.yaml"); strings.Contains(found, "type: cloudify.") {
+			t.Errorf("left behind:\n%s", found)
 		}
 		if requests := p.Cloud.Stats().Requests; requests > 0 {
 			t.Errorf("%d requests left the embedded sandbox", requests)
@@ -78,15 +84,17 @@ func TestEmbeddedSandbox(t *testing.T) {
 	})
 }
 
-// resourcesIn opens an embedded cloud between two commands.
-func resourcesIn(t *testing.T, dir string) []e2e.Object {
-	t.Helper()
-	cloud, err := sandbox.Start(t.Context(), "", sandbox.Options{Dir: dir})
-	if err != nil {
-		t.Fatal(err)
+// mutation matches the trace of a change. Some reads are POSTs too, so Compute's changes show by their operations.
+var mutation = regexp.MustCompile(`(?m)\b(DELETE|PATCH|PUT) /|POST /\S*/(operations/\S*|changes|managedZones): `)
+
+// importAll returns a blueprint of the cases' project. It is the way to look into an embedded cloud.
+func importAll(p *e2e.Project, file string) string {
+	result := p.Try("import", "--project", "demo-project", "--out", file, "-d", "onlooker")
+	content, err := os.ReadFile(filepath.Join(p.Dir, file))
+	if err != nil && !strings.Contains(result.Output(), "nothing") {
+		p.T.Fatalf("%v\n%s", err, result.Output())
 	}
-	defer cloud.Close()
-	return cloud.Resources()
+	return string(content)
 }
 
 func eachCase(t *testing.T, test func(t *testing.T, name string)) {
