@@ -317,6 +317,8 @@ func (s *scheduler) disrupted(node *blueprint.Node) []*instance {
 			down = append(down, i)
 		case in.action == plugin.ActionReplace && !in.createFirst, in.change(i, nil).Disruptive:
 			up = append(up, i)
+		case in.action == plugin.ActionUpdate && slices.Contains(in.again, opStart):
+			down = append(down, i)
 		}
 	}
 	if len(up) == 0 {

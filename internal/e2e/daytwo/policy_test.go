@@ -51,6 +51,16 @@ func TestThePlanAndTheRunAgreeOnThePolicy(t *testing.T) {
 	}
 }
 
+func TestGCPsOwnProtectionIsSeenInThePlan(t *testing.T) {
+	d := installed(t, server)
+	d.byHand(d.get("instance", "vm"), "POST @/setDeletionProtection?deletionProtection=true")
+	d.refuses("install "+blueprintFile+" --replace vm", "deletionProtection")
+	d.edit(`vm: {additional_settings: {deletion_protection: true}}`).install()
+	d.refuses("uninstall", "deletionProtection")
+	d.byHand(d.get("instance", "vm"), "POST @/setDeletionProtection?deletionProtection=false")
+	d.Uninstall()
+}
+
 func TestKeepReleases(t *testing.T) {
 	d := installed(t, server)
 	d.edit(`data: {deletion_policy: keep}`).installs()

@@ -184,6 +184,17 @@ func TestRollingWaitsForTheLoadBalancer(t *testing.T) {
 	}
 }
 
+func TestRollingStartsWhatIsDownBeforeItStopsAnother(t *testing.T) {
+	d := installed(t, farm)
+	stopped := d.all("instance")[1]
+	d.byHand(stopped, "POST @/stop")
+	d.slowDown(fmt.Sprint("/instances/", stopped["name"]))
+	sent := d.calls(func() { d.edit(`web: {instance_type: e2-small}`).install("--rolling", "1") })
+	if want := []string{"instances.setMachineType", "instances.start", "instances.stop"}; !slices.Equal(sent[:len(want)], want) {
+		t.Errorf("the install sent %q, want it to begin with %q", sent, want)
+	}
+}
+
 func TestRollingRefusesWhatTakesAllDown(t *testing.T) {
 	d := installed(t, `
 		network: {is: Network, name: first}
