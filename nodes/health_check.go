@@ -20,8 +20,9 @@ func healthCheck() *lifecycle.Type {
 			}
 			return s.Global().Child(collection, s.Name())
 		},
-		Body: healthCheckBody,
-		Kind: lifecycle.Kind{CreateFirst: true, Updates: []lifecycle.Update{{Except: []string{"type"}, Send: lifecycle.Patch}}},
+		Varieties: []string{"healthChecks", "httpHealthChecks", "httpsHealthChecks"},
+		Body:      healthCheckBody,
+		Kind:      lifecycle.Kind{CreateFirst: true, Updates: []lifecycle.Update{{Except: []string{"type"}, Send: lifecycle.Patch}}},
 	}
 }
 

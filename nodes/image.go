@@ -24,10 +24,11 @@ const contentField = "content"
 
 func image() *lifecycle.Type {
 	return &lifecycle.Type{
-		Module:   "compute.image",
-		Locate:   imageRef,
-		Body:     imageBody,
-		Indirect: true,
+		Module:    "compute.image",
+		Locate:    imageRef,
+		Body:      imageBody,
+		Indirect:  true,
+		Varieties: []string{"family"},
 		Kind: lifecycle.Kind{
 			Insert: func(ref gcp.Ref, body object) gcp.Request {
 				return gcp.Request{Method: http.MethodPost, Path: ref.Siblings(), Body: fields.Merge(body, object{contentField: nil})}

@@ -29,7 +29,8 @@ func managedInstanceGroup() *lifecycle.Type {
 			}
 			return s.Region().Child("instanceGroupManagers", s.Name())
 		},
-		Body: managedGroupBody,
+		Varieties: []string{"instanceGroupManagers"},
+		Body:      managedGroupBody,
 		Kind: lifecycle.Kind{Updates: []lifecycle.Update{
 			// The policies go first, since they say how a new template is rolled out.
 			{Except: []string{"instanceTemplate", "targetSize", "namedPorts", "description", "distributionPolicy.zones"}, Send: lifecycle.Patch},

@@ -16,7 +16,8 @@ func targetProxy() *lifecycle.Type {
 			protocol := proxyProtocol(s)
 			return s.Global().Child("target"+strings.ToUpper(protocol[:1])+protocol[1:]+"Proxies", s.Name())
 		},
-		Body: targetProxyBody,
+		Varieties: []string{"targetHttpProxies", "targetHttpsProxies", "targetTcpProxies", "targetSslProxies"},
+		Body:      targetProxyBody,
 		Kind: lifecycle.Kind{CreateFirst: true, Updates: []lifecycle.Update{
 			withOddPath(lifecycle.Setter("setUrlMap", "urlMap")),
 			withOddPath(lifecycle.Setter("setSslCertificates", "sslCertificates")),

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,24 @@ func (s *Spec) externalRef() gcp.Ref {
 		return ""
 	}
 	return gcp.ParseRef(cmp.Or(s.String("resource_id"), s.String("name")))
+}
+
+// locate returns the node's object. A URL never leads to another object than the one that it names.
+func (s *Spec) locate(t *Type) gcp.Ref {
+	given := s.externalRef()
+	if given != "" && slices.Contains(t.Varieties, given.Collection()) {
+		s.GivenName("name")
+		for _, place := range []string{given.Project(), given.Zone(), given.Region()} {
+			s.Public(place)
+		}
+		return given
+	}
+	ref := t.Locate(s)
+	if given != "" && given != ref && !t.Keyed && !t.Virtual {
+		s.Errorf("resource_id", "%s is one of the %s, and this node looks among %s; change the URL or the node's type",
+			given, given.Collection(), ref.Siblings())
+	}
+	return ref
 }
 
 // GivenName returns the name that the blueprint gives in an input or, for an

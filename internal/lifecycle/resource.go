@@ -91,7 +91,7 @@ func (s *Spec) describe(t *Type) *resource {
 	s.deletionPolicy()
 	s.Bool("use_external_resource", false)
 	if t.Locate != nil {
-		main.ref = t.Locate(s)
+		main.ref = s.locate(t)
 	}
 	if s.External() || t.Body == nil {
 		return main

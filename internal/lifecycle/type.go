@@ -35,6 +35,9 @@ type Type struct {
 	Aliases map[string]string
 	// Tasks are the type's other tasks, by their last word.
 	Tasks map[string]Task
+	// Varieties are collections in which the URL of an external object is taken
+	// as it is, whatever the properties that Locate chooses by.
+	Varieties []string
 	// Indirect says that an external ref may lead to an object elsewhere, as an
 	// image family's does.
 	Indirect bool
