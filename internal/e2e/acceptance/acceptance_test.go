@@ -146,7 +146,7 @@ func run(t *testing.T, inSandbox bool, projectFor func(testing.TB) *project) {
 			env.Vars = append(env.Vars, s.env...)
 			env.Vars = append(env.Vars, "P="+s.prefix, "PROJECT="+s.id, "ZONE="+s.zone, "REGION="+s.region(),
 				"FAR_REGION="+s.farRegion(), "DOMAIN="+s.prefix+"."+s.domain, "HEADER="+e2e.Header,
-				"GOOGLE_PROJECT="+s.id, "GOOGLE_ZONE="+s.zone,
+				"GOOGLE_PROJECT="+s.id, "GOOGLE_ZONE="+s.zone, "GOOGLE_REGION=", "GCLOUD_REGION=", "CLOUDSDK_COMPUTE_REGION=",
 				"SMALL=image_id: debian-cloud/debian-12, instance_type: e2-micro")
 			return expandFiles(env)
 		},

@@ -6,7 +6,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
-	"path/filepath"
+	"path"
 	"slices"
 	"testing"
 	"time"
@@ -21,7 +21,7 @@ func (p *project) sweep(chosen func(e2e.Object) bool) (swept []string, failures 
 		failures = errors.Join(failures, err)
 		for _, object := range objects {
 			// An automatic subnetwork has its network's name, and goes with it.
-			automatic := object["kind"] == "compute#subnetwork" && filepath.Base(e2e.Text(object["network"])) == object["name"]
+			automatic := object["kind"] == "compute#subnetwork" && path.Base(e2e.Text(object["network"])) == object["name"]
 			if chosen(object) && !automatic {
 				swept, failures = append(swept, e2e.Text(object["selfLink"])), errors.Join(failures, p.remove(object))
 			}
