@@ -103,6 +103,8 @@ func (r *evaluation) readNode(function string, arguments []any, in *frame) (any,
 		return nil, misplaced(name)
 	case node == nil:
 		return nil, unknownNode(function, name, Suggest(name, sortedKeys(r.Model.byName)))
+	case node.refused:
+		return plugin.Unknown{}, nil
 	case function == "get_property":
 		return r.property(node, of.instance, path)
 	case function != "get_attribute":

@@ -70,8 +70,6 @@ type loader struct {
 	inertPlugins map[string]bool
 	usedPlugins  map[string]bool
 	isScript     map[string]bool
-	// refused are the nodes whose type is unknown or unsupported.
-	refused map[string]bool
 }
 
 func newLoader(options Options) *loader {
@@ -91,7 +89,6 @@ func newLoader(options Options) *loader {
 		inertPlugins: map[string]bool{},
 		usedPlugins:  map[string]bool{},
 		isScript:     map[string]bool{},
-		refused:      map[string]bool{},
 	}
 }
 

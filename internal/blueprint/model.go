@@ -77,6 +77,8 @@ type Node struct {
 
 	kind   kind
 	source *element
+	// refused says that the type is unknown or unsupported, so that nothing can be known of the node.
+	refused bool
 }
 
 // kind is what the nodes of one type have in common.

@@ -47,7 +47,9 @@ func (l *loader) readNodes() {
 	l.breakCycles()
 	l.findHosts()
 	for _, tpl := range templates {
-		hasHost := func(n *Node) bool { return n.Host != "" || l.refused[n.Name] || l.refused[n.Container] }
+		hasHost := func(n *Node) bool {
+			return n.Host != "" || n.refused || n.Container != "" && l.model.byName[n.Container].refused
+		}
 		switch r := tpl.relationship; {
 		case tpl.t == nil:
 		case r == nil:
@@ -71,7 +73,7 @@ func (l *loader) readNode(def field) template {
 	n.Scale = l.nodeScale(n, what)
 	t := l.typeOf(nodeTypes, def, what)
 	if t == nil {
-		l.refused[n.Name] = true
+		n.refused = true
 		n.Types, n.Properties, n.Operations = []string{def.value.get("type").String()}, map[string]any{}, map[string]*Operation{}
 	} else {
 		n.Types, n.kind, n.Properties = t.lineage, *t.kind, l.applyProperties(t, def, what)

@@ -257,7 +257,7 @@ func (c *referenceChecker) readNode(function string, arguments []any, at place, 
 		if name != targetNode || at.inDefault {
 			out.needs = append(out.needs, n.Name)
 		}
-	case len(path) > 0 && !c.refused[n.Name]:
+	case len(path) > 0 && !n.refused:
 		c.readProperty(n, path, at, out)
 	}
 }
