@@ -50,6 +50,7 @@ func (r *run) schedule(p *planner, rolling int) {
 	r.graph.prefer(s.teardownOrder(false))
 	s.orderClaims()
 	r.graph.prefer(s.dependentsMoveFirst())
+	r.graph.prefer(s.formerUsersMoveFirst())
 	r.graph.prefer(s.teardownOrder(true))
 	if rolling > 0 {
 		s.roll(rolling)

@@ -1,6 +1,10 @@
 package engine
 
-import "github.com/gcp-provision/gcp-provision/plugin"
+import (
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
 
 // orderHandovers has a target's new users wait for those that give it up, since
 // an address or a disk can serve only one of them.
@@ -40,6 +44,26 @@ func (s *scheduler) orderHandovers() {
 		}
 	}
 	s.graph.prefer(edges)
+}
+
+// formerUsersMoveFirst keeps an object that is deleted for its replacement until
+// those that stay, and will not need the new one, have moved off it.
+func (s *scheduler) formerUsersMoveFirst() (edges []edge) {
+	for _, i := range s.recorded.instances {
+		desired := s.desired.byKey[i.key]
+		if desired == nil || s.intents[i.key].renewed() {
+			continue
+		}
+		for _, needed := range i.dependencies() {
+			// What it will still stand on, even indirectly, cannot wait for it.
+			_, stillNeeded := s.intents[i.key].doomed[s.engine.ledger.instance(needed.key).Claim]
+			if planned := s.intents[needed.key]; planned.action == plugin.ActionReplace && !planned.createFirst && !stillNeeded &&
+				!slices.Contains(desired.dependencyIDs(), needed.id) {
+				edges = append(edges, edge{s.lastUp(i.key), s.downs[needed.key]})
+			}
+		}
+	}
+	return edges
 }
 
 // lettingGo returns the task after which a link has ended, or nil if that takes no work.

@@ -53,6 +53,16 @@ func TestADiskAttachesItselfOnceItIsFree(t *testing.T) {
 	d.edit(`{old: {links: null}, data: {links: [instance_connected_to_disk next]}}`).installs("instances.detachDisk", "instances.attachDisk")
 }
 
+func TestAVMLeavesASubnetworkBeforeThatIsReplaced(t *testing.T) {
+	d := installed(t, `
+		network: {is: Network, auto_subnets: false}
+		old: {is: SubNetwork, subnet: 10.1.0.0/24, links: [contained_in_network network]}
+		next: {is: SubNetwork, subnet: 10.2.0.0/24, links: [contained_in_network network]}
+		vm: {is: Instance, name: vm, `+debian+`, links: [contained_in_network old]}`)
+	d.edit(`{old: {subnet: 10.3.0.0/24}, vm: {links: [contained_in_network next]}}`).
+		installs("instances.stop", "instances.updateNetworkInterface", "instances.start", "subnetworks.delete", "subnetworks.insert")
+}
+
 func (d *deployment) slowDown(path string) {
 	d.T.Helper()
 	if _, err := d.Cloud.Inject(sandbox.Fault{Kind: sandbox.Slow, Path: path, Delay: 100 * time.Millisecond}); err != nil {

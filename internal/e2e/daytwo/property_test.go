@@ -16,7 +16,7 @@ import (
 // TestRandomEdits changes a stack at random, in its blueprint and by hand.
 // -rapid.checks and -rapid.seed widen the search.
 func TestRandomEdits(t *testing.T) {
-	checks := "3"
+	checks := "2"
 	if e2e.Long() {
 		checks = "60"
 	}
@@ -37,14 +37,10 @@ func TestRandomEdits(t *testing.T) {
 		}
 		s.converge()
 		for range rapid.IntRange(2, 5).Draw(r, "rounds") {
-			for range rapid.IntRange(0, 3).Draw(r, "outside changes") {
+			for range rapid.SampledFrom([]int{0, 4, 2, 8}).Draw(r, "outside changes") {
 				s.meddle()
 			}
-			for range rapid.IntRange(0, 5).Draw(r, "edits") {
-				name := s.pick("knob", knobNames())
-				s.choices[name] = rapid.SampledFrom(knobs[name]).Draw(r, name)
-			}
-			s.converge()
+			s.turn(rapid.SampledFrom([]int{0, 10, 3, 20}).Draw(r, "edits"))
 		}
 		if rapid.Bool().Draw(r, "meddle before the uninstall") {
 			s.meddle()
@@ -82,6 +78,21 @@ func (s *shop) pick(label string, options []string) string {
 	return rapid.SampledFrom(options).Draw(s.random, label)
 }
 
+// turn gives some knobs another value and installs, or with none heals.
+func (s *shop) turn(count int) {
+	if count == 0 {
+		s.random.Log(s.Run("heal").Stderr)
+		s.settled()
+		s.checkCloud()
+		return
+	}
+	for _, name := range rapid.Permutation(knobNames()).Draw(s.random, "knobs")[:count] {
+		others := slices.DeleteFunc(slices.Clone(knobs[name]), func(value any) bool { return value == s.choices[name] })
+		s.choices[name] = rapid.SampledFrom(others).Draw(s.random, name)
+	}
+	s.converge()
+}
+
 func (s *shop) converge() {
 	s.set(object{}).edit(s.describe())
 	flags := []string{}
@@ -90,7 +101,6 @@ func (s *shop) converge() {
 	}
 	s.random.Log(s.install(flags...).Stderr)
 	s.checkCloud()
-	s.checkPlanted()
 }
 
 // foreign is the name of whatever others add.

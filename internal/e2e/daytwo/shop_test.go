@@ -34,6 +34,8 @@ var knobs = map[string][]any{
 	"port":        {80, 8080},
 	"pool":        either,
 	"dbNode":      {"db", "database"},
+	"dbSubnet":    {"subnet", "annex"},
+	"bastion":     either,
 	"dbImage":     {"debian-12", "debian-11"},
 	"dbMachine":   {"e2-small", "e2-medium"},
 	"dbAddress":   {"ephemeral", "reserved", "linked", "none"},
@@ -91,10 +93,22 @@ pool: {is: ManagedInstanceGroup, name: pool, size: {{.servers}}, links: [depends
   image_id: debian-cloud/{{.dbImage}}
   external_ip: {{eq .dbAddress "ephemeral"}}
   links:
-    - contained_in_network subnet
+    - contained_in_network {{.dbSubnet}}
     {{if eq .dbAddress "reserved"}}- instance_connected_to_ip reserved{{end}}
     {{if eq .dbAddress "linked"}}- instance_connected_to_ip anywhere{{end}}
     {{if eq .disk "needed"}}- depends_on data{{end}}
+{{if eq .dbSubnet "annex"}}
+annex: {is: SubNetwork, name: annex, subnet: 10.9.0.0/24, links: [contained_in_network {{.networkNode}}]}
+{{end}}{{if .bastion}}
+bastion:
+  is: Instance
+  name: bastion
+  image_id: debian-cloud/debian-12
+  links:
+    - contained_in_network subnet
+    {{if ne .dbAddress "reserved"}}- instance_connected_to_ip reserved{{end}}
+    {{if eq .disk "loose"}}- depends_on data{{end}}
+{{end}}
 reserved: {is: Address, name: {{.addressName}}}
 anywhere: {is: ExternalIP}
 {{if ne .disk "none"}}
@@ -147,6 +161,7 @@ func (s *shop) checkCloud() {
 	s.checkServers()
 	s.checkDatabase()
 	s.checkBalancer()
+	s.checkPlanted()
 	s.expect(s.get("network", "*"), "name", s.choice("networkName"))
 	s.expect(s.get("subnetwork", "subnet"), "ipCidrRange", s.choice("cidr"))
 	for _, rule := range s.all("firewall") {
@@ -191,7 +206,7 @@ func withoutForeign(names []string) []string {
 
 func (s *shop) checkDatabase() {
 	db := s.get("instance", "db")
-	s.expect(db, "status", "RUNNING", "machineType", "/"+s.choice("dbMachine"))
+	s.expect(db, "status", "RUNNING", "machineType", "/"+s.choice("dbMachine"), "networkInterfaces.0.subnetwork", "/"+s.choice("dbSubnet"))
 	disks := "1"
 	if s.choice("disk") == "attached" || s.choice("disk") == "needed" {
 		disks = "2"
@@ -200,6 +215,9 @@ func (s *shop) checkDatabase() {
 	reserved, address := s.get("address", s.choice("addressName")), e2e.At(db, publicIP)
 	if (address == reserved["address"]) != (s.choice("dbAddress") == "reserved") || (address == nil) != (s.choice("dbAddress") == "none") {
 		s.T.Errorf("the database has the address %v, want %s", address, s.choice("dbAddress"))
+	}
+	if s.choices["bastion"] == true && address != reserved["address"] {
+		s.expect(s.get("instance", "bastion"), publicIP, fmt.Sprint(reserved["address"]))
 	}
 	if address != nil {
 		s.expect(s.get("resourceRecordSet", "admin."+s.choice("domain")), "rrdatas", e2e.Text([]any{address}))
