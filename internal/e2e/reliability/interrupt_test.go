@@ -47,6 +47,18 @@ func TestKilledBeforeAnAddressGotItsLabels(t *testing.T) {
 	e2e.Expect(t, s.Resource("compute#address", "ip"), "labels.tier", "web")
 }
 
+func TestAPluginKilledWhileItsVMIsStoppedStartsItAgain(t *testing.T) {
+	s := siteWith(t, vm("vm", "instance_type: e2-small"))
+	s.Run(installIt...)
+	s.writeBlueprint(vm("vm", "instance_type: e2-medium"))
+	r, held := s.startHeld("hold-after,call=setMachineType,n=1", installIt...)
+	r.killPlugins()
+	held.Drop()
+	r.wait(0)
+	e2e.Expect(t, s.Resource("compute#instance", "vm"), "status", "RUNNING")
+	s.Converged("blueprint.yaml")
+}
+
 func TestAnInsertThatLandsAfterTheUninstallMakesNothing(t *testing.T) {
 	s := siteWith(t, vm("vm", ""))
 	r, held := s.startHeld("hold-before,call=instances.insert,n=1", installIt...)

@@ -6,11 +6,14 @@ package reliability
 import (
 	"bytes"
 	"errors"
+	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -19,7 +22,13 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/sandboxtest"
 )
 
-func TestMain(m *testing.M) { e2e.Main(m) }
+func TestMain(m *testing.M) {
+	// These tests spend much of their time waiting. A -parallel flag still wins.
+	if err := flag.Set("test.parallel", strconv.Itoa(3*runtime.GOMAXPROCS(0))); err != nil {
+		panic(err)
+	}
+	e2e.Main(m)
+}
 
 // A site is a user's machine and a cloud. All their files are under one root,
 // so that they can be searched, saved and put back.

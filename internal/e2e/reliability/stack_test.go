@@ -178,7 +178,7 @@ func (s *site) makeTheirVM() {
 // freely: ids, times, addresses, keys, marks and generations.
 type inventory map[string]string
 
-var incidental = regexp.MustCompile(`"(id|stateDetails|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": "[^"]*"| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
+var incidental = regexp.MustCompile(`\s*"(id|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
 	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|/images/debian-\d+[-\w]*|ns-cloud-\w+`)
 
 func (s *site) inventory() inventory {
