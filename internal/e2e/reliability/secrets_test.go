@@ -214,9 +214,9 @@ func TestAMistakeBesideAKeyDoesNotQuoteIt(t *testing.T) {
 	w := watching(siteWith(t))
 	key := serviceAccount(t, w.Cloud.URL()+"/token")
 	w.Write("blueprint.yaml", e2e.Header+"node_templates:\n"+
-		"  one: {type: cloudify.nodes.gcp.Network, properties: {gcp_config: {auth: {access_token: canary-token}}, nmae: x}}\n"+
-		"  two: {type: cloudify.nodes.gcp.Network, properties: {gcp_config: {auth: "+e2e.Text(key)+"}, nmae: x}}\n")
-	expectText(t, w.run(1, everyMode, "validate", "blueprint.yaml"), "nmae")
+		"  one: {type: cloudify.nodes.gcp.Network, properties: {gcp_config: {auth: {access_token: canary-token}}, colour: x}}\n"+
+		"  two: {type: cloudify.nodes.gcp.Network, properties: {gcp_config: {auth: "+e2e.Text(key)+"}, colour: x}}\n")
+	expectText(t, w.run(1, everyMode, "validate", "blueprint.yaml"), "colour")
 	w.expectHidden("canary", e2e.Text(key["private_key"]))
 }
 

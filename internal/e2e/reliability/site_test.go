@@ -50,7 +50,7 @@ func newSite(t *testing.T, options sandbox.Options) *site {
 func newMachine(t *testing.T) *site {
 	t.Helper()
 	// A test's own folder has too long a name for the plugin's socket.
-	root, err := os.MkdirTemp("", "site-") //nolint:usetesting // see above
+	root, err := os.MkdirTemp("", "site-")
 	must(t, err)
 	t.Cleanup(func() { must(t, os.RemoveAll(root)) })
 	s := &site{Project: &e2e.Project{T: t, Dir: filepath.Join(root, "project")}, root: root}
