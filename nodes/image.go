@@ -33,6 +33,7 @@ func image() *lifecycle.Type {
 			Insert: func(ref gcp.Ref, body object) gcp.Request {
 				return gcp.Request{Method: http.MethodPost, Path: ref.Siblings(), Body: fields.Merge(body, object{contentField: nil})}
 			},
+			Later:   []string{"deprecated"},
 			Prepare: uploadImage,
 			CleanUp: removeUpload,
 			Updates: []lifecycle.Update{

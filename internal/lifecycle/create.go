@@ -105,6 +105,23 @@ func (want *resource) mustReplace(rec *record, live Object) bool {
 }
 
 func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
+	later := fields.Pick(want.body, want.kind.Later...)
+	if len(later) == 0 {
+		return r.sendInsert(ctx, want)
+	}
+	first := *want
+	first.body = fields.Clone(want.body)
+	for name := range later {
+		delete(first.body, name)
+	}
+	live, err := r.sendInsert(ctx, &first)
+	if err != nil {
+		return live, err
+	}
+	return r.runUpdates(ctx, want, r.records[want.key], live)
+}
+
+func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
 	rec := r.recordFor(want, unusedRef(want.ref, r.Generation, r.Retired))
 	release, err := r.plugin.locks.hold(ctx, rec.Locks...)
 	if err != nil {

@@ -63,6 +63,8 @@ type Kind struct {
 	// Updates are the ways to change it in place, in the order to use them. The
 	// first that names a field has it. Any other change is a replacement.
 	Updates []Update
+	// Later are the top-level fields that an insert cannot carry. Their updates follow it.
+	Later []string
 	// CreateFirst suits a kind whose users can be pointed at a new object.
 	CreateFirst bool
 	// LosesData reports whether deleting an object with that body destroys data.

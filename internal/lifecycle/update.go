@@ -18,6 +18,9 @@ const vaguePrefix = "input "
 
 // allows reports whether the confirmed plan covers a change at a path.
 func (r *Run) allows(path string) bool {
+	if r.Self().IsNew() && r.nodeType != nil && fields.Under(path, r.nodeType.Later...) {
+		return true
+	}
 	return r.Planned() == nil || slices.ContainsFunc(r.Planned().Fields, func(planned string) bool {
 		return strings.HasPrefix(planned, vaguePrefix) || fields.Under(path, planned) || fields.Under(planned, path)
 	})

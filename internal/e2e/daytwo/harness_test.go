@@ -310,7 +310,7 @@ func (d *deployment) expect(subject any, pairs ...string) {
 	d.T.Helper()
 	for pair := range slices.Chunk(pairs, 2) {
 		got, want := e2e.Text(e2e.At(subject, pair[0])), pair[1]
-		if got != want && !(strings.HasPrefix(want, "/") && strings.HasSuffix(got, want)) {
+		if got != want && (!strings.HasPrefix(want, "/") || !strings.HasSuffix(got, want)) {
 			d.T.Errorf("%s is %s, want %s", pair[0], got, want)
 		}
 	}

@@ -87,10 +87,15 @@ func TestTheTableHasEveryType(t *testing.T) {
 	}
 }
 
+// TestEveryType lives through each row. The short suite leaves out the variants
+// of a type, whose names have spaces, and all but a row's first replacement.
 func TestEveryType(t *testing.T) {
 	t.Parallel()
 	for name, row := range readLives(t) {
 		t.Run(name, func(t *testing.T) {
+			if !e2e.Long() && strings.Contains(name, " ") {
+				t.Skip("PROVISION_LONG is not set")
+			}
 			t.Parallel()
 			l := &living{newDeployment(t), row}
 			for _, name := range []string{"first", "second"} {
@@ -174,7 +179,8 @@ func (l *living) update() {
 		}
 	}
 	if len(undone) > 0 {
-		l.set(base).install()
+		l.set(base)
+		l.repair()
 	}
 	last := l.current()
 	for path, want := range undone {
@@ -211,14 +217,24 @@ func orNothing(value any) string {
 	return "nothing"
 }
 
+// repair installs. The short suite leaves the check for an empty plan to a later step.
+func (l *living) repair() {
+	l.T.Helper()
+	if l.Run("install", blueprintFile); e2e.Long() || len(l.Replacements) == 0 {
+		l.settled()
+	}
+}
+
 func (l *living) drift() {
-	for _, call := range l.Drift {
+	for i, call := range l.Drift {
 		holder, before := l.locate()
-		l.byHand(holder, call)
+		if l.byHand(holder, call); !e2e.Long() && i < len(l.Drift)-1 {
+			continue
+		}
 		if planned := l.planned("update", call); !planned.Drift {
 			l.T.Errorf("%s is not shown as drift: %+v", call, planned)
 		}
-		l.install()
+		l.repair()
 		l.expectAll(l.Created)
 		l.expect(l.current(), "id", e2e.Text(before["id"]))
 	}
@@ -234,7 +250,7 @@ func (l *living) deleteByHand() {
 	if !slices.ContainsFunc(changes, func(c e2e.Change) bool { return c.Node == "it" && c.Drift && !c.LosesData }) {
 		l.T.Errorf("the deletion is not shown as drift: %+v", changes)
 	}
-	l.install()
+	l.repair()
 	l.expectAll(l.Created)
 }
 
@@ -242,7 +258,10 @@ func (l *living) replace() {
 	if len(l.Users) > 0 {
 		l.set(merged(l.nodes, l.Users)).Run("install", blueprintFile)
 	}
-	for _, change := range l.Replacements {
+	for i, change := range l.Replacements {
+		if i > 0 && !e2e.Long() {
+			break
+		}
 		before := l.current()
 		l.set(change.applyTo(l.nodes))
 		planned := l.planned("replace", change)

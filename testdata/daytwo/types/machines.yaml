@@ -86,7 +86,8 @@ Image:
   users:
     disk: {is: Volume, image: $it.selfLink}
   replacements:
-    - {set: {image_path: second.tar.gz}, expect: {family: base}}
+    - set: {image_path: second.tar.gz, additional_settings: {deprecated: {state: DEPRECATED}}}
+      expect: {family: base, deprecated.state: DEPRECATED}
 
 InstanceTemplate:
   object: instanceTemplate it*
