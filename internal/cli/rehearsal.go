@@ -93,7 +93,11 @@ var veiled = regexp.MustCompile(`\(veiled:[A-Za-z0-9_-]+\)`)
 func (v *cloudVeil) seal(record []byte) ([]byte, error) {
 	var failure error
 	text := string(record)
+	// A project springs up at a plan's first read, before any plugin has said that it is a place.
+	_, project, _ := strings.Cut(text, `"projects/`)
+	project = project[:max(strings.IndexAny(project, `/"`), 0)]
 	for _, set := range []*secret.Set{v.hidden, v.met} {
+		set.Publish(project)
 		plain := text
 		spans, _ := set.Find(plain)
 		text = secret.Replace(plain, spans, func(span secret.Span) string {

@@ -71,6 +71,11 @@ func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, e
 	}
 	s := &Spec{Subject: subject, records: records, extras: extras{presets: Object{}, attributes: Object{}}}
 	s.configure(ctx, &p.clients)
+	// A deletion reads no input, and its messages must still show where the object is.
+	for _, rec := range records {
+		s.Public(rec.Ref.Project())
+		s.Public(string(rec.Ref))
+	}
 	return s, nil
 }
 
