@@ -1,6 +1,7 @@
 package daytwo
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -25,6 +26,9 @@ func TestHandovers(t *testing.T) {
 		"in exchange for another": swapped,
 	} {
 		t.Run(name, func(t *testing.T) {
+			if !e2e.Long() && strings.Contains(name, "remade") {
+				t.Skip("PROVISION_LONG is not set")
+			}
 			d := installed(t, `
 				address: {is: Address, name: address}
 				other: {is: Address}

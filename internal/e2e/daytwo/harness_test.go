@@ -51,7 +51,7 @@ func installed(t *testing.T, nodes string) *deployment {
 	t.Helper()
 	t.Parallel()
 	d := newDeployment(t)
-	d.edit(nodes).install()
+	d.edit(nodes).Run("install", blueprintFile)
 	return d
 }
 

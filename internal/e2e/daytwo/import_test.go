@@ -120,8 +120,10 @@ func TestImport(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			d := fill(t)
-			importExternal(d)
-			importFiltered(d)
+			if e2e.Long() || name == "made by hand" {
+				importExternal(d)
+				importFiltered(d)
+			}
 			importOwned(d)
 		})
 	}

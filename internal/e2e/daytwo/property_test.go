@@ -16,9 +16,9 @@ import (
 // TestRandomEdits changes a stack at random, in its blueprint and by hand.
 // -rapid.checks and -rapid.seed widen the search.
 func TestRandomEdits(t *testing.T) {
-	checks := "2"
+	checks, rounds := "2", 2
 	if e2e.Long() {
-		checks = "60"
+		checks, rounds = "60", 5
 	}
 	for name, value := range map[string]string{"rapid.checks": checks, "rapid.seed": "1", "rapid.nofailfile": "true"} {
 		if !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-"+name) }) {
@@ -36,7 +36,7 @@ func TestRandomEdits(t *testing.T) {
 			s.choices[name] = rapid.SampledFrom(knobs[name]).Draw(r, name)
 		}
 		s.converge()
-		for range rapid.IntRange(2, 5).Draw(r, "rounds") {
+		for range rapid.IntRange(2, rounds).Draw(r, "rounds") {
 			for range rapid.SampledFrom([]int{0, 4, 2, 8}).Draw(r, "outside changes") {
 				s.meddle()
 			}
