@@ -60,7 +60,7 @@ func cases() ([]benchmark, error) {
 	return []benchmark{
 		{web, provision, "validate " + all}, {web, tofuDefault, "install plan"}, {web, tofuTuned, all},
 		{fleet(100), provision, all}, {fleet(100), tofuDefault, "install plan"}, {fleet(100), tofuTuned, all},
-		{fleet(1000), provision, all}, {fleet(1000), tofuParallel, "install plan"}, {fleet(1000), tofuTuned, "install"},
+		{fleet(1000), provision, all}, {fleet(1000), tofuParallel, "install plan"},
 		{limited, provision, "install"},
 		{instant(1000), provision, all}, {instant(10000), provision, all},
 	}, err

@@ -81,6 +81,7 @@ func (a *app) installCommand() *cobra.Command {
 // planInstall loads a blueprint and plans for it. The plan's warnings include
 // the loader's.
 func (s *session) planInstall(ctx context.Context, path string, need access, f convergeFlags) (*engine.Plan, error) {
+	warmEarly(ctx, s.plugins, path)
 	l, err := s.load(ctx, path, false)
 	if err != nil {
 		return nil, err

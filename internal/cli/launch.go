@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -98,6 +100,22 @@ func (o pluginOutput) Write(text []byte) (int, error) {
 		o.app.note("%s: %s", o.name, strings.TrimSpace(line))
 	}
 	return len(text), nil
+}
+
+// warmEarly starts the GCP plugin while a blueprint that mentions it loads,
+// since making the certificates for mutual TLS takes as long as that.
+func warmEarly(ctx context.Context, plugins *engine.Plugins, path string) {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return // a pipe can be read only once
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return // loading reports it
+	}
+	defer file.Close()
+	if start, _ := io.ReadAll(io.LimitReader(file, 16<<10)); bytes.Contains(start, []byte("gcp")) {
+		plugins.Warm(ctx, gcpPlugin, "")
+	}
 }
 
 // warm starts the built-in plugins that a model uses, while other things load.

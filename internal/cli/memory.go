@@ -9,9 +9,12 @@ import (
 
 const (
 	// garbageAllowance is how much garbage a small heap may gather.
-	garbageAllowance = 32 << 20
-	// leanestPercent bounds the collector's work on a large heap.
-	leanestPercent = 40
+	garbageAllowance = 24 << 20
+	// leanestPercent bounds the collector's work on a larger heap.
+	leanestPercent = 30
+	// From hugeHeap on, marking misses the processor's caches and costs more than
+	// it saves, so Go's own rule holds again.
+	hugeHeap = 192 << 20
 	// smallestHeap is the size that the runtime's percentage applies to at least.
 	smallestHeap = 4 << 20
 )
@@ -25,7 +28,11 @@ func paceCollector() {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	metrics.Read(sample)
 	live := max(sample[0].Value.Uint64()+sample[1].Value.Uint64(), smallestHeap)
-	debug.SetGCPercent(int(max(100*garbageAllowance/live, leanestPercent)))
+	percent := max(100*garbageAllowance/live, leanestPercent)
+	if live >= hugeHeap {
+		percent = 100
+	}
+	debug.SetGCPercent(int(percent))
 	// Nothing refers to this object, so its cleanup follows the next collection.
 	runtime.AddCleanup(new(*byte), func(struct{}) { paceCollector() }, struct{}{})
 }

@@ -47,6 +47,7 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 func (s *session) validate(ctx context.Context, path string, allowMissing bool) error {
+	warmEarly(ctx, s.plugins, path)
 	l, err := s.load(ctx, path, allowMissing)
 	if err != nil {
 		return err

@@ -2,17 +2,23 @@ package lifecycle
 
 import (
 	"regexp"
+	"unicode/utf8"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 const mostLabels = 64
 
-// GCP allows letters of any script, as long as they are not upper case.
+// GCP allows letters of any script, as long as they are not upper case. The
+// length is checked apart, since a counted repeat of these takes 10 ms to compile.
 var (
-	labelKey   = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]{0,62}$`)
-	labelValue = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
+	labelKey   = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelValue = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
 )
+
+func fitsLabel(pattern *regexp.Regexp, text string) bool {
+	return utf8.RuneCountInString(text) <= 63 && pattern.MatchString(text)
+}
 
 // checkLabels reports the labels that GCP would refuse, a template's included.
 func (s *Spec) checkLabels(body Object) {
@@ -22,10 +28,10 @@ func (s *Spec) checkLabels(body Object) {
 			s.Errorf("", "it has %d labels, and GCP allows %d", len(labels), mostLabels)
 		}
 		for _, key := range fields.Keys(labels) {
-			if !labelKey.MatchString(key) {
+			if !fitsLabel(labelKey, key) {
 				s.Errorf("", "the label %q must start with a letter, and hold at most 63 lower-case letters, digits, _ and -", key)
 			}
-			if value := fields.Text(labels[key]); fields.Known(value) && !labelValue.MatchString(value) {
+			if value := fields.Text(labels[key]); fields.Known(value) && !fitsLabel(labelValue, value) {
 				s.Errorf("", "the label %s is %q, and may hold at most 63 lower-case letters, digits, _ and -", key, value)
 			}
 		}
