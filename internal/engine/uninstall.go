@@ -59,6 +59,10 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 	gone := func(i *instance) bool { return r.intents[i.key] != nil && r.intents[i.key].gone }
 	vanished := gone(l.source) || gone(l.target)
 	established := advanced(record.Progress) || len(record.Undone) > 0 || len(l.subject().installKeys()) == 0
+	// A plugin may have made the effect along with a source that now stays.
+	if source := ledger.instance(l.source.key); source != nil && source.Claim != "" && r.action(l.source) < plugin.ActionReplace {
+		established = established || slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return source.Memos[b.pluginID()] != nil })
+	}
 	unreachable := vanished && slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return b.declared.OnHost })
 	if established && !unreachable {
 		err := r.uninstallStage(ctx, step, l.subject(), plugin.ActionDelete, stage{operation: opUnlink})

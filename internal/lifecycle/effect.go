@@ -194,11 +194,14 @@ func (e *Effect) sendMember(ctx context.Context, r *Run, rec *record, requests f
 }
 
 func (e *Effect) unlink(ctx context.Context, r *Run) error {
+	going := r.Node.Action == plugin.ActionDelete || r.Node.Action == plugin.ActionReplace
 	rec := r.records[e.key()]
+	if rec == nil && !going {
+		rec = e.cameWithInsert(r)
+	}
 	if rec == nil {
 		return nil
 	}
-	going := r.Node.Action == plugin.ActionDelete || r.Node.Action == plugin.ActionReplace
 	var err error
 	switch {
 	case !rec.Added, r.releasesBothEnds():
@@ -212,6 +215,17 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 		r.forget(rec)
 	}
 	return err
+}
+
+// cameWithInsert returns the record of an entry that the source's insert may
+// have brought, in a run that ended before the relationship was established.
+func (e *Effect) cameWithInsert(r *Run) *record {
+	source := r.Self().record()
+	holder, entry := e.Bind(r.Spec)
+	if r.Err() != nil || entry == nil || !source.made() || holder != source.Ref {
+		return nil
+	}
+	return &record{key: e.key(), Ref: holder, ID: source.ID, Entry: entry, Added: true}
 }
 
 // releasesBothEnds reports whether a kept object is let go of together with the

@@ -78,7 +78,7 @@ func madeElsewhere(t *testing.T) *deployment {
 func madeByHand(t *testing.T) *deployment {
 	t.Helper()
 	d := newDeployment(t)
-	calls, err := os.ReadFile(filepath.Join(e2e.Root(), "testdata", "daytwo", "by-hand.txt"))
+	calls, err := os.ReadFile(filepath.Join(e2e.Root(), "testdata", "daytwo", "by-hand.stack"))
 	if err != nil {
 		t.Fatal(err)
 	}
