@@ -51,11 +51,11 @@ func cases() ([]benchmark, error) {
 	web, err := webStack()
 	instant := func(size int) stack {
 		s := fleet(size)
-		s.name, s.latency = s.name+", no latency", 0
+		s.name, s.latency, s.slow = s.name+", no latency", 0, size > 1000
 		return s
 	}
 	limited := fleet(1000)
-	limited.name, limited.rateLimit = limited.name+", 1,500 a minute", 1500
+	limited.name, limited.rateLimit, limited.slow = limited.name+", 1,500 a minute", 1500, true
 	const all = "install plan uninstall"
 	return []benchmark{
 		{web, provision, "validate " + all}, {web, tofuDefault, "install plan"}, {web, tofuTuned, all},
@@ -76,7 +76,7 @@ type row struct {
 
 // medians runs the benchmark, repeating those that are quick.
 func (b benchmark) medians(ctx context.Context, binary string, runs int) ([]row, error) {
-	if b.tool.isTofu || b.stack.rateLimit > 0 {
+	if b.tool.isTofu || b.stack.slow {
 		runs = 1
 	}
 	samples := make([][]row, len(strings.Fields(b.steps)))

@@ -19,6 +19,8 @@ type stack struct {
 
 	latency   time.Duration
 	rateLimit int
+	// slow stacks are measured once.
+	slow bool
 }
 
 type chain struct{ install, uninstall int }

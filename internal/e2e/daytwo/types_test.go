@@ -87,13 +87,19 @@ func TestTheTableHasEveryType(t *testing.T) {
 	}
 }
 
+// shortSuite has one type for each way of changing; the long suite runs all.
+var shortSuite = []string{
+	"Instance", "Volume", "SubNetwork", "FirewallRule", "SecurityGroup", "Router", "ManagedInstanceGroup",
+	"BackendService", "SslCertificate", "GlobalForwardingRule", "DNSRecord",
+}
+
 // TestEveryType lives through each row. The short suite leaves out the variants
 // of a type, whose names have spaces, and all but a row's first replacement.
 func TestEveryType(t *testing.T) {
 	t.Parallel()
 	for name, row := range readLives(t) {
 		t.Run(name, func(t *testing.T) {
-			if !e2e.Long() && strings.Contains(name, " ") {
+			if !e2e.Long() && !slices.Contains(shortSuite, name) {
 				t.Skip("PROVISION_LONG is not set")
 			}
 			t.Parallel()
