@@ -174,6 +174,10 @@ func (s *scheduler) teardownOrder(ofRetired bool) (edges []edge) {
 	for _, i := range s.recorded.instances {
 		if s.retires(i) == ofRetired {
 			for _, needed := range i.dependencies() {
+				// What stands on an instance that stays has no hold on what that only unlinks.
+				if s.downs[i.key].work == nil && i.unlinksFrom(needed) {
+					continue
+				}
 				edges = append(edges, edge{s.downs[i.key], s.downs[needed.key]})
 				for _, old := range s.recorded.retired[needed.id] {
 					edges = append(edges, edge{s.downs[i.key], s.downs[old.key]})

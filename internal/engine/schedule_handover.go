@@ -58,12 +58,19 @@ func (s *scheduler) formerUsersMoveFirst() (edges []edge) {
 			// What it will still stand on, even indirectly, cannot wait for it.
 			_, stillNeeded := s.intents[i.key].doomed[s.engine.ledger.instance(needed.key).Claim]
 			if planned := s.intents[needed.key]; planned.action == plugin.ActionReplace && !planned.createFirst && !stillNeeded &&
-				!slices.Contains(desired.dependencyIDs(), needed.id) {
+				!slices.Contains(desired.dependencyIDs(), needed.id) && !i.unlinksFrom(needed) {
 				edges = append(edges, edge{s.lastUp(i.key), s.downs[needed.key]})
 			}
 		}
 	}
 	return edges
+}
+
+// unlinksFrom reports whether unlink operations alone free another instance of
+// this one. To wait for more could then only close a cycle.
+func (i *instance) unlinksFrom(other *instance) bool {
+	return !slices.Contains(i.node.Needs, other.node.Name) &&
+		!slices.ContainsFunc(i.links, func(l *link) bool { return l.target == other && len(l.subject().bind(opUnlink)) == 0 })
 }
 
 // lettingGo returns the task after which a link has ended, or nil if that takes no work.

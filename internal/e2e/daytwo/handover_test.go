@@ -48,6 +48,21 @@ func TestHandovers(t *testing.T) {
 	}
 }
 
+func TestADiskAndAReplacedAddressCross(t *testing.T) {
+	d := installed(t, `
+		address: {is: Address, name: before}
+		data: {is: Volume, name: data}
+		old: {is: Instance, name: old, `+debian+`, links: [depends_on data]}
+		next: {is: Instance, name: next, `+debian+`, links: [instance_connected_to_ip address]}
+		leaving: {is: Network, links: [depends_on next]}
+		staying: {is: Network, links: [depends_on next, depends_on leaving]}`)
+	d.slowDown("/instances/old")
+	d.edit(`{address: {name: after}, leaving: null, staying: {links: [depends_on next]},
+		old: {links: [instance_connected_to_ip address]}, next: {links: [depends_on data]}}`).install()
+	d.expect(d.get("instance", "old"), publicIP, e2e.Text(d.get("address", "after")["address"]))
+	d.expect(d.get("instance", "next"), "disks.1.source", "/data")
+}
+
 func TestADiskAttachesItselfOnceItIsFree(t *testing.T) {
 	d := installed(t, `
 		data: {is: Volume, name: data}
