@@ -19,7 +19,7 @@ var schema []byte
 // Description says what the plugin is, without starting it. The version is
 // that of the Cloudify plugin whose blueprints it runs.
 func Description() plugin.Description {
-	return plugin.Description{Name: "cloudify-gcp-plugin", Version: "1.9.8", Schema: schema, Rehearses: true}
+	return plugin.Description{Name: "cloudify-gcp-plugin", Version: "1.9.8", Schema: schema, Rehearses: true, Inspects: true}
 }
 
 // Plugin returns the plugin, which is also a [plugin.Discoverer].

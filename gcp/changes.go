@@ -3,7 +3,6 @@ package gcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"net/http"
 	"sync"
@@ -133,8 +132,8 @@ func (b *batcher) apply(ctx context.Context, entries []*entry) error {
 		if err == nil {
 			change, err = b.client.dns.Changes.Get(b.zone.Project(), b.zone.Name(), id).Fields("status").Context(ctx).Do()
 		}
-		if err != nil { // not wrapped: failing to ask says nothing of the change
-			return errors.New("wait for DNS change " + id + ": " + Explain(err).Error())
+		if err != nil {
+			return unanswered("DNS change "+id, err)
 		}
 	}
 	return nil

@@ -54,6 +54,35 @@ func (c *Client) Do(ctx context.Context, request Request) error {
 	return err
 }
 
+// Await waits for a request that an earlier process may have sent, and sends
+// nothing that changes anything. If the request arrived, err is what [Client.Do]
+// would have returned. Only Compute Engine can tell, and only to an account that
+// may list operations, so false does not prove that it never arrived.
+func (c *Client) Await(ctx context.Context, request Request) (arrived bool, err error) {
+	target := Ref(request.Path)
+	if target.isDNS() || request.ID == "" || !takesRequestID(request.Path) {
+		return false, nil
+	}
+	scope := "global"
+	if target.Zone()+target.Region() != "" {
+		scope = target.part(2) + "/" + target.part(3)
+	}
+	var found compute.OperationList
+	query := url.Values{"filter": {fmt.Sprintf("clientOperationId = %q", request.ID)}}
+	err = c.call(ctx, http.MethodGet, "projects/"+target.Project()+"/"+scope+"/operations", query, nil, &found)
+	if errors.Is(err, ErrForbidden) || errors.Is(err, ErrNotFound) {
+		return false, nil
+	} else if err != nil {
+		return false, unanswered("request "+request.ID, err)
+	}
+	for _, operation := range found.Items { // a repeat may have failed only because the first succeeded
+		if err = c.await(ctx, target.Project(), operation); Answered(err) == nil {
+			break
+		}
+	}
+	return len(found.Items) > 0, err
+}
+
 func (c *Client) doCompute(ctx context.Context, request Request) error {
 	slots := c.slotsFor(request)
 	select {
@@ -106,8 +135,8 @@ func (c *Client) await(ctx context.Context, project string, operation *compute.O
 		if err = Explain(err); errors.Is(err, ErrNotFound) {
 			return &Error{Cause: ErrBusy, Message: "GCP has forgotten operation " + operation.Name, Started: true, Repeated: true}
 		}
-		if err != nil { // not wrapped: failing to ask says nothing of the operation
-			return errors.New("wait for operation " + operation.Name + ": " + err.Error())
+		if err != nil {
+			return unanswered("operation "+operation.Name, err)
 		}
 		operation = next
 	}
@@ -133,12 +162,24 @@ func (c *Client) doDNS(ctx context.Context, request Request) error {
 	if request.Method != http.MethodPatch {
 		return c.call(ctx, request.Method, request.Path, nil, request.Body, new(any))
 	}
-	err := c.call(ctx, request.Method, request.Path, nil, request.Body, operation)
-	zone := Ref(request.Path)
-	for polls := new(pause.Poller); err == nil && operation.Status == "pending"; {
-		if err = polls.Pause(ctx); err == nil {
-			operation, err = c.dns.ManagedZoneOperations.Get(zone.Project(), zone.Name(), operation.Id).Context(ctx).Do()
+	if err := c.call(ctx, request.Method, request.Path, nil, request.Body, operation); err != nil {
+		return err
+	}
+	var polls pause.Poller
+	for zone, id := Ref(request.Path), operation.Id; operation.Status == "pending"; {
+		err := polls.Pause(ctx)
+		if err == nil {
+			operation, err = c.dns.ManagedZoneOperations.Get(zone.Project(), zone.Name(), id).Context(ctx).Do()
+		}
+		if err != nil {
+			return unanswered("DNS operation "+id, err)
 		}
 	}
-	return Explain(err)
+	return nil
+}
+
+// unanswered reports a failed poll. It does not wrap the failure, which says
+// nothing of the change that was asked about.
+func unanswered(change string, err error) error {
+	return errors.New("wait for " + change + ": " + Explain(err).Error())
 }

@@ -17,7 +17,7 @@ func backendService() *lifecycle.Type {
 		Module: "compute.backend_service",
 		Locate: lifecycle.Global("backendServices"),
 		Body:   backendServiceBody,
-		Kind:   lifecycle.Kind{CreateFirst: true, Updates: []lifecycle.Update{{Send: lifecycle.Patch}}},
+		Kind:   lifecycle.Kind{CreateFirst: true, Shared: []string{"backends"}, Updates: []lifecycle.Update{{Send: lifecycle.Patch}}},
 	}
 }
 
@@ -26,7 +26,7 @@ func regionBackendService() *lifecycle.Type {
 		Module: "compute.region_backend_service",
 		Locate: lifecycle.Regional("backendServices"),
 		Body:   backendServiceBody,
-		Kind: lifecycle.Kind{CreateFirst: true, Updates: []lifecycle.Update{
+		Kind: lifecycle.Kind{CreateFirst: true, Shared: []string{"backends"}, Updates: []lifecycle.Update{
 			{Except: []string{"loadBalancingScheme", "network"}, Send: lifecycle.Patch},
 		}},
 	}

@@ -18,12 +18,12 @@ func dnsRecord() *lifecycle.Type {
 		Locate: recordRef,
 		Body:   recordBody,
 		Kind: lifecycle.Kind{
-			Keyed:  true,
+			Keyed: true, Serves: true, Swap: swapRecord,
 			Insert: func(ref gcp.Ref, body object) gcp.Request { return changeRecord(ref, object{"additions": []any{body}}) },
 			// A deletion must match the set exactly, so it is sent back as it was read.
 			Delete: func(ref gcp.Ref, live object) gcp.Request { return changeRecord(ref, object{"deletions": []any{live}}) },
 			Updates: []lifecycle.Update{{Except: []string{"name", "type"}, Send: func(e lifecycle.Edit) []gcp.Request {
-				return one(changeRecord(e.Ref, object{"deletions": []any{e.Live}, "additions": []any{e.Next}}))
+				return one(swapRecord(e.Ref, e.Live, e.Next))
 			}}},
 		},
 		Attributes: func(s *lifecycle.Spec, _ object) object { return object{"name": recordLabel(s), "created": true} },
@@ -33,6 +33,10 @@ func dnsRecord() *lifecycle.Type {
 func changeRecord(ref gcp.Ref, change object) gcp.Request {
 	zone, _, _ := ref.Split()
 	return lifecycle.Post(zone, "changes", change)
+}
+
+func swapRecord(ref gcp.Ref, present, next object) gcp.Request {
+	return changeRecord(ref, object{"deletions": []any{present}, "additions": []any{next}})
 }
 
 func recordLabel(s *lifecycle.Spec) string { return cmp.Or(s.GivenName("name"), s.Node.Name) }
@@ -75,7 +79,12 @@ func recordBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	if len(body.Rrdatas) == 0 && s.Setting("routingPolicy") == nil && s.Setting("rrdatas") == nil {
 		s.Errorf("resources", "the record has no data; list it in resources, or connect the record to an Instance or an Address")
 	}
-	if zones := s.Related("managedZones"); recordType == "CNAME" && (len(body.Rrdatas) > 1 || len(zones) > 0 && name == zones[0].String("dnsName")) {
+	zones := s.Related("managedZones")
+	atApex := len(zones) > 0 && name == zones[0].String("dnsName")
+	if atApex && (recordType == "NS" || recordType == "SOA") && !zones[0].Enabled("use_external_resource") {
+		s.Displace() // a zone comes with these two sets, and cannot be without them
+	}
+	if recordType == "CNAME" && (len(body.Rrdatas) > 1 || atApex) {
 		s.Errorf("", "a CNAME has exactly one target, and cannot be at the zone's own name")
 	}
 	return body

@@ -16,7 +16,7 @@ func dnsZone() *lifecycle.Type {
 			return s.Project().Child("managedZones", s.Public(lifecycle.Sanitize(zoneName(s))))
 		},
 		Body: dnsZoneBody,
-		Kind: lifecycle.Kind{Updates: []lifecycle.Update{{
+		Kind: lifecycle.Kind{Serves: true, Updates: []lifecycle.Update{{
 			Fields: []string{"description", "labels", "privateVisibilityConfig", "dnssecConfig", "forwardingConfig", "peeringConfig", "cloudLoggingConfig"},
 			Send:   lifecycle.Patch,
 		}}},

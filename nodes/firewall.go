@@ -24,7 +24,7 @@ func firewall() *lifecycle.Type {
 }
 
 func firewallKind() lifecycle.Kind {
-	return lifecycle.Kind{Updates: []lifecycle.Update{{
+	return lifecycle.Kind{Serves: true, Updates: []lifecycle.Update{{
 		Except: []string{"direction", "network"},
 		Judge: func(change fields.Change, _ object) lifecycle.Verdict { // a rule cannot turn from allow to deny
 			return lifecycle.Verdict{Replace: change.New == nil && fields.Under(change.Path.String(), "allowed", "denied")}

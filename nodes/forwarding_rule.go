@@ -23,7 +23,7 @@ func forwardingRule(module string) *lifecycle.Type {
 			return s.Region().Child("forwardingRules", s.Name())
 		},
 		Body: forwardingRuleBody,
-		Kind: lifecycle.Kind{Updates: []lifecycle.Update{
+		Kind: lifecycle.Kind{Serves: true, Updates: []lifecycle.Update{
 			{Fields: []string{"target"}, Judge: judgeTarget, Send: lifecycle.Setter("setTarget", "target").Send},
 			lifecycle.Labels(),
 			{Fields: []string{"allowGlobalAccess"}, Send: lifecycle.Patch},

@@ -3,7 +3,6 @@ package nodes
 import (
 	"cmp"
 	"path"
-	"slices"
 
 	"google.golang.org/api/compute/v1"
 
@@ -22,9 +21,8 @@ func instance() *lifecycle.Type {
 		Body:   instanceBody,
 		Kind: lifecycle.Kind{
 			Updates: instanceUpdates(),
-			LosesData: func(body object) bool {
-				return slices.ContainsFunc(fields.Objects(body, "disks"), func(disk object) bool { return disk["autoDelete"] == true })
-			},
+			RunsVMs: true, LosesData: lostDisks, Spare: spareDisks,
+			Shared: []string{"tags", "networkInterfaces"},
 		},
 		Attributes: func(s *lifecycle.Spec, live object) object {
 			attributes := wiring.Addresses(s.Self(), live)
@@ -33,6 +31,8 @@ func instance() *lifecycle.Type {
 			}
 			return attributes
 		},
+		Use: addKeysToExternal, Entry: sshKeyEntry(),
+		Harms:  map[string]lifecycle.Harm{"stop": {Outage: true}, "resize": {Outage: true}},
 		Review: reviewInstance,
 		Check:  checkInstance,
 		Tasks:  map[string]lifecycle.Task{"start": startInstance, "stop": stopInstance, "resize": resizeInstance},

@@ -80,7 +80,7 @@ func resizeInstance(ctx context.Context, r *lifecycle.Run) error {
 	zone, _, _ := r.Ref().Split()
 	machineType := zone.Child("machineTypes", path.Base(r.Text("machine_type"))).URL()
 	live, err := r.Read(ctx)
-	if err != nil || fields.Same(live["machineType"], machineType) {
+	if err != nil || fields.Satisfies(live, object{"machineType": machineType}) {
 		return err
 	}
 	if err := stopInstance(ctx, r); err != nil {

@@ -3,6 +3,7 @@ package nodes
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -21,6 +22,9 @@ func reviewInstance(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 	changes := func(paths ...string) bool {
 		return slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool { return fields.Under(f.Path, paths...) })
 	}
+	proposal.LosesProtection = slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool {
+		return f.Path == "deletionProtection" && f.Old == true || strings.HasSuffix(f.Path, ".autoDelete") && f.New == true
+	})
 	links := lifecycle.Mapping(s.Links, wiring.AddExternalIP)
 	reserved := len(links) > 0 && wiring.AddressFor(s, links[0].Peer) != ""
 	unlinked := len(links) == 0 && s.Node.Attributes[wiring.LinkedIP] == true

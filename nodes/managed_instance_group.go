@@ -31,7 +31,8 @@ func managedInstanceGroup() *lifecycle.Type {
 		},
 		Varieties: []string{"instanceGroupManagers"},
 		Body:      managedGroupBody,
-		Kind: lifecycle.Kind{Updates: []lifecycle.Update{
+		Review:    reviewGroup,
+		Kind: lifecycle.Kind{RunsVMs: true, Shrinks: true, LosesData: func(object) (bool, string) { return true, lostVMs }, Updates: []lifecycle.Update{
 			// The policies go first, since they say how a new template is rolled out.
 			{Except: []string{"instanceTemplate", "targetSize", "namedPorts", "description", "distributionPolicy.zones"}, Send: lifecycle.Patch},
 			lifecycle.Setter("setInstanceTemplate", "instanceTemplate"),

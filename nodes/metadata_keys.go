@@ -66,11 +66,14 @@ func lines(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 }
 
+// linesOf returns a VM's SSH keys.
+func linesOf(vm object) []string {
+	return lines(fields.String(fields.Find(vm, "metadata.items", "key", sshKeysItem), "value"))
+}
+
 // metadataUpdate treats the lines of ssh-keys as a shared list, since
 // `gcloud compute ssh` adds its user's key there.
 func metadataUpdate() lifecycle.Update {
-	keysOf := func(vm object) object { return fields.Find(vm, "metadata.items", "key", sshKeysItem) }
-	linesOf := func(vm object) []string { return lines(fields.String(keysOf(vm), "value")) }
 	return lifecycle.Update{
 		Fields: []string{"metadata"},
 		Judge: func(change fields.Change, live object) lifecycle.Verdict {

@@ -30,7 +30,7 @@ func peering() *lifecycle.Type {
 			return &compute.NetworkPeering{Name: name, Network: peer, ExchangeSubnetRoutes: true}
 		},
 		Kind: lifecycle.Kind{
-			Keyed: true, Nested: true,
+			Keyed: true, Nested: true, Serves: true,
 			Insert: func(ref gcp.Ref, body object) gcp.Request {
 				return onNetwork(ref, "addPeering", object{"networkPeering": body})
 			},

@@ -15,7 +15,7 @@ import (
 )
 
 func route() *lifecycle.Type {
-	return &lifecycle.Type{Module: "compute.route", Locate: lifecycle.Global("routes"), Body: routeBody}
+	return &lifecycle.Type{Module: "compute.route", Locate: lifecycle.Global("routes"), Body: routeBody, Kind: lifecycle.Kind{Serves: true}}
 }
 
 func routeBody(s *lifecycle.Spec, _ gcp.Ref) any {

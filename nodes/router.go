@@ -15,7 +15,7 @@ func router() *lifecycle.Type {
 		Module: "compute.router",
 		Locate: lifecycle.Regional("routers"),
 		Body:   routerBody,
-		Kind: lifecycle.Kind{Updates: []lifecycle.Update{
+		Kind: lifecycle.Kind{Serves: true, Updates: []lifecycle.Update{
 			{Except: []string{"network", "nats.type", "encryptedInterconnectRouter"}, Send: lifecycle.Patch},
 		}},
 	}

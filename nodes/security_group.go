@@ -19,6 +19,7 @@ func securityGroup() *lifecycle.Type {
 	return &lifecycle.Type{
 		Module:  module,
 		Virtual: true,
+		Kind:    lifecycle.Kind{Serves: true},
 		Locate:  func(s *lifecycle.Spec) gcp.Ref { return s.Global().Child("securityGroups", groupTag(s)) },
 		Body: func(s *lifecycle.Spec, ref gcp.Ref) any {
 			rules := s.Items("rules")

@@ -13,7 +13,11 @@ import (
 
 // snapshot has only tasks that are called by name.
 func snapshot() *lifecycle.Type {
-	return &lifecycle.Type{Module: "compute.snapshot", Tasks: map[string]lifecycle.Task{"create": takeSnapshot, "delete": dropSnapshot}}
+	return &lifecycle.Type{
+		Module: "compute.snapshot",
+		Tasks:  map[string]lifecycle.Task{"create": takeSnapshot, "delete": dropSnapshot},
+		Harms:  map[string]lifecycle.Harm{"delete": {LosesData: true}},
+	}
 }
 
 // existingSnapshot is the lifecycle of a Snapshot node, which reads a snapshot

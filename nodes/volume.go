@@ -27,7 +27,7 @@ func volume() *lifecycle.Type {
 			}}
 		},
 		Kind: lifecycle.Kind{
-			LosesData: func(object) bool { return true },
+			LosesData: func(object) (bool, string) { return true, "" },
 			Updates: []lifecycle.Update{
 				lifecycle.Labels(),
 				{

@@ -38,7 +38,7 @@ func (c *Client) Describe(ctx context.Context) (Description, error) {
 	if err != nil {
 		return Description{}, callError(ctx, err)
 	}
-	return Description{Name: d.GetName(), Version: d.GetVersion(), Schema: d.GetSchema(), Rehearses: d.GetRehearses()}, nil
+	return Description{Name: d.GetName(), Version: d.GetVersion(), Schema: d.GetSchema(), Rehearses: d.GetRehearses(), Inspects: d.GetInspects()}, nil
 }
 
 // Validate implements [Plugin].

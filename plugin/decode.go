@@ -27,6 +27,8 @@ func (d *decoder) subject(wire *pluginpb.Subject) *Subject {
 		Generation:  int(wire.GetGeneration()),
 		Retired:     wire.GetRetired(),
 		Verbatim:    wire.GetVerbatim(),
+		Installed:   wire.GetInstalled(),
+		Defaults:    d.values(wire.GetDefaults()),
 	}
 	if wire.GetLink() != nil {
 		s.Link = new(d.link(wire.GetLink()))
@@ -77,6 +79,8 @@ func (d *decoder) proposal(wire *pluginpb.Proposal) Proposal {
 		Open: wire.GetOpen(), Claim: wire.GetClaim(), Clash: wire.GetClash(), Refused: wire.GetRefused(),
 		Gone: wire.GetGone(), CreateFirst: wire.GetCreateFirst(), Disruptive: wire.GetDisruptive(),
 		LosesData: wire.GetLosesData(), Keeps: wire.GetKeeps(), Provides: wire.GetProvides(), Public: wire.GetPublic(),
+		LosesProtection: wire.GetLosesProtection(), External: wire.GetExternal(),
+		Defaults: d.values(wire.GetDefaults()), NodeDefaults: d.values(wire.GetNodeDefaults()), Shared: d.values(wire.GetShared()),
 	}
 	p.Secrets = d.secrets
 	return p
@@ -85,11 +89,11 @@ func (d *decoder) proposal(wire *pluginpb.Proposal) Proposal {
 func (d *decoder) invocation(wire *pluginpb.Invocation) *Invocation {
 	call := &Invocation{
 		Operation: d.operation(wire.GetOperation()), Following: wire.GetFollowing(),
-		Settle: wire.GetSettle(), Attempt: int(wire.GetAttempt()),
+		Settle: wire.GetSettle(), ReadOnly: wire.GetReadOnly(), Attempt: int(wire.GetAttempt()),
 	}
 	call.Subject = *d.subject(wire.GetSubject())
 	if p := wire.GetPlanned(); p != nil {
-		call.Planned = &Planned{Action: Action(p.GetAction()), Fields: p.GetFields(), Disruptive: p.GetDisruptive()}
+		call.Planned = &Planned{Action: Action(p.GetAction()), Fields: p.GetFields(), Disruptive: p.GetDisruptive(), Shared: d.values(p.GetShared())}
 	}
 	return call
 }

@@ -38,6 +38,8 @@ func (e *encoder) subject(s *Subject) *pluginpb.Subject {
 		Generation:  int64(s.Generation),
 		Retired:     s.Retired,
 		Verbatim:    s.Verbatim,
+		Installed:   s.Installed,
+		Defaults:    e.values(s.Defaults),
 	}
 	if s.Link != nil {
 		wire.Link = e.link(*s.Link)
@@ -86,6 +88,8 @@ func (e *encoder) proposal(p Proposal) *pluginpb.Proposal {
 		Attributes: e.values(p.Attributes), TargetAttributes: e.values(p.TargetAttributes), Open: p.Open,
 		Claim: p.Claim, Clash: p.Clash, Refused: p.Refused,
 		Gone: p.Gone, CreateFirst: p.CreateFirst, Disruptive: p.Disruptive, LosesData: p.LosesData, Keeps: p.Keeps,
+		LosesProtection: p.LosesProtection, External: p.External,
+		Defaults: e.values(p.Defaults), NodeDefaults: e.values(p.NodeDefaults), Shared: e.values(p.Shared),
 		Provides: p.Provides, Secrets: p.Secrets, Public: p.Public,
 	}
 }
@@ -93,11 +97,11 @@ func (e *encoder) proposal(p Proposal) *pluginpb.Proposal {
 func (e *encoder) invocation(call *Invocation) *pluginpb.Invocation {
 	wire := &pluginpb.Invocation{
 		Subject: e.subject(&call.Subject), Following: call.Following,
-		Settle: call.Settle, Attempt: int64(call.Attempt),
+		Settle: call.Settle, ReadOnly: call.ReadOnly, Attempt: int64(call.Attempt),
 	}
 	wire.Operation = e.operation(call.Operation)
 	if p := call.Planned; p != nil {
-		wire.Planned = &pluginpb.Planned{Action: pluginpb.Action(p.Action), Fields: p.Fields, Disruptive: p.Disruptive}
+		wire.Planned = &pluginpb.Planned{Action: pluginpb.Action(p.Action), Fields: p.Fields, Disruptive: p.Disruptive, Shared: e.values(p.Shared)}
 	}
 	return wire
 }

@@ -14,6 +14,9 @@ type Invocation struct {
 	// Settle asks only to finish what the memo shows to be in flight, and then
 	// to clear [Changes.Pending]. Operation is the one that was interrupted.
 	Settle bool
+	// ReadOnly, with Settle, forbids any change: no plan has been confirmed yet.
+	// What reading cannot settle stays pending, and the plugin's plan covers it.
+	ReadOnly bool
 	// Attempt is 0 the first time, and counts the retries.
 	Attempt int
 }
@@ -26,6 +29,10 @@ type Planned struct {
 	// Fields are the paths that an update may change.
 	Fields     []string
 	Disruptive bool
+	// Shared is given to the unlink of a relationship whose ends both stay, and
+	// holds entries that it must leave. If it then keeps its memo, the
+	// relationship stays on record until its source has been updated.
+	Shared Values
 }
 
 // Changes are edits to the engine's record of a subject. Each map is applied

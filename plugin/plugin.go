@@ -60,6 +60,9 @@ type Description struct {
 	// Rehearses promises that the plugin touches nothing real while
 	// [Environment.SandboxURL] is set.
 	Rehearses bool
+	// Inspects promises that the plugin honours [Invocation.ReadOnly] and
+	// [GoalOperate]. One that does not is sent neither.
+	Inspects bool
 }
 
 // Level is the weight of a log line or a diagnostic.

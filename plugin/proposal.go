@@ -12,6 +12,9 @@ const (
 	GoalReplace
 	// GoalDelete asks whether the subject may go. The answer needs no network.
 	GoalDelete
+	// GoalOperate asks what the subject's only operation, which a workflow calls
+	// by name, would stop or lose. The answer needs no network.
+	GoalOperate
 )
 
 // Action is what a run does to a subject.
@@ -81,10 +84,23 @@ type Proposal struct {
 	// CreateFirst, with ActionReplace, keeps the present object until whatever
 	// depends on it has moved to the new one.
 	CreateFirst bool
-	Disruptive  bool // it stops a machine
-	LosesData   bool
+	// Disruptive says that the action stops a machine, or something else that serves.
+	Disruptive bool
+	LosesData  bool
+	// LosesProtection says that the action lifts a guard against deletion.
+	LosesProtection bool
 	// Keeps, with ActionDelete, says that the object is released and stays.
 	Keeps bool
+	// External says that the instance only uses an object that exists already.
+	External bool
+
+	// Defaults are settings that the plugin took from its surroundings, such as a
+	// zone. The engine keeps them, by key, for [Subject.Defaults]. NodeDefaults
+	// hold for this node only, and win.
+	Defaults, NodeDefaults Values
+	// Shared is what the instance's object should hold in the lists that its
+	// relationships write too. The engine passes it on as [Planned.Shared].
+	Shared Values
 
 	// Provides names the secrets that the action will set.
 	Provides []string

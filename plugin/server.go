@@ -36,7 +36,7 @@ func guarded[T any](call func() (T, error)) (result T, err error) {
 
 func (s *server) Describe(ctx context.Context, _ *pluginpb.DescribeRequest) (*pluginpb.Description, error) {
 	d, err := s.plugin.Describe(ctx)
-	return &pluginpb.Description{Name: d.Name, Version: d.Version, Schema: d.Schema, Rehearses: d.Rehearses}, err
+	return &pluginpb.Description{Name: d.Name, Version: d.Version, Schema: d.Schema, Rehearses: d.Rehearses, Inspects: d.Inspects}, err
 }
 
 func (s *server) Validate(ctx context.Context, wire *pluginpb.Subject) (*pluginpb.Proposal, error) {

@@ -35,6 +35,11 @@ type Subject struct {
 	// Retired are the claims of the instance's earlier objects that still
 	// exist. A new object must not take their names.
 	Retired []string
+	// Installed says that the subject comes from the blueprint as it was last
+	// installed. Defaults, from the proposals of that install, then take the
+	// place of the plugin's surroundings.
+	Installed bool
+	Defaults  Values
 	// Secrets are the strings in this subject that are, or contain, a secret.
 	Secrets []string
 	// Verbatim are texts that came from secrets or attributes and hold a brace.

@@ -31,7 +31,8 @@ func securityGroup() *lifecycle.Effect {
 			return setTags(b, wiring.Union(tagsOf(b.Live), fields.Texts(b.Entry["tags"])...))
 		},
 		Remove: func(b lifecycle.Binding) []gcp.Request {
-			return setTags(b, wiring.Without(tagsOf(b.Live), fields.Texts(b.Entry["tags"])...))
+			leaving := wiring.Without(fields.Texts(b.Entry["tags"]), tagsOf(b.Wanted)...)
+			return setTags(b, wiring.Without(tagsOf(b.Live), leaving...))
 		},
 	}
 }

@@ -25,7 +25,7 @@ func (s *session) changeStored(ctx context.Context, end ending, makePlan func(co
 	if err := s.openStored(ctx, changing); err != nil {
 		return err
 	}
-	if err := s.settle(ctx); err != nil {
+	if err := s.settle(ctx, false); err != nil {
 		return err
 	}
 	plan, err := makePlan(ctx)
@@ -35,41 +35,51 @@ func (s *session) changeStored(ctx context.Context, end ending, makePlan func(co
 	return s.carryOut(ctx, plan, end)
 }
 
-// settle finishes what an interrupted run had in flight. That was confirmed
-// then, so nothing is asked now.
-func (s *session) settle(ctx context.Context) error {
+// recoverRun finds out, by reading, what became of the changes that an interrupted
+// run had in flight. It returns the plan for those that reading cannot settle, if any.
+func (s *session) recoverRun(ctx context.Context, removing bool) (*engine.Plan, error) {
 	count := s.engine.Unsettled()
 	if count == 0 {
-		return nil
+		return nil, nil
 	}
-	// A request is repeated without its sealed values, which suits only what is about to go.
-	if s.engine.Sealed() && s.command != "uninstall" {
-		return engine.ErrSealed
+	// Sealed values cannot be compared, which suits only what is about to go.
+	if s.engine.Sealed() && !removing {
+		return nil, engine.ErrSealed
 	}
-	s.note("Finishing %s that an interrupted run left in flight.", plural(count, "change"))
-	plan, err := s.engine.PlanSettling()
-	if err != nil {
+	s.note("Checking %s that an interrupted run left in flight.", plural(count, "change"))
+	ctx, cancel := s.untilStopped(ctx)
+	defer cancel()
+	return s.engine.Recover(ctx)
+}
+
+// settle is recoverRun for a command that changes things, and so can finish the rest.
+func (s *session) settle(ctx context.Context, removing bool) error {
+	plan, err := s.recoverRun(ctx, removing)
+	if err != nil || plan == nil || len(plan.Changes) == 0 {
 		return err
+	}
+	if err := s.agree(plan); err != nil {
+		return declined{err}
 	}
 	if report, err := s.apply(ctx, plan); err != nil || !report.Succeeded() {
 		return s.printEnd(report, err, nil)
 	}
+	s.changed = true
 	return nil
 }
 
+// declined is a plan that the user did not agree to.
+type declined struct{ error }
+
+func (d declined) Unwrap() error { return d.error }
+
 // carryOut shows a plan, asks, applies it and reports.
 func (s *session) carryOut(ctx context.Context, plan *engine.Plan, end ending) error {
-	asks := len(plan.Changes) > 0 && !s.flags.yes && !s.flags.rehearsal()
-	if len(plan.Changes) > 0 && (!s.flags.json || (asks && interactive())) {
-		s.printPlan(s.log, plan, asks || s.flags.verbose)
+	if end.rollback && len(plan.Changes) > 0 {
+		plan.Notes = append(plan.Notes, "If the run fails, what it has created is deleted again.")
 	}
-	if len(plan.Refusals) > 0 {
-		return plan.Refusals
-	}
-	if asks {
-		if err := s.confirm(); err != nil {
-			return err
-		}
+	if err := s.agree(plan); err != nil {
+		return err
 	}
 	report, err := s.apply(ctx, plan)
 	var outputs engine.Outputs
@@ -87,15 +97,37 @@ func (s *session) carryOut(ctx context.Context, plan *engine.Plan, end ending) e
 	return err
 }
 
+// agree shows a plan, and fails unless it may go ahead.
+func (s *session) agree(plan *engine.Plan) error {
+	asks := len(plan.Changes) > 0 && !s.flags.yes && !s.flags.rehearsal()
+	switch s.showPlan(plan, asks); {
+	case len(plan.Refusals) > 0:
+		return plan.Refusals
+	case asks:
+		return s.confirm()
+	}
+	return nil
+}
+
+func (s *session) showPlan(plan *engine.Plan, asks bool) {
+	if s.flags.json {
+		s.printPlanEvent(plan)
+	}
+	if !s.flags.json || (asks && interactive()) {
+		s.printPlan(s.log, plan, asks || s.flags.verbose)
+	}
+}
+
 func (s *session) rollBack(ctx context.Context, failed *engine.Plan) error {
 	s.note("Rolling back what this run made.")
-	if err := s.settle(ctx); err != nil {
+	if err := s.settle(ctx, true); err != nil {
 		return err
 	}
 	plan, err := s.engine.PlanRollback(ctx, failed)
 	if err != nil {
 		return err
 	}
+	s.showPlan(plan, false) // it was agreed to along with the run
 	report, err := s.apply(ctx, plan)
 	if err != nil || !report.Succeeded() {
 		return s.printEnd(report, err, nil)
@@ -105,9 +137,9 @@ func (s *session) rollBack(ctx context.Context, failed *engine.Plan) error {
 }
 
 func (s *session) apply(ctx context.Context, plan *engine.Plan) (*engine.Report, error) {
-	if s.log.terminal && !s.flags.json && plan.Steps() > 0 {
+	if s.log.terminal && !s.flags.json && len(plan.Changes) > 0 {
 		plain := s.display
-		live := s.newLiveDisplay(plan.Steps())
+		live := s.newLiveDisplay(len(plan.Changes))
 		s.display = live
 		defer func() {
 			live.close()
@@ -146,6 +178,9 @@ func (s *session) confirm() error {
 		}
 	case <-s.stop:
 		s.log.raw("\n")
+	}
+	if s.changed {
+		return errors.New("cancelled; nothing more was changed")
 	}
 	return errors.New("cancelled; nothing was changed")
 }

@@ -33,7 +33,7 @@ func plannedConditions(plan *engine.Plan) map[string]picture.Condition {
 		slices.SortStableFunc(own, func(a, b engine.Change) int { return cmp.Compare(b.Action, a.Action) })
 		actions := make([]string, len(own))
 		for i, change := range own {
-			actions[i] = "to " + change.Action.String()
+			actions[i] = "to " + change.Verb()
 		}
 		conditions[node] = picture.Condition{
 			Type: own[0].Type, Instances: plan.Instances[node], Note: countWords(actions, plan.Instances[node] > 1),

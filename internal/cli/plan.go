@@ -75,13 +75,16 @@ func (s *session) planLoaded(ctx context.Context, l loaded, need access, f conve
 	if err := s.open(ctx, need); err != nil {
 		return nil, err
 	}
+	s.engine.UseCredentials(l.inputs)
+	var first *engine.Plan
+	var err error
 	if need == changing {
-		s.engine.UseCredentials(l.inputs)
-		if err := s.settle(ctx); err != nil {
-			return nil, err
-		}
-	} else if count := s.engine.Unsettled(); count > 0 {
-		s.note("An interrupted run left %s in flight, which install will finish first.", plural(count, "change"))
+		err = s.settle(ctx, false)
+	} else {
+		first, err = s.recoverRun(ctx, false)
+	}
+	if err != nil {
+		return nil, err
 	}
 	planning, cancel := s.untilStopped(ctx)
 	defer cancel()
@@ -91,6 +94,9 @@ func (s *session) planLoaded(ctx context.Context, l loaded, need access, f conve
 	}
 	if err != nil {
 		return nil, err
+	}
+	if first != nil {
+		plan.Changes = append(first.Changes, plan.Changes...)
 	}
 	plan.Warnings = slices.Concat(l.diagnostics, plan.Warnings, s.secrets.misspelt()).Sorted()
 	return plan, nil
@@ -105,13 +111,15 @@ func (s *session) printPlanResult(plan *engine.Plan, err error) error {
 	}
 	found := slices.Concat(plan.Warnings, plan.Refusals)
 	if s.flags.json {
-		if err := s.out.json(s.planJSON(plan.Changes, found), true); err != nil {
+		if err := s.out.json(s.planJSON(plan, found), true); err != nil {
 			return err
 		}
 		s.printDiagnostics(errorsOf(found))
 	} else {
 		s.printDiagnostics(plan.Warnings)
-		s.printPlan(s.out, plan, true)
+		if s.printPlan(s.out, plan, true); len(plan.Changes)+len(plan.Refusals) == 0 {
+			s.out.linef("No changes: the deployment is as the blueprint says.")
+		}
 		s.printDiagnostics(plan.Refusals)
 	}
 	if found.HasErrors() {

@@ -1,29 +1,46 @@
 package cli
 
 import (
+	"time"
+
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 type planJSON struct {
+	Inputs      []inputJSON      `json:"inputs"`
+	Counts      map[string]int   `json:"counts"`
 	Changes     []changeJSON     `json:"changes"`
 	Diagnostics []diagnosticJSON `json:"diagnostics"`
 }
 
+type inputJSON struct {
+	Name        string `json:"name"`
+	Old         any    `json:"old"`
+	New         any    `json:"new"`
+	Hidden      bool   `json:"hidden,omitempty"`
+	ToDefault   bool   `json:"to_default,omitempty"`
+	Environment bool   `json:"environment,omitempty"`
+}
+
 type changeJSON struct {
-	Node        string      `json:"node"`
-	Instance    string      `json:"instance"`
-	Type        string      `json:"type"`
-	Action      string      `json:"action"`
-	Resource    string      `json:"resource,omitempty"`
-	Reasons     []string    `json:"reasons,omitempty"`
-	Fields      []fieldJSON `json:"fields"`
-	Drift       bool        `json:"drift,omitempty"`
-	CreateFirst bool        `json:"create_first,omitempty"`
-	Disruptive  bool        `json:"disruptive,omitempty"`
-	LosesData   bool        `json:"loses_data,omitempty"`
-	Keeps       bool        `json:"keeps,omitempty"`
+	Node            string      `json:"node"`
+	Instance        string      `json:"instance"`
+	Type            string      `json:"type"`
+	Action          string      `json:"action"`
+	Verb            string      `json:"verb"`
+	Operation       string      `json:"operation,omitempty"`
+	Resource        string      `json:"resource,omitempty"`
+	Reasons         []string    `json:"reasons,omitempty"`
+	Fields          []fieldJSON `json:"fields"`
+	Drift           bool        `json:"drift,omitempty"`
+	CreateFirst     bool        `json:"create_first,omitempty"`
+	Disruptive      bool        `json:"disruptive,omitempty"`
+	LosesData       bool        `json:"loses_data,omitempty"`
+	Keeps           bool        `json:"keeps,omitempty"`
+	External        bool        `json:"external,omitempty"`
+	LosesProtection bool        `json:"loses_protection,omitempty"`
 }
 
 type fieldJSON struct {
@@ -36,18 +53,34 @@ type fieldJSON struct {
 	Reason   string `json:"reason,omitempty"`
 }
 
-func (a *app) planJSON(changes []engine.Change, found blueprint.Diagnostics) planJSON {
-	described := planJSON{Changes: make([]changeJSON, len(changes)), Diagnostics: a.diagnosticsJSON(found)}
-	for i, change := range changes {
-		described.Changes[i] = a.changeJSON(change)
+func (a *app) planJSON(plan *engine.Plan, found blueprint.Diagnostics) planJSON {
+	described := planJSON{Inputs: []inputJSON{}, Counts: countChanges(plan), Changes: []changeJSON{}, Diagnostics: a.diagnosticsJSON(found)}
+	for _, c := range plan.Inputs {
+		described.Inputs = append(described.Inputs, inputJSON{c.Name, a.out.shown(c.Old), a.out.shown(c.New), c.Hidden, c.ToDefault, c.Environment})
+	}
+	for _, change := range plan.Changes {
+		described.Changes = append(described.Changes, a.changeJSON(change))
 	}
 	return described
+}
+
+// printPlanEvent is how a changing command shows its plan with --json.
+func (a *app) printPlanEvent(plan *engine.Plan) {
+	for _, note := range plan.Notes {
+		a.note("%s", note)
+	}
+	_ = a.log.json(struct { // shown values always encode
+		Time  time.Time `json:"time"`
+		Event string    `json:"event"`
+		planJSON
+	}{time.Now(), "plan", a.planJSON(plan, plan.Refusals)}, false)
 }
 
 func (a *app) changeJSON(c engine.Change) changeJSON {
 	described := changeJSON{
 		Node: c.Node, Instance: c.Instance, Type: c.Type, Action: c.Action.String(), Resource: a.hidden.Redact(c.Resource),
 		Fields: []fieldJSON{}, Drift: c.Drift, CreateFirst: c.CreateFirst, Disruptive: c.Disruptive, LosesData: c.LosesData, Keeps: c.Keeps,
+		Verb: c.Verb(), Operation: c.Operation, External: c.External, LosesProtection: c.LosesProtection,
 	}
 	for _, reason := range c.Reasons {
 		described.Reasons = append(described.Reasons, a.hidden.Redact(reason))

@@ -16,42 +16,18 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// look is how a kind of change is drawn.
-type look struct {
-	sign, verb string
-	color      color.Attribute
-}
-
-func lookOf(c engine.Change) look {
-	switch {
-	case c.Operation != "":
-		return look{">", "run", color.FgCyan}
-	case c.Action == plugin.ActionCreate:
-		return look{"+", "create", color.FgGreen}
-	case c.Action == plugin.ActionUpdate:
-		return look{"~", "update", color.FgYellow}
-	case c.Action == plugin.ActionReplace:
-		return look{"±", "replace", color.FgMagenta}
-	case c.Keeps:
-		return look{"-", "release", color.FgBlue}
-	default:
-		return look{"-", "delete", color.FgRed}
-	}
-}
-
 // printPlan writes a plan for people. Instances of a node that change alike are
 // shown once. What new objects are made with is shown only in full.
 func (a *app) printPlan(p *printer, plan *engine.Plan, full bool) {
-	if len(plan.Changes) == 0 {
-		if len(plan.Refusals) == 0 {
-			p.linef("No changes: the deployment is as the blueprint says.")
-		}
-		return
-	}
-	counts, provisional := map[string]int{}, provisionalIDs(plan)
-	width := maxValueWidth
+	provisional, width := provisionalIDs(plan), maxValueWidth
 	if a.flags.verbose {
 		width = math.MaxInt
+	}
+	for _, input := range plan.Inputs {
+		printInput(p, input, width)
+	}
+	if len(plan.Changes) == 0 {
+		return
 	}
 	details := func(c engine.Change) []string {
 		lines := detailLines(p, c, full, width)
@@ -67,17 +43,27 @@ func (a *app) printPlan(p *printer, plan *engine.Plan, full bool) {
 			alike++
 		}
 		printChange(p, changes[:alike], lines)
-		counts[lookOf(first).verb] += alike
 		changes = changes[alike:]
 	}
-	var parts []string
-	for _, verb := range []string{"create", "update", "replace", "delete", "release", "run"} {
-		if counts[verb] > 0 {
-			parts = append(parts, fmt.Sprintf("%d to %s", counts[verb], verb))
-		}
+	for _, note := range plan.Notes {
+		p.linef("%s", p.clean(note))
 	}
 	p.linef("%s", p.clean(a.whereTo(plan)))
-	p.linef("%s %s.", p.paint(color.Bold, "Plan:"), strings.Join(parts, ", "))
+	p.linef("%s %s.", p.paint(color.Bold, "Plan:"), listCounts(countChanges(plan), func(v verb) string { return "to " + v.name }))
+}
+
+func printInput(p *printer, input engine.InputChange, width int) {
+	what, note := "input", ""
+	before, after := brief(p, input.Old, input.New, width)
+	if input.Hidden {
+		before, after = "(hidden)", "(hidden)"
+	}
+	if input.ToDefault {
+		note = " (its default)"
+	} else if input.Environment {
+		what, note = "default", " (from the environment)"
+	}
+	p.linef("%s %s: %s → %s%s", p.paint(color.FgYellow, "~ "+what), p.clean(input.Name), before, after, note)
 }
 
 // whereTo says which deployment and projects a plan changes.
@@ -115,7 +101,7 @@ func sameHeading(a, b engine.Change) bool {
 }
 
 func printChange(p *printer, alike []engine.Change, lines []string) {
-	c, style := alike[0], lookOf(alike[0])
+	c, style := alike[0], verbOf(alike[0].Verb())
 	name := c.Instance
 	if len(alike) > 1 || c.New {
 		name = c.Node
@@ -123,7 +109,11 @@ func printChange(p *printer, alike []engine.Change, lines []string) {
 	if len(alike) > 1 {
 		name += fmt.Sprintf(" ×%d", len(alike))
 	}
-	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.verb+" "+c.Operation)), p.clean(name), shortType(c.Type))
+	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.name+" "+c.Operation)), p.clean(name), shortType(c.Type))
+	outage := "outage"
+	if c.Machine {
+		outage = "stops the VM"
+	}
 	for _, flag := range []struct {
 		set   bool
 		text  string
@@ -131,8 +121,9 @@ func printChange(p *printer, alike []engine.Change, lines []string) {
 	}{
 		{c.Drift, "drift", color.FgCyan},
 		{c.CreateFirst, "the new one is made first", color.Faint},
-		{c.Disruptive, "stops the VM", color.FgYellow},
+		{c.Disruptive, outage, color.FgYellow},
 		{c.LosesData, "loses data", color.FgRed},
+		{c.LosesProtection, "loses protection", color.FgRed},
 		{c.Keeps, "it stays in the cloud", color.Faint},
 	} {
 		if flag.set {

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -41,30 +40,10 @@ func (s *session) printEnd(report *engine.Report, err error, outputs map[string]
 
 // resumption names the command that finishes this one.
 func (s *session) resumption() string {
-	switch s.command {
-	case "scale":
-		return "scale with --to"
-	case "run":
+	if s.command == "run" {
 		return "the workflow"
-	default:
-		return s.command
 	}
-}
-
-// tally counts the steps that were done, by verb.
-func tally(report *engine.Report) string {
-	counts := map[string]int{}
-	for _, done := range report.Done {
-		counts[done.Verb]++
-	}
-	var parts []string
-	for _, verb := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, fmt.Sprintf("%d %s", counts[verb], wordsFor(verb).done))
-	}
-	if len(parts) == 0 {
-		return "nothing changed"
-	}
-	return strings.Join(parts, ", ")
+	return s.command
 }
 
 func (s *session) printReport(report *engine.Report, completed bool) {
@@ -77,27 +56,35 @@ func (s *session) printReport(report *engine.Report, completed bool) {
 		p.list("Skipped in this rehearsal:", ",", some(names))
 	}
 	s.printFailures("warning:", color.FgYellow, report.Ignored)
+	ended := map[engine.Status][]string{}
+	for _, change := range report.Changes {
+		ended[change.Status] = append(ended[change.Status], change.Instance)
+	}
 	if completed && report.Succeeded() {
-		if len(report.Done) == 0 {
+		if len(report.Changes) == 0 {
 			p.linef("No changes.")
 			return
 		}
-		p.linef("%s %s in %s.", p.paint(color.FgGreen, "Done:"), tally(report), seconds(report.Elapsed))
+		tally := listCounts(countDone(report), func(v verb) string { return v.done })
+		if left := len(ended[engine.StatusLeft]); left > 0 {
+			tally = strings.TrimPrefix(fmt.Sprintf("%s, %d left in the state", tally, left), ", ")
+		}
+		p.linef("%s %s in %s.", p.paint(color.FgGreen, "Done:"), tally, seconds(report.Elapsed))
 		s.printLongest(report.Longest)
 		return
 	}
 	s.printFailures("error:", color.FgRed, report.Failed)
-	counts := fmt.Sprintf("%d done, %d failed, %d not started", len(report.Done), len(report.Failed), len(report.NotStarted))
-	if len(report.Interrupted) > 0 {
-		counts += fmt.Sprintf(", %d interrupted", len(report.Interrupted))
+	counts := fmt.Sprintf("%d done, %d failed, %d not started", len(ended[engine.StatusDone]), len(ended[engine.StatusFailed]), len(ended[engine.StatusNotStarted]))
+	if count := len(ended[engine.StatusInterrupted]); count > 0 {
+		counts += fmt.Sprintf(", %d interrupted", count)
 	}
 	p.linef("%s %s.", p.paint(color.FgRed, "Incomplete:"), counts)
 	for _, group := range []struct {
-		title    string
-		outcomes []engine.Outcome
-	}{{"Done", report.Done}, {"Interrupted", report.Interrupted}, {"Not started", report.NotStarted}} {
-		if len(group.outcomes) > 0 {
-			p.list("  "+group.title+":", ",", some(instanceNames(group.outcomes)))
+		title  string
+		status engine.Status
+	}{{"Done", engine.StatusDone}, {"Interrupted", engine.StatusInterrupted}, {"Not started", engine.StatusNotStarted}} {
+		if names := ended[group.status]; len(names) > 0 {
+			p.list("  "+group.title+":", ",", some(slices.Compact(names)))
 		}
 	}
 	if completed {

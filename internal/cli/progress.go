@@ -16,21 +16,6 @@ type display interface {
 	show(engine.Event)
 }
 
-// words are the forms of a step's verb.
-type words struct{ doing, done string }
-
-func wordsFor(verb string) words {
-	switch verb {
-	case "run":
-		return words{"running", "ran"}
-	case "forget":
-		return words{"forgetting", "forgotten"}
-	default:
-		stem := strings.TrimSuffix(verb, "e")
-		return words{stem + "ing", stem + "ed"}
-	}
-}
-
 // plainDisplay writes one line for each event, as text or JSON.
 type plainDisplay struct{ *app }
 
@@ -43,6 +28,7 @@ type eventJSON struct {
 	Node      string    `json:"node,omitempty"`
 	Instance  string    `json:"instance,omitempty"`
 	Step      string    `json:"step,omitempty"`
+	Verb      string    `json:"verb,omitempty"`
 	Target    string    `json:"target,omitempty"`
 	Operation string    `json:"operation,omitempty"`
 	Message   string    `json:"message,omitempty"`
@@ -60,7 +46,7 @@ func (d plainDisplay) show(e engine.Event) {
 	}
 	if d.flags.json {
 		event := eventJSON{
-			Time: e.Time, Event: string(e.Kind), Node: e.Node, Instance: e.Instance, Step: e.Verb, Target: e.Target,
+			Time: e.Time, Event: string(e.Kind), Node: e.Node, Instance: e.Instance, Step: e.Verb, Verb: e.Change, Target: e.Target,
 			Operation: e.Operation, Message: e.Message, Seconds: e.Elapsed.Seconds(),
 		}
 		if e.Message != "" {
@@ -74,18 +60,18 @@ func (d plainDisplay) show(e engine.Event) {
 
 // repeatsStep reports progress that says no more than the start of its step did.
 func repeatsStep(e engine.Event) bool {
-	return e.Kind == engine.Waiting && strings.HasPrefix(e.Message, wordsFor(e.Verb).doing+" ")
+	return e.Kind == engine.Waiting && strings.HasPrefix(e.Message, verbOf(e.Verb).doing+" ")
 }
 
 func (a *app) printEvent(e engine.Event) {
 	p := a.log
-	with := func(word string) string { return strings.TrimSpace(word + " " + e.Target) }
+	doing, done := wordsFor(e.Step)
 	text := p.clean(e.Message)
 	switch e.Kind {
 	case engine.Started:
-		text = with(wordsFor(e.Verb).doing)
+		text = doing
 	case engine.Finished:
-		text = fmt.Sprintf("%s in %s", p.paint(color.FgGreen, with(wordsFor(e.Verb).done)), seconds(e.Elapsed))
+		text = fmt.Sprintf("%s in %s", p.paint(color.FgGreen, done), seconds(e.Elapsed))
 	case engine.Failed:
 		text = p.paint(color.FgRed, "failed: ") + text
 	case engine.Operating:

@@ -71,7 +71,9 @@ func (d *liveDisplay) show(e engine.Event) {
 		if e.Kind == engine.Failed || d.total <= maxListedSteps {
 			d.printEvent(e)
 		}
-		d.bar.Increment()
+		if e.EndsChange {
+			d.bar.Increment()
+		}
 	case engine.Logged, engine.Retrying:
 		if e.Level > plugin.LevelDebug || d.flags.verbose {
 			d.printEvent(e)
@@ -85,7 +87,7 @@ func (d *liveDisplay) track(e engine.Event) {
 	now := d.running[e.Step]
 	switch {
 	case e.Kind == engine.Started:
-		d.running[e.Step] = &activity{Step: e.Step, began: e.Time, operation: wordsFor(e.Verb).doing}
+		d.running[e.Step] = &activity{Step: e.Step, began: e.Time, operation: verbOf(e.Word).doing}
 	case now == nil:
 	case e.Kind == engine.Operating:
 		now.operation, now.detail = e.Operation, ""

@@ -41,6 +41,8 @@ type session struct {
 	engine  *engine.Engine
 	// display shows the events of the run in progress.
 	display display
+	// changed says that the command has already carried out a plan.
+	changed bool
 }
 
 // inSession makes a command's body of a function that needs a session.

@@ -5,6 +5,8 @@ import (
 	"errors"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/engine"
 )
 
 func (a *app) uninstallCommand() *cobra.Command {
@@ -29,7 +31,9 @@ func (s *session) uninstall(ctx context.Context, ignoreFailure bool) error {
 	if len(s.engine.Records()) == 0 {
 		s.note("Nothing to do: %s.", s.absence())
 	}
-	if err := s.settle(ctx); err != nil && (!ignoreFailure || !errors.Is(err, exitFailure)) {
+	// With ignoreFailure, the operations meet the same failure again, and go past it.
+	err := s.settle(ctx, true)
+	if _, refused := errors.AsType[declined](err); err != nil && (!ignoreFailure || refused || errors.Is(err, engine.ErrInterrupted)) {
 		return err
 	}
 	plan, err := s.engine.PlanUninstall(ctx, ignoreFailure)

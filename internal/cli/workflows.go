@@ -120,7 +120,7 @@ func (p parameters) execution(ordered bool, passes ...engine.Pass) engine.Execut
 }
 
 func (s *session) execute(ctx context.Context, x engine.Execution) error {
-	return s.changeStored(ctx, ending{}, func(context.Context) (*engine.Plan, error) { return s.engine.PlanExecution(x) })
+	return s.changeStored(ctx, ending{}, func(ctx context.Context) (*engine.Plan, error) { return s.engine.PlanExecution(ctx, x) })
 }
 
 func (a *app) runCommand() *cobra.Command {
@@ -156,7 +156,7 @@ func (s *session) runWorkflow(ctx context.Context, name string, values map[strin
 		}
 		return builtin.run(ctx, s, p)
 	}
-	return s.changeStored(ctx, ending{}, func(context.Context) (*engine.Plan, error) {
+	return s.changeStored(ctx, ending{}, func(ctx context.Context) (*engine.Plan, error) {
 		declared, err := s.engine.Workflows()
 		if err != nil {
 			return nil, err
@@ -181,7 +181,7 @@ func (s *session) runWorkflow(ctx context.Context, name string, values map[strin
 		}
 		x := p.execution(false, pass)
 		x.Types, x.Serial = w.NodeTypes, true
-		return s.engine.PlanExecution(x)
+		return s.engine.PlanExecution(ctx, x)
 	})
 }
 

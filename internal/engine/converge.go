@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // ErrSealed reports a state whose secrets cannot be read, where they are needed.
@@ -59,7 +59,8 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	}
 	p, err := e.examine(ctx, c)
 	if err == nil {
-		if c.renamed = p.renames(c.recorded); len(c.renamed) > 0 {
+		c.renamed = p.renames(c.recorded)
+		if learnt := c.revision.takeDefaults(p.defaults); learnt || len(c.renamed) > 0 {
 			p, err = e.examine(ctx, c)
 		}
 	}
@@ -75,12 +76,18 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	if err := r.planDepartures(ctx, p, c.recorded); err != nil {
 		return nil, err
 	}
-	r.schedule(p, c.Rolling)
+	r.rolling, r.finishesScaling = c.Rolling, p.scope == nil
 	r.prepare = func(d *draft) error { return r.recordTarget(d, c) }
-	return &Plan{
-		Changes: r.changes(), Instances: c.world.counts(c.revision.model),
-		Warnings: p.findings(blueprint.SeverityError), Refusals: p.refusals.Sorted(), run: r,
-	}, nil
+	plan := &Plan{Changes: r.schedule(p), Instances: c.world.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
+	plan.Refusals = p.refusals.Sorted()
+	if last, err := e.currentRevision(); err == nil {
+		inputs, warnings := c.revision.inputChanges(last)
+		plan.Inputs, plan.Warnings = inputs, append(plan.Warnings, warnings...)
+		if slices.ContainsFunc(plan.Changes, func(c Change) bool { return c.Action == plugin.ActionReplace }) {
+			plan.Inputs = append(plan.Inputs, c.revision.defaultChanges(last)...)
+		}
+	}
+	return plan, nil
 }
 
 // examine expands the model and plans each instance.
@@ -89,6 +96,7 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 		return nil, c.diagnostics.Sorted()
 	}
 	p := e.newPlanner(c.world)
+	p.rolling = c.Rolling > 0
 	forced, err := c.world.named(c.Replace)
 	if err != nil {
 		return nil, err
@@ -184,12 +192,10 @@ func (r *run) recordTarget(d *draft, c *convergence) error {
 	if err := c.revision.store(d); err != nil {
 		return err
 	}
-	if before.Revision != c.revision.id || before.BlueprintDir != c.revision.model.Dir || !maps.Equal(before.Scaled, c.scaled) {
-		after := d.deployment()
-		after.Revision, after.BlueprintDir, after.Scaled = c.revision.id, c.revision.model.Dir, c.scaled
-	}
-	if !slices.Equal(before.Forgotten, c.forgotten) {
-		d.deployment().Forgotten = c.forgotten
+	after := before
+	after.Revision, after.BlueprintDir, after.Forgotten = c.revision.id, c.revision.model.Dir, c.forgotten
+	if after.Scaled, after.Defaults = c.scaled, c.revision.defaults; !sameJSON(before, after) {
+		d.Deployment = &after
 	}
 	for _, i := range c.world.instances {
 		if d.base.Instances[i.key] == nil {

@@ -34,12 +34,10 @@ func (e *Engine) PlanForget(names []string) (*Plan, error) {
 	r.onlyRemoves = true
 	plan := &Plan{run: r}
 	for _, i := range leaving {
-		plan.Changes = append(plan.Changes, Change{
-			Node: i.node.Name, Instance: i.key, Type: i.node.Types[0],
-			Action: plugin.ActionDelete, Keeps: true, Resource: e.ledger.instance(i.key).Claim,
-		})
+		change := i.newChange()
+		change.Action, change.Keeps, change.Resource = plugin.ActionDelete, true, e.ledger.instance(i.key).Claim
 		wholeNode := !i.isRetired() && lost[i.node.Name] == len(recorded.byNode[i.node.Name])
-		r.addStep(i.step("forget"), func(ctx context.Context) error {
+		r.addStep(plan.addChange(change, i.step("forget")), func(ctx context.Context) error {
 			return e.ledger.edit(func(d *draft) { forget(d, i, wholeNode) })(ctx)
 		})
 	}

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/state"
@@ -16,6 +17,9 @@ func (e *Engine) PlanUninstall(ctx context.Context, ignoreFailure bool) (*Plan, 
 		return nil, err
 	}
 	plan.run.ignoreFailure, plan.run.final = ignoreFailure, true
+	if current, err := e.currentRevision(); err == nil {
+		plan.Inputs, _ = current.inputChanges(current)
+	}
 	return plan, nil
 }
 
@@ -50,14 +54,16 @@ func (e *Engine) planRemoval(ctx context.Context, removes func(*instance) bool, 
 			}
 		}
 	}
-	r.schedule(p, 0)
-	return &Plan{Changes: r.changes(), Refusals: p.refusals.Sorted(), run: r}, nil
+	changes := r.schedule(p)
+	return &Plan{Changes: changes, Refusals: p.refusals.Sorted(), run: r}, nil
 }
 
 // planDepartures plans what a convergence takes away: removed instances, the
 // old objects of replaced ones, and links that end or are established anew.
 func (r *run) planDepartures(ctx context.Context, p *planner, recorded *state.State) error {
 	lasting := map[string]bool{}
+	// unsure are links that were never established, but may have ridden on their source's insert.
+	unsure := map[string]*link{}
 	anyLeaves := false
 	for _, i := range r.desired.instances {
 		in := r.intents[i.key]
@@ -65,6 +71,9 @@ func (r *run) planDepartures(ctx context.Context, p *planner, recorded *state.St
 		for _, l := range i.links {
 			planned := in.links[l]
 			lasting[l.key] = (planned == nil || planned.action != plugin.ActionReplace) && !r.intents[l.target.key].renewed()
+			if record := recorded.Links[l.key]; record != nil && !advanced(record.Progress) && planned != nil && p.owns(i) {
+				unsure[l.key], anyLeaves = l, true
+			}
 		}
 	}
 	for key := range recorded.Instances {
@@ -99,12 +108,23 @@ func (r *run) planDepartures(ctx context.Context, p *planner, recorded *state.St
 					r.severed[i.key] = append(r.severed[i.key], l)
 				}
 			case in.renewed() || in.action == plugin.ActionDelete:
-			case !lasting[l.key]:
+			case !lasting[l.key], unsure[l.key] != nil && !r.sameInputs(l, unsure[l.key], p):
 				r.severed[i.key] = append(r.severed[i.key], l)
 			}
 		}
 	}
 	return nil
+}
+
+// sameInputs reports whether a recorded link and a desired one are unlinked with the same values.
+func (r *run) sameInputs(recorded, desired *link, p *planner) bool {
+	inputs := func(l *link, v view) (all []plugin.Values) {
+		for _, b := range l.subject().bind(opUnlink) {
+			all = append(all, r.engine.newRequest(v, b).values(b.subject, b.declared.Inputs))
+		}
+		return all
+	}
+	return reflect.DeepEqual(inputs(recorded, r), inputs(desired, p))
 }
 
 // changes lists what the run does: first what comes, then what goes.
@@ -119,20 +139,23 @@ func (r *run) changes() []Change {
 	for _, i := range r.recorded.instances {
 		if in := r.intents[i.key]; in != nil && in.action == plugin.ActionDelete {
 			changes = append(changes, in.change(i, nil))
+		} else if unlinked := r.removedLinks(i); in == nil && len(unlinked) > 0 {
+			changes = append(changes, new(instanceIntent).change(i, unlinked))
 		}
 	}
 	return changes
 }
 
-// removedLinks returns the links that an instance loses for good, where that
-// takes an operation.
+// removedLinks returns the links that take an operation to end, and that no
+// change establishes again.
 func (r *run) removedLinks(i *instance) []*link {
 	if len(r.severed[i.key]) == 0 {
 		return nil
 	}
 	desired := make(map[string]bool, len(i.links))
 	for _, l := range i.links {
-		desired[l.key] = true
+		planned := r.intents[i.key]
+		desired[l.key] = planned != nil && planned.links[l] != nil && planned.links[l].action != plugin.ActionNone
 	}
 	return slices.DeleteFunc(slices.Clone(r.severed[i.key]), func(l *link) bool {
 		return desired[l.key] || len(l.subject().bind(opUnlink)) == 0

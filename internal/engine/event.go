@@ -32,6 +32,8 @@ type Event struct {
 	Message   string
 	// Elapsed is how long a finished or failed step took.
 	Elapsed time.Duration
+	// EndsChange says that the step's change has now been made, or has failed.
+	EndsChange bool
 }
 
 // Step names a piece of a run.
@@ -42,6 +44,14 @@ type Step struct {
 	Verb string
 	// Target is the other end, for a step about one relationship, or the operation of a run.
 	Target string
+	// Change is the [Change.Verb] of the planned change that the step is part of.
+	Change string
+	// Word is what to call the step: Change for the step that makes it, and
+	// otherwise as Verb, but for the release of what a replacement keeps.
+	Word string
+
+	// change numbers the plan's changes from 1.
+	change int
 }
 
 func (e *Engine) emit(event Event) {

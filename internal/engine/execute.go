@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // Execution asks to run operations by name on some instances.
@@ -52,7 +53,7 @@ func (e *Engine) Workflows() (map[string]*blueprint.Workflow, error) {
 }
 
 // PlanExecution plans to run operations on recorded instances.
-func (e *Engine) PlanExecution(x Execution) (*Plan, error) {
+func (e *Engine) PlanExecution(ctx context.Context, x Execution) (*Plan, error) {
 	recorded, err := e.installedWorld()
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func (e *Engine) PlanExecution(x Execution) (*Plan, error) {
 	r := e.newRun(recorded, nil)
 	plan, gate := &Plan{run: r}, r.graph.add(nil)
 	for _, pass := range x.Passes {
-		if gate, err = plan.addPass(x, pass, gate); err != nil {
+		if gate, err = plan.addPass(ctx, x, pass, gate); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +95,7 @@ func unmapped(w *world, x Execution) error {
 }
 
 // addPass adds a pass after a gate, and returns the gate that follows it.
-func (p *Plan) addPass(x Execution, pass Pass, gate *task) (*task, error) {
+func (p *Plan) addPass(ctx context.Context, x Execution, pass Pass, gate *task) (*task, error) {
 	r := p.run
 	end, tasks := r.graph.add(nil), map[*instance]*task{}
 	r.graph.order(gate, end)
@@ -111,14 +112,15 @@ func (p *Plan) addPass(x Execution, pass Pass, gate *task) (*task, error) {
 		if err := x.checkOverrides(i, name, pass.Inputs); err != nil {
 			return nil, err
 		}
-		step := i.step("run")
+		change, err := r.engine.operationChange(ctx, i.subject(), name)
+		if err != nil {
+			return nil, err
+		}
+		step := p.addChange(change, i.step("run"))
 		step.Target = shortName(name)
 		tasks[i] = r.addStep(step, func(ctx context.Context) error {
 			return r.callEach(ctx, step, i, []string{name}, pass.inputsFor(i.node, name))
 		})[0]
-		p.Changes = append(p.Changes, Change{
-			Node: i.node.Name, Instance: i.id, Type: i.node.Types[0], Operation: shortName(name), Disruptive: name == opStop && i.host == i,
-		})
 		r.graph.order(gate, tasks[i])
 		r.graph.order(tasks[i], end)
 		if x.Serial && previous != nil {
@@ -140,6 +142,31 @@ func (p *Plan) addPass(x Execution, pass Pass, gate *task) (*task, error) {
 		r.graph.prefer(edges)
 	}
 	return end, nil
+}
+
+// operationChange describes a call by name, with the marks that its plugin gives it.
+func (e *Engine) operationChange(ctx context.Context, of subject, name string) (Change, error) {
+	change, p := of.instance.newChange(), e.newPlanner(of.instance.world)
+	defer p.closeSessions()
+	change.Operation, change.Resource = shortName(name), e.ledger.instance(of.instance.key).Claim
+	for _, b := range of.bind(name) {
+		inspects, err := e.inspects(ctx, b)
+		var answer plugin.Proposal
+		switch {
+		case err != nil, of.link != nil:
+		case inspects:
+			answer, err = p.ask(ctx, question{operations: []binding{b}, goal: plugin.GoalOperate})
+		case name == opDelete:
+			answer, err = p.ask(ctx, question{operations: of.forPlugin(b.pluginID()), goal: plugin.GoalDelete})
+		default:
+			answer.Disruptive = name == opStop && change.Machine
+		}
+		if err != nil {
+			return change, err
+		}
+		change.mark(answer)
+	}
+	return change, nil
 }
 
 func (p Pass) inputsFor(node *blueprint.Node, operation string) map[string]any {

@@ -19,8 +19,6 @@ type expansion struct {
 	scaled map[string]state.Scaled
 	// forgotten nodes get no instances.
 	forgotten []string
-	// shed and spare name the instances to remove first and last in a scale-in.
-	shed, spare []string
 	// renamed maps the key of a record to the node that now describes it.
 	renamed map[string]string
 	// storedNode finds what a record was made from.
@@ -85,18 +83,18 @@ func (x *expansion) readRecords() {
 			if x.inUse[unit][around] == nil {
 				x.inUse[unit][around] = map[int]int{}
 			}
-			x.inUse[unit][around][record.Slot[unit]] += x.worth(record)
+			x.inUse[unit][around][record.Slot[unit]] += worth(record, x.scaled[unit])
 		}
 	}
 }
 
 // worth ranks copies for a scale-in: what the user named goes first or last,
 // and what is half made or half removed goes before what runs.
-func (x *expansion) worth(record *state.Instance) int {
+func worth(record *state.Instance, scaled state.Scaled) int {
 	switch {
-	case slices.Contains(x.shed, record.ID):
+	case slices.Contains(scaled.Shed, record.ID):
 		return -2 * blueprint.MaxInstances
-	case slices.Contains(x.spare, record.ID):
+	case slices.Contains(scaled.Spare, record.ID):
 		return 2 * blueprint.MaxInstances
 	case record.State != started:
 		return -1

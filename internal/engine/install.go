@@ -42,12 +42,25 @@ func (r *run) install(ctx context.Context, step Step, i *instance, first, last i
 	}
 	r.engine.ledger.edit(func(d *draft) {
 		d.setState(i.key, started)
+		if r.rolling == 0 && d.base.Instances[i.key].Unchecked {
+			d.instance(i.key).Unchecked = false
+		}
+		r.dropHandedOver(d, i)
 		// Only now has it let go of what it used to depend on.
 		if ids := i.dependencyIDs(); !slices.Equal(d.base.Instances[i.key].DependsOn, ids) {
 			d.instance(i.key).DependsOn = ids
 		}
 	})
 	return nil
+}
+
+// dropHandedOver drops the records of ended links whose entries the instance has now taken over.
+func (r *run) dropHandedOver(d *draft, i *instance) {
+	for _, l := range r.severed[i.key] {
+		if d.base.Links[l.key] != nil && !slices.ContainsFunc(i.links, func(desired *link) bool { return desired.key == l.key }) {
+			d.Links[l.key] = nil
+		}
+	}
 }
 
 func (r *run) installStage(ctx context.Context, step Step, of subject, in *intent, stage stage) error {

@@ -24,8 +24,8 @@ type call struct {
 	planned   *plugin.Planned
 	following []string
 	// inputs are laid over the operation's own.
-	inputs map[string]any
-	settle bool
+	inputs           map[string]any
+	settle, readOnly bool
 	// once leaves retrying to the caller.
 	once bool
 	// before is recorded as the operation begins, and after with its success.
@@ -151,7 +151,7 @@ func (r *run) complete(c call, changes plugin.Changes, skipped bool) {
 
 func (r *run) invocation(c call, attempt int) (*plugin.Invocation, error) {
 	request := r.engine.newRequest(r, c.binding)
-	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, Attempt: attempt}
+	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, ReadOnly: c.readOnly, Attempt: attempt}
 	asked := request.build([]binding{c.binding})
 	if c.phase() == plugin.PhaseUninstall {
 		request.flaws = nil // a bad property must not keep a resource from being removed

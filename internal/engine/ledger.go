@@ -98,7 +98,9 @@ func (l *ledger) edit(change func(*draft)) durable {
 	if d.Deployment == nil && len(d.Revisions)+len(d.Instances)+len(d.Links) == 0 {
 		return func(context.Context) error { return nil }
 	}
-	l.state.Apply(d.Batch)
+	if l.state.Apply(d.Batch); l.store == nil { // a plan alone keeps what it learns to itself
+		return func(context.Context) error { return nil }
+	}
 	return l.store.Write(d.Batch)
 }
 

@@ -14,6 +14,7 @@ const (
 
 	opStart       = lifecycle + "start"
 	opStop        = lifecycle + "stop"
+	opDelete      = lifecycle + "delete"
 	opHeal        = lifecycle + "heal"
 	opCheckStatus = validation + "check_status"
 	opEstablish   = relationship + "establish"
@@ -60,7 +61,7 @@ var uninstallStages = []stage{
 	{operation: lifecycle + "prestop", during: stopping, after: stopping, service: true},
 	{operation: opStop, during: stopping, after: stopped, service: true},
 	{operation: opUnlink, onLinks: true},
-	{operation: lifecycle + "delete", during: deleting, after: deleting},
+	{operation: opDelete, during: deleting, after: deleting},
 	{operation: lifecycle + "postdelete", during: deleting, after: deleting},
 }
 

@@ -9,18 +9,19 @@ import (
 
 // Plan is what a run would do. [Engine.Apply] does it, once.
 type Plan struct {
+	// Inputs are those that differ from the last install's.
+	Inputs  []InputChange
 	Changes []Change
 	// Warnings are about the blueprint, and Refusals about the changes. A plan
 	// with refusals cannot be applied.
 	Warnings, Refusals blueprint.Diagnostics
+	// Notes are what else a reader of the plan should know.
+	Notes []string
 	// Instances counts each node's instances as they will be.
 	Instances map[string]int
 
 	run *run
 }
-
-// Steps counts the steps that applying the plan will report.
-func (p *Plan) Steps() int { return len(p.run.steps) }
 
 // Change is what a plan does to one instance.
 type Change struct {
@@ -35,7 +36,42 @@ type Change struct {
 	// Resource identifies the object, where that is known.
 	Resource string
 
-	Drift, CreateFirst, Disruptive, LosesData, Keeps bool
+	// Machine says that the instance is a Compute node.
+	Machine bool
+
+	Drift, CreateFirst, Disruptive, LosesData, LosesProtection, Keeps, External bool
+}
+
+// Verb is the one word for a change, in the plan, the events and the summary.
+func (c Change) Verb() string {
+	switch {
+	case c.Operation != "":
+		return "run"
+	case c.Action == plugin.ActionCreate && c.External:
+		return "use"
+	case c.Action == plugin.ActionDelete && c.Keeps:
+		return "release"
+	}
+	return c.Action.String()
+}
+
+// mark adds the marks of a proposal.
+func (c *Change) mark(proposal plugin.Proposal) {
+	c.Disruptive = c.Disruptive || proposal.Disruptive
+	c.LosesData = c.LosesData || proposal.LosesData
+	c.LosesProtection = c.LosesProtection || proposal.LosesProtection
+	c.Keeps = c.Keeps || proposal.Keeps
+}
+
+func (i *instance) newChange() Change {
+	return Change{Node: i.node.Name, Instance: i.key, Type: i.node.Types[0], Machine: i.host == i}
+}
+
+// addChange adds a change that one step makes, and returns that step.
+func (p *Plan) addChange(change Change, step Step) Step {
+	p.Changes = append(p.Changes, change)
+	step.Change, step.Word, step.change = change.Verb(), change.Verb(), len(p.Changes)
+	return step
 }
 
 // intent is the plan for one subject.
@@ -102,7 +138,9 @@ type instanceIntent struct {
 	createFirst bool
 	retyped     bool
 	heal        bool
-	claim       string
+	// losesProtection says that its deletion policy is weakened.
+	losesProtection bool
+	claim           string
 	// doomed maps the claims that are deleted under this instance to their nodes.
 	doomed map[string]string
 
@@ -116,16 +154,14 @@ func (in *instanceIntent) renewed() bool { return in.gone || in.action == plugin
 
 // change is the intent as people see it, in which a link's change is its source's.
 func (in *instanceIntent) change(i *instance, unlinked []*link) Change {
-	change := Change{
-		Node: i.node.Name, Instance: i.key, Type: i.node.Types[0], Resource: in.claim,
-		Action: in.action, Reasons: in.reasons, Fields: slices.Clone(in.fields), CreateFirst: in.createFirst, Drift: in.gone,
-	}
+	change := i.newChange()
+	change.Resource, change.Action, change.Reasons, change.Fields = in.claim, in.action, in.reasons, slices.Clone(in.fields)
+	change.CreateFirst, change.Drift, change.LosesProtection = in.createFirst, in.gone, in.losesProtection
+	change.External = in.anyProposal(func(p plugin.Proposal) bool { return p.External })
 	flags := func(of *intent) {
 		for _, proposal := range of.proposals {
 			if proposal.Action != plugin.ActionNone {
-				change.Disruptive = change.Disruptive || proposal.Disruptive
-				change.LosesData = change.LosesData || proposal.LosesData
-				change.Keeps = change.Keeps || proposal.Keeps
+				change.mark(proposal)
 			}
 		}
 	}

@@ -28,6 +28,9 @@ func (p *planner) planDeletions(ctx context.Context, leaving []*instance) error 
 func (p *planner) askToDelete(ctx context.Context, i *instance, doomed map[string]string) (intent, error) {
 	var in intent
 	for _, operations := range i.subject().byPlugin() {
+		if !begun(p.engine.ledger.instance(i.key)) && !operations[0].plugin().Builtin {
+			continue // there is nothing to remove, so it need not be fetched
+		}
 		answer, err := p.ask(ctx, question{operations: operations, goal: plugin.GoalDelete, doomed: doomed})
 		if err != nil {
 			return in, err
@@ -46,12 +49,13 @@ func (p *planner) planDeletion(ctx context.Context, i *instance) (err error) {
 	if record.Retired {
 		// Its deletion was agreed to along with its replacement.
 		in.reasons = []string{"it has been replaced"}
-	} else if begun(record) {
-		if in.intent, err = p.askToDelete(ctx, i, nil); err != nil {
-			return err
-		}
+	} else if in.intent, err = p.askToDelete(ctx, i, nil); err != nil {
+		return err
 	}
 	in.action = plugin.ActionDelete
+	if err := p.planPolicy(i, in); err != nil {
+		return err
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch planned := p.intents[i.key]; {
@@ -59,7 +63,9 @@ func (p *planner) planDeletion(ctx context.Context, i *instance) (err error) {
 		p.intents[i.key] = in
 	case planned.retyped: // what the old object loses counts too
 		for id, proposal := range in.proposals {
-			planned.take("old "+id, plugin.Proposal{Action: planned.action, LosesData: proposal.LosesData, Keeps: proposal.Keeps})
+			planned.take("old "+id, plugin.Proposal{
+				Action: planned.action, Reason: proposal.Reason, Disruptive: proposal.Disruptive, LosesData: proposal.LosesData, Keeps: proposal.Keeps,
+			})
 		}
 	case record.Claim != "" && !in.refused() && planned.keeps() != in.keeps():
 		p.refusals = append(p.refusals, problem(p.world.byKey[i.key].node.Where("deletion_policy"),

@@ -66,6 +66,11 @@ func (ip *instancePlanning) plan(ctx context.Context) error {
 	if ip.renewed() {
 		clear(ip.links)
 	}
+	if !ip.fresh && !ip.gone {
+		if err := ip.planPolicy(ip.instance, &ip.instanceIntent); err != nil {
+			return err
+		}
+	}
 	ip.publish()
 	return ip.planLinks(ctx, false)
 }
@@ -199,6 +204,9 @@ func (ip *instancePlanning) decide(renew bool) {
 	default:
 		own.action = min(own.action, plugin.ActionUpdate)
 		ip.addOwed(&own.intent, ip.instance.subject())
+	}
+	if ip.rolling && ip.record != nil && ip.record.Unchecked {
+		own.action, own.reasons = max(own.action, plugin.ActionUpdate), with(own.reasons, "it has yet to pass its health check")
 	}
 	if own.heal = ip.planner.heal[ip.instance.key] && !renew; own.heal {
 		own.action, own.reasons = max(own.action, plugin.ActionUpdate), with(own.reasons, "it is unhealthy")

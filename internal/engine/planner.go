@@ -29,6 +29,8 @@ type planner struct {
 	replace map[string]string
 	// heal holds the instances whose heal operations must run.
 	heal map[string]bool
+	// rolling says that the run waits for the instances that owe a health check.
+	rolling bool
 
 	mu          sync.RWMutex
 	intents     map[string]*instanceIntent
@@ -38,12 +40,14 @@ type planner struct {
 	// missing are the uses of absent secrets, less those that are provided.
 	missing  map[string]blueprint.Diagnostics
 	provided map[string]bool
+	// defaults are those that the proposals gave, by plugin.
+	defaults map[string]plugin.Values
 }
 
 func (e *Engine) newPlanner(w *world) *planner {
 	return &planner{
 		engine: e, world: w, intents: map[string]*instanceIntent{}, sessions: map[*process]plugin.Planner{},
-		missing: map[string]blueprint.Diagnostics{}, provided: map[string]bool{},
+		missing: map[string]blueprint.Diagnostics{}, provided: map[string]bool{}, defaults: map[string]plugin.Values{},
 	}
 }
 
@@ -154,6 +158,9 @@ func (p *planner) ask(ctx context.Context, q question) (proposal plugin.Proposal
 		flaws, proposal.Diagnostics = nil, nil
 	}
 	p.note(first.subject, flaws, &proposal)
+	p.noteDefaults(first.pluginID(), proposal.Defaults)
+	p.noteDefaults(nodeDefaults(first.pluginID(), first.instance.node.Name), proposal.NodeDefaults)
+	proposal.Defaults, proposal.NodeDefaults = nil, nil // thousands of proposals would hold the same
 	return proposal, err
 }
 
@@ -173,11 +180,11 @@ func (p *planner) describe(q question) (asked *plugin.Subject, _ []flaw, err err
 		if p.intent(l.target).renewed() {
 			asked.Link.Peer.Memo = nil
 		}
-	} else if q.goal != plugin.GoalDelete {
+	} else if q.goal < plugin.GoalDelete {
 		r.addIncoming(asked)
 	}
 	// A plan that holds no lock asks stored models only about deletions, and must write nothing.
-	if q.goal != plugin.GoalDelete && first.revision().id != "" {
+	if q.goal < plugin.GoalDelete && first.revision().id != "" {
 		asked.Environment.BlueprintDir, err = p.engine.blueprintDir(q.operations...)
 	}
 	if q.goal != plugin.GoalDelete {
@@ -237,6 +244,15 @@ func (p *planner) note(of subject, flaws []flaw, proposal *plugin.Proposal) {
 	if proposal.Refused != "" {
 		p.refusals = append(p.refusals, problem(of.where(), "node %q: %s", node, proposal.Refused))
 	}
+}
+
+func (p *planner) noteDefaults(key string, defaults plugin.Values) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(defaults) > 0 && p.defaults[key] == nil {
+		p.defaults[key] = plugin.Values{}
+	}
+	maps.Copy(p.defaults[key], defaults)
 }
 
 func (p *planner) warn(pos blueprint.Position, format string, args ...any) {

@@ -31,10 +31,10 @@ type Plugins struct {
 
 // process is one life of a plugin.
 type process struct {
-	ready     chan struct{}
-	client    *plugin.Client
-	rehearses bool
-	err       error
+	ready       chan struct{}
+	client      *plugin.Client
+	description plugin.Description
+	err         error
 }
 
 // NewPlugins returns an empty set.
@@ -65,9 +65,7 @@ func (p *Plugins) start(ctx context.Context, declared *blueprint.Plugin, dir str
 		// Others share the process, so one caller's deadline must not end it.
 		ctx := context.WithoutCancel(ctx)
 		if fresh.client, fresh.err = p.launch(ctx, declared, dir); fresh.err == nil {
-			var description plugin.Description
-			description, fresh.err = fresh.client.Describe(ctx)
-			fresh.rehearses = description.Rehearses
+			fresh.description, fresh.err = fresh.client.Describe(ctx)
 		}
 	}()
 	return fresh
@@ -137,5 +135,14 @@ func (p *Plugins) Discover(ctx context.Context, declared *blueprint.Plugin, quer
 
 // skips reports whether a rehearsal leaves out a plugin's operations.
 func (e *Engine) skips(running *process) bool {
-	return e.config.Environment.Rehearsal && !running.rehearses && !e.config.RunScripts
+	return e.config.Environment.Rehearsal && !running.description.Rehearses && !e.config.RunScripts
+}
+
+// inspects reports whether an operation's plugin has [plugin.Description.Inspects].
+func (e *Engine) inspects(ctx context.Context, b binding) (inspects bool, err error) {
+	err = e.config.Plugins.use(ctx, b.plugin(), b.revision().model.Dir, func(running *process) error {
+		inspects = running.description.Inspects
+		return nil
+	})
+	return inspects, err
 }

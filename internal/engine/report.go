@@ -17,6 +17,8 @@ type Outcome struct {
 
 // Report is the account of a run.
 type Report struct {
+	// Changes says how each of the plan's changes ended. The other lists hold steps.
+	Changes      []ChangeOutcome
 	Done, Failed []Outcome
 	// Interrupted were under way when the run was stopped.
 	Interrupted []Outcome
@@ -28,6 +30,56 @@ type Report struct {
 	// Longest is the chain of steps that decided how long the run took.
 	Longest []Outcome
 	Elapsed time.Duration
+}
+
+// Status is how a change ended.
+type Status string
+
+// The statuses. A change is left if a failure was ignored, and its object stays on record.
+const (
+	StatusDone        Status = "done"
+	StatusFailed      Status = "failed"
+	StatusLeft        Status = "left"
+	StatusInterrupted Status = "interrupted"
+	StatusNotStarted  Status = "not started"
+)
+
+// ChangeOutcome is how a change of the plan ended.
+type ChangeOutcome struct {
+	Instance, Verb string
+	Status         Status
+}
+
+// outcomes joins the outcomes of each change's steps.
+func (p *Plan) outcomes(report *Report) []ChangeOutcome {
+	seen := make([]map[Status]bool, len(p.Changes)+1)
+	for status, steps := range map[Status][]Outcome{
+		StatusDone: report.Done, StatusFailed: report.Failed, StatusLeft: report.Ignored,
+		StatusInterrupted: report.Interrupted, StatusNotStarted: report.NotStarted,
+	} {
+		for _, step := range steps {
+			if seen[step.change] == nil {
+				seen[step.change] = map[Status]bool{}
+			}
+			seen[step.change][status] = true
+		}
+	}
+	outcomes := make([]ChangeOutcome, len(p.Changes))
+	for n, change := range p.Changes {
+		status := StatusDone
+		switch has := seen[n+1]; {
+		case has[StatusFailed]:
+			status = StatusFailed
+		case has[StatusInterrupted], has[StatusNotStarted] && has[StatusDone]:
+			status = StatusInterrupted
+		case has[StatusNotStarted]:
+			status = StatusNotStarted
+		case has[StatusLeft] && change.Action == plugin.ActionDelete && p.run.engine.ledger.instance(change.Instance) != nil:
+			status = StatusLeft
+		}
+		outcomes[n] = ChangeOutcome{change.Instance, change.Verb(), status}
+	}
+	return outcomes
 }
 
 // Succeeded reports whether every step was done.

@@ -25,6 +25,10 @@ func (r *request) build(operations []binding) *plugin.Subject {
 	i := r.subject.instance
 	s := &plugin.Subject{Environment: r.engine.config.Environment, Settings: r.values(r.subject, r.declared.Properties)}
 	s.Environment.BlueprintDir = r.subject.revision().model.Dir
+	if s.Installed = r.subject.revision().id != ""; s.Installed {
+		defaults := r.subject.revision().defaults
+		s.Defaults = r.stored(patched(defaults[pluginID(r.declared)], defaults[nodeDefaults(pluginID(r.declared), i.node.Name)]))
+	}
 	if record := r.engine.ledger.instance(i.key); record != nil {
 		s.Generation = record.Generation
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // revision is a model with its inputs. A record keeps to the revision that
@@ -20,6 +21,10 @@ type revision struct {
 	evaluator *blueprint.Evaluator
 	// renewal, if set, evaluates credentials in its place.
 	renewal *blueprint.Evaluator
+	// installed evaluates a stored revision as it was, whatever this command was given.
+	installed *blueprint.Evaluator
+	// defaults are those of [state.Deployment].
+	defaults map[string]plugin.Values
 }
 
 func (e *Engine) newRevision(id string, model *blueprint.Model, inputs map[string]any) *revision {
@@ -50,6 +55,7 @@ func (e *Engine) storedRevision(id string) (*revision, error) {
 		return nil, fmt.Errorf("read the stored model: %w", err)
 	}
 	thawed := e.newRevision(id, model, e.inputsFor(model, blueprint.ThawInputs(stored.Inputs)))
+	thawed.installed, thawed.defaults = e.asInstalled(thawed, stored), e.ledger.deployment().Defaults
 	thawed.renewal, e.revisions[id] = e.renewal(thawed.evaluator), thawed
 	return thawed, nil
 }

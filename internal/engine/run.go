@@ -20,6 +20,10 @@ type run struct {
 	// severed are the links to end although their source stays, by its key.
 	severed       map[string][]*link
 	ignoreFailure bool
+	// rolling, if not 0, is how many instances of a node may be down at once.
+	rolling int
+	// finishesScaling says that the counts are all reached if the run succeeds.
+	finishesScaling bool
 	// onlyRemoves marks an uninstall, a rollback or a forgetting.
 	onlyRemoves bool
 	// final says that the run ends the deployment, and its work folder with it.
@@ -35,6 +39,8 @@ type run struct {
 
 	mu     sync.Mutex
 	report Report
+	// stepsLeft counts the unfinished steps of each change, by its number.
+	stepsLeft map[int]int
 }
 
 // scheduledStep is a step with the chain of tasks that carries it out.
@@ -44,7 +50,7 @@ type scheduledStep struct {
 }
 
 func (e *Engine) newRun(desired *world, intents map[string]*instanceIntent) *run {
-	return &run{engine: e, desired: desired, recorded: newWorld(), intents: intents, severed: map[string][]*link{}}
+	return &run{engine: e, desired: desired, recorded: newWorld(), intents: intents, severed: map[string][]*link{}, stepsLeft: map[int]int{}}
 }
 
 func (r *run) attributes(i *instance) (plugin.Values, bool) {
@@ -80,9 +86,11 @@ func (r *run) addStep(step Step, parts ...func(context.Context) error) []*task {
 				}
 				err := part(ctx)
 				if elapsed := time.Since(tasks[0].began); err == nil && n == len(parts)-1 {
-					r.engine.emit(Event{Kind: Finished, Step: step, Elapsed: elapsed})
+					r.engine.emit(Event{Kind: Finished, Step: step, Elapsed: elapsed, EndsChange: r.endStep(step, false)})
 				} else if err != nil && !interrupted(ctx, err) {
-					r.engine.emit(Event{Kind: Failed, Step: step, Elapsed: elapsed, Level: plugin.LevelError, Message: err.Error()})
+					r.engine.emit(Event{
+						Kind: Failed, Step: step, Elapsed: elapsed, EndsChange: r.endStep(step, true), Level: plugin.LevelError, Message: err.Error(),
+					})
 				}
 				return err
 			})
@@ -93,8 +101,20 @@ func (r *run) addStep(step Step, parts ...func(context.Context) error) []*task {
 	}
 	if step != (Step{}) {
 		r.steps = append(r.steps, &scheduledStep{step, tasks})
+		r.stepsLeft[step.change]++
 	}
 	return tasks
+}
+
+// endStep reports whether the step's change ends with it.
+func (r *run) endStep(step Step, failed bool) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	left := r.stepsLeft[step.change]
+	if r.stepsLeft[step.change]--; failed {
+		r.stepsLeft[step.change] = 0
+	}
+	return step.change > 0 && left > 0 && r.stepsLeft[step.change] == 0
 }
 
 // interrupted tells the end of the whole run from the failure of one step.
@@ -108,7 +128,11 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) (*Report, error) {
 	if len(plan.Refusals) > 0 {
 		return nil, plan.Refusals
 	}
-	return plan.run.apply(ctx)
+	report, err := plan.run.apply(ctx)
+	if report != nil {
+		report.Changes = plan.outcomes(report)
+	}
+	return report, err
 }
 
 func (r *run) apply(ctx context.Context) (*Report, error) {
@@ -128,9 +152,9 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 		return nil, err
 	}
 	r.graph.run(ctx, 0, e.stopped)
+	r.summarise(ctx)
 	stored = e.ledger.edit(r.conclude)
 
-	r.summarise(ctx)
 	r.report.Elapsed = time.Since(began)
 	if err := stored(context.WithoutCancel(ctx)); err != nil {
 		return &r.report, err
@@ -153,6 +177,9 @@ func (r *run) conclude(d *draft) {
 	switch {
 	case r.prepare != nil:
 		r.engine.ledger.keepSecrets(d)
+		if r.finishesScaling && r.report.Succeeded() {
+			finishScaling(d)
+		}
 	case r.onlyRemoves && len(d.base.Instances) == 0 && d.base.Deployment.Revision != "":
 		d.Deployment = &state.Deployment{}
 	}

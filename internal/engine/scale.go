@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
@@ -45,10 +46,15 @@ func (e *Engine) PlanScale(ctx context.Context, scaling Scaling) (*Plan, error) 
 	if slices.Contains(c.forgotten, unit) {
 		return nil, fmt.Errorf("%s was forgotten; install the blueprint to have it again", unit)
 	}
-	count := scaling.Count
-	if scaling.Relative {
-		count += c.count(unit)
+	target, present := state.Scaled{Count: scaling.Count, Base: base, Shed: scaling.Shed, Spare: scaling.Spare}, c.count(unit)
+	unfinished := c.scaled[unit]
+	resumes := scaling.Relative && unfinished.By == scaling.Count && unfinished.By != 0
+	if resumes {
+		target.By, target.Count = scaling.Count, present
+	} else if scaling.Relative {
+		target.By, target.Count = scaling.Count, present+scaling.Count
 	}
+	count := target.Count
 	switch {
 	case count < lowest:
 		return nil, fmt.Errorf("%s cannot have %d instances: its min_instances is %d", unit, count, lowest)
@@ -56,12 +62,27 @@ func (e *Engine) PlanScale(ctx context.Context, scaling Scaling) (*Plan, error) 
 		return nil, fmt.Errorf("%s cannot have %d instances: its max_instances is %d", unit, count, highest)
 	}
 	for _, id := range slices.Concat(scaling.Shed, scaling.Spare) {
-		if c.recorded.Instances[id] == nil {
+		if c.recorded.Instances[id] == nil && !slices.Contains(unfinished.Shed, id) {
 			return nil, fmt.Errorf("the deployment has no instance %q; `provision status` lists them", id)
 		}
 	}
-	c.scaled[unit], c.shed, c.spare = state.Scaled{Count: count, Base: base}, scaling.Shed, scaling.Spare
-	return e.converge(ctx, c)
+	c.scaled[unit] = target
+	plan, err := e.converge(ctx, c)
+	if err == nil && resumes {
+		plan.Notes = []string{fmt.Sprintf("Finishing the interrupted scale of %s to %d.", unit, count)}
+	}
+	return plan, err
+}
+
+// finishScaling notes that every count is reached, so that the next relative scale starts from there.
+func finishScaling(d *draft) {
+	reached := map[string]state.Scaled{}
+	for unit, scaled := range d.base.Deployment.Scaled {
+		reached[unit] = state.Scaled{Count: scaled.Count, Base: scaled.Base}
+	}
+	if len(reached) > 0 && !reflect.DeepEqual(reached, d.base.Deployment.Scaled) {
+		d.deployment().Scaled = reached
+	}
 }
 
 func unitNames(model *blueprint.Model) []string {

@@ -23,6 +23,9 @@ type scheduler struct {
 	unlinks map[string][]*task
 	// severing has the same tasks, by their link.
 	severing map[*link]*task
+	// numbers gives the place of each instance's change among the planned ones, from 1.
+	planned []Change
+	numbers map[string]int
 }
 
 type milestone struct {
@@ -30,10 +33,15 @@ type milestone struct {
 	stage int
 }
 
-func (r *run) schedule(p *planner, rolling int) {
+// schedule lays out the run, and returns its changes.
+func (r *run) schedule(p *planner) []Change {
 	s := &scheduler{
 		run: r, planner: p, ups: map[string][]*task{}, reached: map[milestone]*task{},
 		downs: map[string]*task{}, unlinks: map[string][]*task{}, severing: map[*link]*task{},
+	}
+	s.planned, s.numbers = r.changes(), map[string]int{}
+	for n, change := range s.planned {
+		s.numbers[change.Instance] = n + 1
 	}
 	for _, i := range r.desired.instances {
 		s.addUp(i)
@@ -51,11 +59,28 @@ func (r *run) schedule(p *planner, rolling int) {
 	r.graph.prefer(s.dependentsMoveFirst())
 	r.graph.prefer(s.formerUsersMoveFirst())
 	r.graph.prefer(s.teardownOrder(true))
-	if rolling > 0 {
-		s.roll(rolling)
+	if r.rolling > 0 {
+		s.roll(r.rolling)
 	}
 	s.orderHandovers()
 	s.makeRoom()
+	return s.planned
+}
+
+// step returns a step of an instance's change.
+func (s *scheduler) step(i *instance, verb string) Step {
+	step := i.step(verb)
+	if step.change = s.numbers[i.key]; step.change == 0 {
+		return step
+	}
+	change := s.planned[step.change-1]
+	switch step.Change = change.Verb(); {
+	case verb == "create", verb == "update":
+		step.Word = step.Change
+	case verb == "delete" && change.Keeps:
+		step.Word = "release"
+	}
+	return step
 }
 
 func (s *scheduler) firstUp(key string) *task { return s.ups[key][0] }
@@ -80,12 +105,12 @@ func (s *scheduler) addUp(i *instance) {
 	slices.Sort(cuts)
 
 	var step Step
-	switch change := s.intents[i.key].change(i, nil); change.Action {
-	case plugin.ActionNone:
-	case plugin.ActionUpdate:
-		step = i.step("update")
+	switch number := s.numbers[i.key]; {
+	case number == 0:
+	case s.planned[number-1].Action == plugin.ActionUpdate:
+		step = s.step(i, "update")
 	default:
-		step = i.step("create")
+		step = s.step(i, "create")
 	}
 	parts, from := make([]func(context.Context) error, len(cuts)), 0
 	for n, cut := range cuts {
@@ -114,11 +139,11 @@ func (s *scheduler) addDown(i *instance) {
 	if in.createFirst {
 		removed = s.asRetired(i)
 	}
-	step := removed.step("delete")
-	if in.gone {
-		step = Step{}
+	step, shown := s.step(i, "delete"), Step{}
+	if step.Instance = removed.key; !in.gone {
+		shown = step
 	}
-	down := s.addStep(step, func(ctx context.Context) error { return s.uninstall(ctx, removed.step("delete"), removed, in) })[0]
+	down := s.addStep(shown, func(ctx context.Context) error { return s.uninstall(ctx, step, removed, in) })[0]
 	s.downs[i.key] = down
 	switch {
 	case s.retires(i) && s.ups[i.id] != nil:
@@ -148,7 +173,7 @@ func (s *scheduler) asRetired(i *instance) *instance {
 }
 
 func (s *scheduler) addUnlink(l *link) {
-	step, shown := l.source.step("unlink"), Step{}
+	step, shown := s.step(l.source, "unlink"), Step{}
 	if len(l.subject().bind(opUnlink)) > 0 {
 		step.Target = l.target.id
 		shown = step

@@ -23,7 +23,7 @@ func (s *scheduler) roll(size int) {
 		if node.Host != "" && node.Host != node.Name {
 			continue // it moves with its host
 		}
-		for _, wait := range s.addBatches(s.disrupted(node), size, hosted) {
+		for _, wait := range s.addBatches(s.batches(node, size), hosted) {
 			edges, rolled[wait] = append(edges, wait), node
 		}
 	}
@@ -36,21 +36,26 @@ func (s *scheduler) roll(size int) {
 
 // addBatches adds a health check for each instance, and returns the edges that
 // hold each batch back until the checks of the one before it have passed.
-func (s *scheduler) addBatches(instances []*instance, size int, hosted map[*instance][]*instance) (edges []edge) {
+func (s *scheduler) addBatches(batches [][]*instance, hosted map[*instance][]*instance) (edges []edge) {
 	var previous *task
-	for batch := range slices.Chunk(instances, size) {
-		healthy := s.graph.add(nil)
+	for _, batch := range batches {
+		begin, healthy := s.graph.add(s.setUnchecked(true, batch...)), s.graph.add(nil)
+		if previous != nil {
+			s.graph.order(previous, begin)
+		}
 		for _, i := range batch {
-			step := i.step("check")
-			check := s.addStep(step, func(ctx context.Context) error { return s.awaitHealth(ctx, step, i) })[0]
+			step := s.step(i, "check")
+			check := s.addStep(step, func(ctx context.Context) error {
+				if err := s.awaitHealth(ctx, step, i); err != nil {
+					return err
+				}
+				return s.setUnchecked(false, i)(ctx)
+			})[0]
 			s.graph.order(check, healthy)
 			for _, member := range append(hosted[i], i) {
 				s.graph.order(s.lastUp(member.key), check)
-				if previous == nil {
-					continue
-				}
 				for _, entry := range s.entries(member) {
-					edges = append(edges, edge{previous, entry})
+					edges = append(edges, edge{begin, entry})
 				}
 			}
 		}
@@ -59,12 +64,26 @@ func (s *scheduler) addBatches(instances []*instance, size int, hosted map[*inst
 	return edges
 }
 
-// disrupted returns the instances of a node that the run stops or replaces.
-// Those that are down already come first.
-func (s *scheduler) disrupted(node *blueprint.Node) []*instance {
-	var down, up []*instance
+// setUnchecked returns the work of recording whether instances owe a health
+// check, so that a run which is repeated goes on waiting for them.
+func (s *scheduler) setUnchecked(unchecked bool, instances ...*instance) func(context.Context) error {
+	return func(ctx context.Context) error {
+		return s.engine.ledger.edit(func(d *draft) {
+			for _, i := range instances {
+				d.instance(i.key).Unchecked = unchecked
+			}
+		})(ctx)
+	}
+}
+
+// batches divides the instances of a node that the run stops or replaces. Those
+// that owe an earlier run a health check come first, then those that are down already.
+func (s *scheduler) batches(node *blueprint.Node, size int) [][]*instance {
+	var unchecked, down, up []*instance
 	for _, i := range s.desired.byNode[node.Name] {
-		switch in := s.intents[i.key]; {
+		switch in, record := s.intents[i.key], s.engine.ledger.instance(i.key); {
+		case in.examined && record != nil && record.Unchecked:
+			unchecked = append(unchecked, i)
 		case in.gone:
 			down = append(down, i)
 		case in.action == plugin.ActionReplace && !in.createFirst, in.change(i, nil).Disruptive:
@@ -73,10 +92,11 @@ func (s *scheduler) disrupted(node *blueprint.Node) []*instance {
 			down = append(down, i)
 		}
 	}
+	batches := slices.Collect(slices.Chunk(unchecked, size))
 	if len(up) == 0 {
-		return nil
+		return batches
 	}
-	return append(down, up...)
+	return slices.AppendSeq(batches, slices.Chunk(append(down, up...), size))
 }
 
 // entries returns the tasks with which the run first touches an instance.

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -25,46 +26,87 @@ func (e *Engine) Unsettled() int {
 	return count
 }
 
-// PlanSettling plans to finish the changes in flight. Until that is done, what
-// exists cannot be known, so every changing run begins with it.
-func (e *Engine) PlanSettling() (*Plan, error) {
+// Recover finds out what became of the changes in flight, and changes nothing but
+// the state. Every plan comes after it. A plugin that cannot settle by reading
+// needs consent first, so those changes come back as a plan, which is mostly empty.
+func (e *Engine) Recover(ctx context.Context) (*Plan, error) {
 	recorded, err := e.recordedWorld()
 	if err != nil {
 		return nil, err
 	}
-	r := e.newRun(recorded, nil)
-	for _, i := range recorded.instances {
-		r.addSettling(i.subject())
-		for _, l := range i.links {
-			r.addSettling(l.subject())
+	reading, plan := e.newRun(recorded, nil), &Plan{run: e.newRun(recorded, nil)}
+	for _, b := range e.pendingOperations(recorded) {
+		if b.declared == nil {
+			return nil, fmt.Errorf("the state is damaged: its model lacks the operation %s", b.name)
+		}
+		step := b.instance.step("settle")
+		if b.link != nil {
+			step.Target = b.link.target.id
+		}
+		inspects, err := e.inspects(ctx, b)
+		if err != nil {
+			return nil, err
+		}
+		if inspects {
+			reading.graph.add(func(ctx context.Context) error {
+				if err := reading.invoke(ctx, call{binding: b, step: step, settle: true, readOnly: true}); err != nil {
+					return fmt.Errorf("node %q (%s): %w", step.Node, step.Instance, err)
+				}
+				return nil
+			})
+		} else if err := plan.addSettling(ctx, b, step); err != nil {
+			return nil, err
 		}
 	}
-	return &Plan{run: r}, nil
+	reading.graph.run(ctx, maxQuestions, e.stopped)
+	if e.stopped() {
+		return nil, ErrInterrupted
+	}
+	for _, t := range reading.graph.tasks {
+		err = cmp.Or(err, t.err)
+	}
+	return plan, cmp.Or(context.Cause(ctx), err)
 }
 
-func (r *run) addSettling(of subject) {
-	ledger := r.engine.ledger
-	pending := ledger.progress(of).Pending
-	if pending == "" {
-		return
-	}
-	step := of.instance.step("settle")
-	if of.link != nil {
-		step.Target = of.link.target.id
-	}
-	r.addStep(step, func(ctx context.Context) error {
-		for _, b := range of.bindings() {
-			if b.key() != pending {
-				continue
-			}
-			err := r.invoke(ctx, call{binding: b, step: step, settle: true})
-			if err != nil && !interrupted(ctx, err) && ledger.progress(of).Pending == "" {
-				// The change failed, which is as clear an end as success.
-				r.engine.emit(Event{Kind: Logged, Step: step, Level: plugin.LevelWarning, Message: err.Error()})
-				return nil
-			}
-			return err
+// pendingOperations returns those that were interrupted. One that its model lacks has only a name.
+func (e *Engine) pendingOperations(recorded *world) (pending []binding) {
+	add := func(of subject) {
+		key := e.ledger.progress(of).Pending
+		if key == "" {
+			return
 		}
-		return fmt.Errorf("the state is damaged: its model lacks the operation %s", pending)
+		found := binding{name: key}
+		for _, b := range of.bindings() {
+			if b.key() == key {
+				found = b
+			}
+		}
+		pending = append(pending, found)
+	}
+	for _, i := range recorded.instances {
+		add(i.subject())
+		for _, l := range i.links {
+			add(l.subject())
+		}
+	}
+	return pending
+}
+
+func (p *Plan) addSettling(ctx context.Context, b binding, step Step) error {
+	r := p.run
+	change, err := r.engine.operationChange(ctx, b.subject, b.name)
+	if err != nil {
+		return err
+	}
+	change.Operation, change.Reasons = b.label(), []string{"it was interrupted, and must be finished before anything else is planned"}
+	r.addStep(p.addChange(change, step), func(ctx context.Context) error {
+		err := r.invoke(ctx, call{binding: b, step: step, settle: true})
+		if err != nil && !interrupted(ctx, err) && r.engine.ledger.progress(b.subject).Pending == "" {
+			// The change failed, which is as clear an end as success.
+			r.engine.emit(Event{Kind: Logged, Step: step, Level: plugin.LevelWarning, Message: err.Error()})
+			return nil
+		}
+		return err
 	})
+	return nil
 }

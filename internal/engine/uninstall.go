@@ -43,7 +43,7 @@ func (r *run) uninstall(ctx context.Context, step Step, i *instance, in *instanc
 	ledger.edit(func(d *draft) {
 		d.Instances[i.key] = nil
 		if r.desired.byKey[i.key] != nil {
-			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized, Generation: record.Generation})
+			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized, Generation: record.Generation, Unchecked: record.Unchecked})
 		}
 	})
 	return nil
@@ -60,7 +60,7 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 	vanished := gone(l.source) || gone(l.target)
 	established := advanced(record.Progress) || len(record.Undone) > 0 || len(l.subject().installKeys()) == 0
 	// A plugin may have made the effect along with a source that now stays.
-	if source := ledger.instance(l.source.key); source != nil && source.Claim != "" && r.action(l.source) < plugin.ActionReplace {
+	if source := ledger.instance(l.source.key); source != nil && source.Claim != "" && (r.action(l.source) < plugin.ActionReplace || r.intents[l.source.key].keeps()) {
 		established = established || slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return source.Memos[b.pluginID()] != nil })
 	}
 	unreachable := vanished && slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return b.declared.OnHost })
@@ -73,8 +73,24 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 			r.ignore(step, err)
 		}
 	}
-	ledger.edit(func(d *draft) { d.Links[l.key] = nil })
+	ledger.edit(func(d *draft) {
+		handsOver := func(b binding) bool { return r.shared(b) != nil && d.base.Links[l.key].Memos[b.pluginID()] != nil }
+		if slices.ContainsFunc(l.subject().bind(opUnlink), handsOver) {
+			d.link(l.key).Undone = []string{unlinking} // it must run again if the source never takes over
+		} else {
+			d.Links[l.key] = nil
+		}
+	})
 	return nil
+}
+
+// shared returns the entries that an unlink must leave, which it can only while both ends stay.
+func (r *run) shared(b binding) plugin.Values {
+	stays := func(i *instance) bool { return r.desired.byKey[i.key] != nil && !r.intents[i.key].renewed() }
+	if b.link == nil || !stays(b.link.source) || !stays(b.link.target) {
+		return nil
+	}
+	return r.intents[b.link.source.key].proposals[b.pluginID()].Shared
 }
 
 // unlinking stands in a link's list of undone operations from the moment that
@@ -89,7 +105,7 @@ func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action 
 			continue
 		}
 		c := call{
-			binding: b, step: step, planned: &plugin.Planned{Action: action},
+			binding: b, step: step, planned: &plugin.Planned{Action: action, Shared: r.shared(b)},
 			// If the run ends here, an install must redo what this may have undone.
 			before: func(d *draft) {
 				d.setState(key, stage.during)

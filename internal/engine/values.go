@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"bytes"
+	"encoding/json"
 	"maps"
 	"reflect"
 	"slices"
@@ -50,4 +52,11 @@ func with(list []string, items ...string) []string {
 
 func without(list []string, items ...string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(items, item) })
+}
+
+// sameJSON overlooks the Go types of numbers and of empty collections, which storing changes.
+func sameJSON(a, b any) bool {
+	first, firstErr := json.Marshal(a)
+	second, secondErr := json.Marshal(b)
+	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }

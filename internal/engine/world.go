@@ -108,7 +108,7 @@ func (i *instance) dependencies() []*instance {
 }
 
 func (i *instance) step(verb string) Step {
-	return Step{Node: i.node.Name, Instance: i.key, Verb: verb}
+	return Step{Node: i.node.Name, Instance: i.key, Verb: verb, Word: verb}
 }
 
 // near returns the instances of a node that are in the same copy as i of each

@@ -35,7 +35,11 @@ func (r *Run) adoptObject(ctx context.Context, live Object) error {
 	if r.External() {
 		r.keep(&record{key: mainKey, Standing: external, Ref: main.ref, Nested: t.Nested})
 	} else {
-		r.own(r.recordFor(main, main.ref), live)
+		rec := r.recordFor(main, main.ref)
+		if err := r.noteParent(ctx, rec, main.kind); err != nil {
+			return err
+		}
+		r.own(rec, live)
 	}
 	for _, part := range r.parts {
 		rec := r.recordFor(part, part.ref)

@@ -82,6 +82,9 @@ func sameJSON(a, b any) bool {
 		return isList && slices.EqualFunc(a, other, sameJSON)
 	case int64:
 		return b == a || b == float64(a)
+	case float64:
+		whole, isWhole := b.(int64)
+		return b == a || isWhole && float64(whole) == a
 	}
 	return reflect.DeepEqual(a, b)
 }

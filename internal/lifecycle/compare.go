@@ -12,6 +12,9 @@ type step struct {
 	fields.Change
 	update *Update // nil if it takes a replacement
 	refuse string
+	// linked is the relationship's form of an entry that the settings drop. It
+	// takes the entry's place in the object, though not in the record.
+	linked any
 }
 
 // compare finds what stands between an object of ours and its description.
@@ -22,6 +25,10 @@ func (want *resource) compare(rec *record, live Object, ignored []string) []step
 			continue
 		}
 		next := step{Change: change}
+		if change.New == nil && change.Path[len(change.Path)-1].Entry && !change.Met {
+			next.linked = change.Path.At(want.linked)
+			next.Met = next.linked != nil && fields.Same(next.linked, change.Old)
+		}
 		var verdict Verdict
 		if at := slices.IndexFunc(want.kind.Updates, func(u Update) bool { return u.takes(change.Path.Pattern()) }); at >= 0 {
 			if next.update = &want.kind.Updates[at]; next.update.Judge != nil && !change.Met {
@@ -40,10 +47,21 @@ func (want *resource) compare(rec *record, live Object, ignored []string) []step
 	return steps
 }
 
-func changesOf(steps []step) []fields.Change {
+// effective is the change to the object.
+func (s step) effective() fields.Change {
+	if s.linked != nil {
+		s.New = s.linked
+	}
+	return s.Change
+}
+
+// recorded is the change to the body on record.
+func (s step) recorded() fields.Change { return s.Change }
+
+func changesOf(steps []step, view func(step) fields.Change) []fields.Change {
 	changes := make([]fields.Change, len(steps))
 	for i, each := range steps {
-		changes[i] = each.Change
+		changes[i] = view(each)
 	}
 	return changes
 }

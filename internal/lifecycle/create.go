@@ -3,15 +3,9 @@ package lifecycle
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
-	"net/http"
 	"slices"
-	"strings"
 
-	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -38,8 +32,10 @@ func makeSo(ctx context.Context, r *Run) error {
 	}
 	var live Object
 	if main.body == nil {
-		r.keep(&record{key: mainKey, Standing: virtual, Ref: main.ref})
 		r.claim(main.ref)
+		if err := r.keepWhole(ctx, &record{key: mainKey, Standing: virtual, Ref: main.ref}, len(r.parts) > 0); err != nil {
+			return err
+		}
 	} else {
 		var err error
 		live, err = r.converge(ctx, main)
@@ -70,9 +66,7 @@ func validateNode(_ context.Context, r *Run) error {
 
 // converge makes or updates one object of ours, and returns it.
 func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
-	r.mutex.Lock()
-	rec := r.records[want.key]
-	r.mutex.Unlock()
+	rec := r.record(want.key)
 	if !rec.made() {
 		return r.insert(ctx, want)
 	}
@@ -97,65 +91,9 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		}
 		return r.insert(ctx, want)
 	}
+	if rec.Unanswered != nil && rec.Unanswered.Purpose == deleting { // it is wanted after all
+		rec.Unanswered, rec.BeforeDelete = nil, nil
+		r.keep(rec)
+	}
 	return r.update(ctx, want, rec, live)
-}
-
-func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
-	later := fields.Pick(want.body, want.kind.Later...)
-	if len(later) == 0 {
-		return r.sendInsert(ctx, want)
-	}
-	first := *want
-	first.body = fields.Clone(want.body)
-	for name := range later {
-		delete(first.body, name)
-	}
-	live, err := r.sendInsert(ctx, &first)
-	if err != nil {
-		return live, err
-	}
-	return r.runUpdates(ctx, want, r.records[want.key], live)
-}
-
-func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
-	rec := r.recordFor(want, unusedRef(want.ref, r.Generation, r.Retired))
-	release, err := r.plugin.locks.hold(ctx, rec.Locks...)
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	next, body := intent{Purpose: inserting}, fields.Clone(want.body)
-	if want.key == mainKey && len(r.folded) > 0 {
-		body = fields.Merge(body, r.folded)
-	}
-	if !want.kind.Keyed {
-		next.Nonce = strings.ToLower(rand.Text()[:16])
-		body["name"], body["description"] = rec.Ref.Name(), marked(fields.String(body, "description"), next.Nonce)
-	} else if !r.plugin.absences.take(rec.Ref) {
-		// With no room for a nonce, only having been absent makes it ours later.
-		if live, err := r.read(ctx, rec); err != nil {
-			return nil, err
-		} else if live != nil {
-			return nil, errors.New(clash(rec.Ref, live, body))
-		}
-	}
-	next.Request = gcp.Request{Method: http.MethodPost, Path: rec.Ref.Siblings(), Body: body}
-	if want.kind.Insert != nil {
-		next.Request = want.kind.Insert(rec.Ref, body)
-	}
-	if want.kind.Prepare != nil {
-		if err := want.kind.Prepare(ctx, r); err != nil {
-			return nil, err
-		}
-	}
-	r.Host.Progress("creating " + rec.Ref.Name())
-	live, err := r.send(ctx, rec, next)
-	if err != nil || live["labels"] != nil || fields.IsZero(body["labels"]) {
-		return live, err
-	}
-	// Addresses and forwarding rules accept labels in an insert, and drop them.
-	return r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
-		labels := Object{"labels": body["labels"], "labelFingerprint": live["labelFingerprint"]}
-		return []gcp.Request{Post(rec.Ref, "setLabels", labels)}, intent{Body: want.body, Paths: []string{"labels"}}
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/pause"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -18,7 +19,7 @@ const protected = "its deletion_policy is protect; set that to delete or keep, a
 // may have changed or gone.
 func remove(ctx context.Context, r *Run) error {
 	main := r.records[mainKey]
-	if main == nil && len(r.staleParts()) > 0 { // parts are durable one by one, and a virtual whole only at the end
+	if main == nil && len(r.staleParts()) > 0 { // the first release recorded a virtual whole only at the end
 		main = &record{key: mainKey, Standing: virtual}
 	}
 	if err := r.cleanUp(ctx); err != nil || main == nil {
@@ -27,6 +28,16 @@ func remove(ctx context.Context, r *Run) error {
 	switch {
 	case main.Standing == external:
 		if err := r.checkExternal(ctx, main); err != nil {
+			return err
+		}
+		if err := r.convergeEntries(ctx, main); err != nil {
+			return err
+		}
+	case main.inDoubt(): // it holds nothing to keep or protect
+		if err := r.delete(ctx, main, &r.nodeType.Kind); err != nil {
+			return err
+		}
+		if err := r.cleanUp(ctx); err != nil {
 			return err
 		}
 	case r.Keeps():
@@ -44,7 +55,6 @@ func remove(ctx context.Context, r *Run) error {
 	for _, rec := range append(r.staleParts(), main) {
 		r.forget(rec)
 	}
-	r.claim("")
 	r.ClearAttributes()
 	return nil
 }
@@ -64,6 +74,9 @@ func (r *Run) delete(ctx context.Context, rec *record, kind *Kind) error {
 		return err
 	}
 	defer release()
+	if err := r.finishInsert(ctx, rec); err != nil {
+		return err
+	}
 	for pauses := new(pause.Backoff); rec.Standing == owned; {
 		live, err := r.read(ctx, rec)
 		if err != nil {
@@ -72,18 +85,34 @@ func (r *Run) delete(ctx context.Context, rec *record, kind *Kind) error {
 		if !rec.is(live) {
 			break
 		}
-		request := gcp.Request{Method: http.MethodDelete, Path: string(rec.Ref)}
-		if kind.Delete != nil {
-			request = kind.Delete(rec.Ref, live)
-		}
 		r.Host.Progress("deleting " + rec.Ref.Name())
-		_, err = r.send(ctx, rec, intent{Purpose: deleting, Request: request})
-		if err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
+		if err = r.sendDelete(ctx, rec, kind, live); err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
 			return err
 		}
 	}
 	r.forget(rec)
 	return nil
+}
+
+func (r *Run) sendDelete(ctx context.Context, rec *record, kind *Kind, live Object) error {
+	if kind.Spare != nil {
+		for _, request := range kind.Spare(r.Spec, rec.Ref, rec.Applied.Body, live) {
+			if _, err := r.send(ctx, rec, intent{Request: request}); err != nil {
+				return err
+			}
+		}
+	}
+	request := gcp.Request{Method: http.MethodDelete, Path: string(rec.Ref)}
+	if rec.Displaced != nil {
+		request = kind.Swap(rec.Ref, live, rec.Displaced)
+	} else if kind.Delete != nil {
+		request = kind.Delete(rec.Ref, live)
+	}
+	if rec.ID == "" {
+		rec.BeforeDelete = fields.Pick(live, fields.Keys(rec.Applied.Body)...)
+	}
+	_, err := r.send(ctx, rec, intent{Purpose: deleting, Request: request})
+	return err
 }
 
 // The deletion policies.

@@ -47,6 +47,8 @@ type Binding struct {
 	Live, Entry Object
 	// Restore is, for Remove, what belongs in the entry's place.
 	Restore Object
+	// Wanted is, for Remove, what the holder's node asks for, which must stay.
+	Wanted Object
 }
 
 func (e *Effect) key() string { return "effect:" + e.Establish }

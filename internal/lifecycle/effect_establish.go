@@ -60,7 +60,14 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *record, ours bool) error 
 	if live == nil {
 		return fmt.Errorf("%s does not exist; run `provision install` to make it again", rec.Ref)
 	}
-	rec.ID, rec.Added = fields.String(live, "id"), rec.Added || ours
+	id := fields.String(live, "id")
+	if _, held := r.end(rec.Ref); held.made() && !held.is(live) {
+		return fmt.Errorf("%s is no longer the one that this deployment made; run `provision plan`", rec.Ref)
+	}
+	if rec.ID != "" && rec.ID != id { // what we added went with the former holder
+		rec.Added, rec.Displaced = false, nil
+	}
+	rec.ID, rec.Added = id, rec.Added || ours
 	live, err = r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
 		if e.Holds(live, rec.Entry) {
 			return nil, intent{}
@@ -78,6 +85,10 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *record, ours bool) error 
 }
 
 func (e *Effect) addMember(ctx context.Context, r *Run, rec *record, justMade, ours bool) error {
+	end, _ := r.end(rec.Ref)
+	if id := end.id(); id != rec.ID {
+		rec.ID, rec.Added = id, rec.Added && rec.ID == ""
+	}
 	rec.Added = rec.Added || ours
 	if !justMade { // a new source is in nothing, and a list for each of many would be dear
 		if present, err := e.isMember(ctx, r, rec); present || err != nil {

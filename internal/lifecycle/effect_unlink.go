@@ -1,29 +1,39 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	going := r.Node.Action == plugin.ActionDelete || r.Node.Action == plugin.ActionReplace
 	rec := r.records[e.key()]
-	if rec == nil && !going {
+	if rec == nil && (!going || r.Keeps()) {
 		rec = e.cameWithInsert(r)
 	}
 	if rec == nil {
 		return nil
 	}
+	// On an object of ours it may have been a setting's, which has since gone.
+	end, held := r.end(rec.Ref)
+	onSource := end.Node == &r.Node && held.made()
 	var err error
 	switch {
-	case !rec.Added, r.releasesBothEnds():
+	case !rec.Added && !onSource, r.releasesBothEnds():
 	case e.EndsWithSource && going && r.Self().record().made() && !r.Keeps():
 	case e.Members != nil:
-		err = e.sendMember(ctx, r, rec, e.Remove, false)
+		err = e.removeMember(ctx, r, rec, cmp.Or(rec.ID, end.id()))
+	case onSource && e.Holds(r.shared(), rec.Entry) && !e.Holds(held.Applied.Body, rec.Entry):
+		// It passes to a setting or another relationship, and is this one's until then.
+		r.keep(rec)
+		e.publish(r, rec, nil, nil)
+		return nil
 	default:
 		err = e.remove(ctx, r, rec)
 	}
@@ -31,6 +41,21 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 		r.forget(rec)
 	}
 	return err
+}
+
+// shared returns what the source will hold in the lists that relationships write too.
+func (r *Run) shared() Object {
+	if r.Planned() == nil {
+		return nil
+	}
+	return fields.FromContract(r.Planned().Shared).(Object)
+}
+
+func (e *Effect) removeMember(ctx context.Context, r *Run, rec *record, holderID string) error {
+	if id, err := r.parentID(ctx, rec.Ref); err != nil || holderID != "" && id != holderID {
+		return err
+	}
+	return e.sendMember(ctx, r, rec, e.Remove, false)
 }
 
 // cameWithInsert returns the record of an entry that the source's insert may
@@ -65,7 +90,11 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
 	if err != nil || !rec.is(live) {
 		return err
 	}
-	_, held := r.end(rec.Ref)
+	end, held := r.end(rec.Ref)
+	wanted := held.Applied.Body
+	if end.Node == &r.Node {
+		wanted = fields.Merge(wanted, r.shared())
+	}
 	restore := rec.Displaced
 	if held.made() && e.Displaces != nil {
 		restore = e.Displaces(held.Applied.Body)
@@ -76,7 +105,7 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
 		if !e.Holds(live, rec.Entry) && !unfinished || e.Holds(held.Applied.Body, rec.Entry) {
 			return nil, intent{}
 		}
-		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore}), intent{}
+		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore, Wanted: wanted}), intent{}
 	}
 	live, err = r.edit(ctx, rec, live, undo)
 	if errors.Is(err, gcp.ErrRejected) && restore != nil && e.Substitute != nil {

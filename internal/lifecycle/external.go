@@ -31,10 +31,17 @@ func (r *Run) useExternal(ctx context.Context, main *resource) error {
 			r.forget(part)
 		}
 	}
-	r.keep(rec)
 	r.claim("")
-	r.refresh(live)
-	return nil
+	err := r.keepWhole(ctx, rec, len(r.entries) > 0)
+	if err == nil && len(r.entries)+len(r.staleEntries()) > 0 {
+		if err = r.convergeEntries(ctx, rec); err == nil {
+			live, err = r.read(ctx, rec)
+		}
+	}
+	if err == nil {
+		r.refresh(live)
+	}
+	return err
 }
 
 // exists reports whether a ref of the type names something in GCP.

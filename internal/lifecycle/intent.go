@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 
@@ -30,11 +31,20 @@ func (r *Run) send(ctx context.Context, rec *record, next intent) (Object, error
 	if !fields.Known(next.Request.Body) || !fields.Known(next.Request.Path) {
 		return nil, errors.New("one of its values is still unknown; give the state's key, or the missing secret")
 	}
-	rec.Intent = &next
-	if err := r.renew(ctx, rec); err != nil {
+	next.Request.ID = uuid.NewString()
+	repeats := rec.Unanswered != nil && sameRequest(rec.Unanswered.Request, next.Request)
+	if repeats {
+		next.Request.ID = rec.Unanswered.Request.ID
+	}
+	rec.Intent, rec.Unanswered = &next, nil
+	if err := r.checkpoint(ctx, rec); err != nil {
 		return nil, err
 	}
-	return r.pursue(ctx, rec, false)
+	return r.pursue(ctx, rec, repeats)
+}
+
+func sameRequest(a, b gcp.Request) bool {
+	return a.Method == b.Method && a.Path == b.Path && maps.Equal(a.Query, b.Query) && sameJSON(a.Body, b.Body)
 }
 
 // renew gives the intent a new id, under which nothing has been sent.
@@ -79,13 +89,16 @@ func (r *Run) pursue(ctx context.Context, rec *record, doubt bool) (Object, erro
 
 // conclude closes an intent that has been answered; failure is nil for success.
 func (r *Run) conclude(ctx context.Context, rec *record, failure *gcp.Error, doubt bool) (Object, error) {
+	r.plugin.ids.drop(rec.Ref)
 	if rec.Intent.Purpose == inserting {
 		return r.concludeInsert(ctx, rec, failure, doubt)
 	}
 	if rec.Intent.Purpose == deleting && (failure == nil || failure.Cause == gcp.ErrNotFound) {
 		rec.Standing, failure = deleted, nil
 	}
-	rec.Intent = nil
+	if rec.Intent = nil; !doubt {
+		rec.BeforeDelete = nil
+	}
 	r.keep(rec)
 	if failure == nil {
 		return nil, nil
@@ -111,10 +124,7 @@ func (r *Run) concludeInsert(ctx context.Context, rec *record, failure *gcp.Erro
 	if err != nil {
 		return nil, err
 	}
-	ours := certain || nonce != "" && strings.Contains(fields.String(live, "description"), nonce) ||
-		nonce == "" && doubt && fields.Satisfies(live, rec.Applied.Body)
-	if live != nil && ours {
-		rec.Intent = nil
+	if live != nil && (certain || (nonce != "" || doubt) && rec.inserted(live)) {
 		r.own(rec, live)
 		if failure != nil && failure.Started && !taken && !doubt { // half made, and now on record
 			return live, failure
@@ -130,6 +140,14 @@ func (r *Run) concludeInsert(ctx context.Context, rec *record, failure *gcp.Erro
 		return nil, failure
 	}
 	return nil, fmt.Errorf("%s was made, and is already gone; run again", ref)
+}
+
+// inserted reports whether an object is the one that the open insert makes.
+func (r *record) inserted(live Object) bool {
+	if nonce := r.Intent.Nonce; nonce != "" {
+		return strings.Contains(fields.String(live, "description"), nonce)
+	}
+	return holdsData(live, r.Applied.Body)
 }
 
 func (r *Run) awaitVisible(ctx context.Context, rec *record) (Object, error) {

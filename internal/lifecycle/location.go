@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -21,6 +20,9 @@ func (s *Spec) Project() gcp.Ref {
 
 func (s *Spec) projectID() string {
 	project := cmp.Or(s.externalRef().Project(), s.setting("project"))
+	if project == "" {
+		project, _ = s.installedDefault("project", gcp.Ref.Project)
+	}
 	if !s.credentialsKnown() {
 		return cmp.Or(project, fields.Unknown)
 	}
@@ -30,7 +32,9 @@ func (s *Spec) projectID() string {
 	case s.place.offline:
 		project = cmp.Or(client.KnownProject(), fields.Unknown)
 	default:
-		project, err = client.Project()
+		if project, err = client.Project(); project != "" {
+			s.nodeDefaults["project"] = project
+		}
 	}
 	if err != nil {
 		s.Errorf(s.place.property+".auth", "%v", err)
@@ -49,8 +53,7 @@ func (s *Spec) Global() gcp.Ref { return s.Project() + "/global" }
 
 // DefaultZone returns the configured zone's name, or "" if there is none.
 func (s *Spec) DefaultZone() string {
-	fromEnvironment := cmp.Or(os.Getenv("GOOGLE_ZONE"), os.Getenv("GCLOUD_ZONE"), os.Getenv("CLOUDSDK_COMPUTE_ZONE"))
-	for _, zone := range []string{fields.String(s.Node.Attributes, "gcp_zone"), s.setting("zone"), fromEnvironment} {
+	for _, zone := range []string{fields.String(s.Node.Attributes, "gcp_zone"), s.setting("zone"), s.defaultLocation("zone", gcp.Ref.Zone)} {
 		if zone != "" && zone != "global" { // blueprints had to give some zone, even for global resources
 			return path.Base(zone)
 		}
@@ -79,9 +82,9 @@ func (s *Spec) checkZone(zone string) {
 // Region returns the parent of regional resources: the input region, the
 // configured one, or that of the configured zone.
 func (s *Spec) Region() gcp.Ref {
-	fromEnvironment := cmp.Or(os.Getenv("GOOGLE_REGION"), os.Getenv("GCLOUD_REGION"), os.Getenv("CLOUDSDK_COMPUTE_REGION"))
 	region := cmp.Or(s.externalRef().Region(), s.Text("region"), s.setting("region"),
-		regionOfSetting(fields.String(s.Node.Attributes, "gcp_zone")), regionOfSetting(s.setting("zone")), fromEnvironment, regionOfSetting(s.DefaultZone()))
+		regionOfSetting(fields.String(s.Node.Attributes, "gcp_zone")), regionOfSetting(s.setting("zone")),
+		s.defaultLocation("region", gcp.Ref.Region), regionOfSetting(s.DefaultZone()))
 	if region == "" && s.DefaultZone() != "" {
 		s.checkZone(s.DefaultZone())
 		region = fields.Unknown

@@ -35,6 +35,12 @@ func (r *Run) SaveNote(ctx context.Context, note Object) error {
 	return r.Host.Checkpoint(ctx, changes)
 }
 
+func (r *Run) record(key string) *record {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.records[key]
+}
+
 // keep puts a record into the result.
 func (r *Run) keep(rec *record) {
 	r.mutex.Lock()
@@ -45,9 +51,21 @@ func (r *Run) keep(rec *record) {
 	r.records[rec.key], r.touched[rec.key] = rec, rec
 }
 
+// keepWhole keeps the record of a node that inserts nothing itself. It must be
+// durable before those of its parts.
+func (r *Run) keepWhole(ctx context.Context, rec *record, hasParts bool) error {
+	if hasParts && r.record(rec.key) == nil {
+		return r.checkpoint(ctx, rec)
+	}
+	r.keep(rec)
+	return nil
+}
+
 // forget removes a record from the memo.
 func (r *Run) forget(rec *record) {
-	*rec = record{key: rec.key}
+	if *rec = (record{key: rec.key}); rec.key == mainKey {
+		r.claim("")
+	}
 	r.keep(rec)
 }
 
@@ -103,7 +121,7 @@ func (r *Run) recordFor(want *resource, ref gcp.Ref) *record {
 }
 
 func (r *Run) own(rec *record, live Object) {
-	rec.Standing, rec.ID = owned, fields.String(live, "id")
+	rec.Standing, rec.ID, rec.Intent = owned, fields.String(live, "id"), nil
 	body := rec.Applied.Body
 	if live["labels"] == nil && !fields.IsZero(body["labels"]) {
 		// The insert dropped them, so they are still to be set, by a later run if need be.

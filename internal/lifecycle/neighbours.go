@@ -38,6 +38,14 @@ func (p Peer) Ref() gcp.Ref {
 	return gcp.ParseRef(link)
 }
 
+// id returns the id of the peer's object, or "" if there is no such peer.
+func (p Peer) id() string {
+	if p.Node == nil {
+		return ""
+	}
+	return p.String("id")
+}
+
 // Property returns a property as text.
 func (p Peer) Property(name string) string {
 	return fields.Text(fields.FromContract(p.Properties[name]))

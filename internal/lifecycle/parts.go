@@ -27,7 +27,7 @@ func (s *Spec) staleParts() []*record {
 	var stale []*record
 	for _, key := range fields.Keys(s.OwnMemo()) {
 		wanted := slices.ContainsFunc(s.parts, func(part *resource) bool { return part.key == key })
-		if rec := s.records[key]; label(key) != "" && rec.made() && !wanted {
+		if rec := s.records[key]; label(key) != "" && (rec.made() || rec.inDoubt()) && !wanted {
 			stale = append(stale, rec)
 		}
 	}

@@ -33,7 +33,7 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 	if err != nil {
 		return plugin.Proposal{}, err
 	}
-	if s.place.offline = p.cache == nil || goal == plugin.GoalDelete; p.cache == nil {
+	if s.place.offline = p.cache == nil || goal == plugin.GoalDelete || goal == plugin.GoalOperate; p.cache == nil {
 		clear(s.records)
 	}
 	s.planning = true
@@ -43,11 +43,15 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 			s.Errorf("", "%s", unsupported(operation))
 		}
 	}
-	if subject.Link != nil {
+	switch {
+	case subject.Link != nil:
 		err = d.relationship(ctx)
-	} else {
+	case goal == plugin.GoalOperate:
+		d.weighOperations(ctx)
+	default:
 		err = d.node(ctx)
 	}
+	d.Proposal.Defaults, d.NodeDefaults = s.takenDefaults()
 	d.Diagnostics, d.Secrets, d.Proposal.Public = s.diagnostics, s.secrets, distinct(s.public)
 	return d.Proposal, err
 }
@@ -85,47 +89,13 @@ func (d *draft) node(ctx context.Context) error {
 	} else {
 		err = d.object(ctx, t)
 	}
-	if d.Action == plugin.ActionUpdate {
+	if d.Proposal.External = d.Spec.External(); d.Action == plugin.ActionUpdate {
 		d.Operations = append([]string{operation.Key()}, d.Operations...)
 	}
 	if d.Action == plugin.ActionReplace {
 		d.weighLoss(ctx, t)
 	}
 	return err
-}
-
-// weighLoss says what removing the present object comes to.
-func (d *draft) weighLoss(ctx context.Context, t *Type) {
-	rec := d.records[mainKey]
-	if rec == nil && d.Note() == nil || rec != nil && rec.Standing == deleted {
-		return
-	}
-	switch policy := d.deletionPolicy(); {
-	case rec != nil && rec.Standing == external, policy == policyKeep:
-		d.Proposal.Keeps = true
-	case policy == policyProtect:
-		d.Refused = protected
-	case rec.made() && d.guarded(ctx, rec):
-		d.Refused = "it has deletionProtection, so GCP would refuse to delete it; turn that off first"
-	default:
-		d.LosesData = rec.made() && t.LosesData != nil && t.LosesData(rec.Applied.Body)
-		d.Disruptive = rec.made() && rec.Ref.Collection() == "instances" && d.Action == plugin.ActionReplace
-	}
-}
-
-// guarded reports whether GCP itself protects an object. A deletion reads it
-// only if it was protected when last seen, and is not held up by a failed read.
-func (d *draft) guarded(ctx context.Context, rec *record) bool {
-	const field = "deletionProtection"
-	if d.goal == plugin.GoalDelete && d.planner.cache != nil && d.Node.Attributes[field] == true {
-		d.place.offline = false
-		d.connect()
-	}
-	if d.get == nil || d.Node.Attributes[field] == nil {
-		return false
-	}
-	live, err := d.get(ctx, rec.Ref)
-	return err == nil && rec.is(live) && live[field] == true
 }
 
 func (d *draft) object(ctx context.Context, t *Type) error {
@@ -135,15 +105,17 @@ func (d *draft) object(ctx context.Context, t *Type) error {
 	}
 	rec := d.records[mainKey]
 	switch {
+	case rec.inDoubt():
+		return d.objectInDoubt(ctx, t, main, rec)
 	case rec == nil || rec.Standing == "" || rec.Standing == deleted:
 		d.Action, d.Gone = plugin.ActionCreate, rec != nil && rec.Standing == deleted
 		return d.newObject(ctx, t, main)
 	case d.Err() != nil:
 		return nil
 	case len(d.vague) > 0 || main.ref != "" && d.get == nil:
-		d.planVaguely(rec)
+		d.planVaguely(t, rec)
 		return nil
-	case d.External() || rec.Standing == external:
+	case d.Spec.External() || rec.Standing == external:
 		return d.externalObject(ctx, t, main, rec)
 	}
 	return d.ownObject(ctx, t, main, rec)

@@ -40,12 +40,14 @@ func (d *draft) effect(ctx context.Context, e *Effect, holder gcp.Ref, entry Obj
 	change := plugin.FieldChange{Path: e.Field, New: fields.ToContract(shown(entry))}
 	action := plugin.ActionUpdate
 	switch {
-	case rec == nil || rec.Standing == "" || d.goal == plugin.GoalReplace:
+	case rec == nil || d.goal == plugin.GoalReplace:
 		action = plugin.ActionCreate
 	case rec.Ref != holder || !fields.Same(rec.Entry, entry):
 		if change.Old = shown(rec.Entry); holder != "" {
 			action = plugin.ActionReplace
 		}
+	case rec.Standing == "":
+		action = plugin.ActionCreate
 	case holder == "":
 		return plugin.ActionNone, nil
 	default:

@@ -24,12 +24,12 @@ func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
 		live = foretell(main, ref)
 	}
 	readable := d.get != nil && fields.Known(string(ref)) && len(d.vague) == 0
-	if !d.External() && fields.Known(string(ref)) && len(d.vague) == 0 {
+	if !d.Spec.External() && fields.Known(string(ref)) && len(d.vague) == 0 {
 		d.Claim = string(ref)
 	}
 	d.Open = main.ref != ""
 	switch {
-	case d.External() && t.exists(ref):
+	case d.Spec.External() && t.exists(ref):
 		if t.Indirect {
 			live = nil
 		}
@@ -43,7 +43,9 @@ func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
 			}
 		}
 	case readable:
-		for _, want := range append([]*resource{{key: mainKey, kind: main.kind, ref: ref, body: main.body}}, d.parts...) {
+		placed := *main
+		placed.ref = ref
+		for _, want := range append([]*resource{&placed}, d.parts...) {
 			if err := d.checkFree(ctx, want); err != nil {
 				return err
 			}
@@ -54,13 +56,14 @@ func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
 	d.Attributes = fields.ToContract(attributes).(Object)
 	if d.Action == plugin.ActionCreate {
 		d.listFields(main)
+		d.planEntries(t, live)
 	}
 	return nil
 }
 
 // listFields shows what a new object will be made with.
 func (d *draft) listFields(main *resource) {
-	if d.External() {
+	if d.Spec.External() {
 		d.Reason = "it exists already, and is only read"
 	}
 	if main.ref != "" && !main.kind.Keyed {
@@ -71,6 +74,9 @@ func (d *draft) listFields(main *resource) {
 	}
 	for _, part := range d.parts {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(part.key), New: fields.ToContract(part.body)})
+	}
+	if !d.Gone {
+		d.listStaleParts()
 	}
 }
 
@@ -103,8 +109,8 @@ func (d *draft) checkFree(ctx context.Context, want *resource) error {
 		if want.kind.Keyed {
 			d.planner.absences.note(want.ref)
 		}
-	case rec != nil && rec.Ref == want.ref && rec.Standing == "": // an open insert, which the run settles first
-	case rec.made() && rec.Ref == want.ref && rec.is(live):
+	case want.displaces, rec.inDoubt() && rec.Ref == want.ref:
+	case rec.made() && rec.Ref == want.ref && rec.is(live) && !(d.Gone && want.key == mainKey):
 		if d.Spec.Keeps() && want.key == mainKey {
 			d.Refused = fmt.Sprintf("its deletion_policy is keep, so %s would stay in the way of its replacement; give it a new name", want.ref)
 		}

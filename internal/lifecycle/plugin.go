@@ -18,6 +18,7 @@ type Plugin struct {
 	clients  clients
 	locks    locks
 	absences absences
+	ids      idCache
 }
 
 // task is what an implementation string leads to.
@@ -26,6 +27,8 @@ type task struct {
 	// One of these is set.
 	nodeType *Type
 	effect   *Effect
+	// verb is the last word of a node type's task.
+	verb string
 	// makes marks the task that makes the object or the effect.
 	makes bool
 }
@@ -37,7 +40,7 @@ func New(types []*Type, effects []*Effect) *Plugin {
 		verbs := map[string]Task{"create": makeSo, "delete": remove, "check_status": checkStatus, "creation_validation": validateNode}
 		maps.Copy(verbs, t.Tasks)
 		for verb, run := range verbs {
-			p.tasks[t.Module+"."+verb] = task{run: run, nodeType: t, makes: verb == "create"}
+			p.tasks[t.Module+"."+verb] = task{run: run, nodeType: t, verb: verb, makes: verb == "create"}
 		}
 		for alias, verb := range t.Aliases {
 			p.tasks[alias] = p.tasks[t.Module+"."+verb]
@@ -69,7 +72,7 @@ func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, e
 	if err != nil {
 		return nil, err
 	}
-	s := &Spec{Subject: subject, records: records, extras: extras{presets: Object{}, attributes: Object{}}}
+	s := &Spec{Subject: subject, records: records, nodeDefaults: plugin.Values{}, extras: extras{presets: Object{}, attributes: Object{}}}
 	s.configure(ctx, &p.clients)
 	// A deletion reads no input, and its messages must still show where the object is.
 	for _, rec := range records {

@@ -40,9 +40,13 @@ func (m missing) Error() string { return string(m) }
 
 func (missing) Unwrap() error { return gcp.ErrNotFound }
 
+// read returns what is at a record's ref, or nil if that is inside another's parent.
 func (r *Run) read(ctx context.Context, rec *record) (Object, error) {
 	client, err := r.Client()
 	if err != nil {
+		return nil, err
+	}
+	if lost, err := r.lostParent(ctx, r.parentID, rec); lost || err != nil {
 		return nil, err
 	}
 	return read(ctx, client.Get, rec.Ref, rec.Nested)

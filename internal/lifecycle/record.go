@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"errors"
 	"fmt"
+	"maps"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -20,6 +21,11 @@ type record struct {
 	Ref gcp.Ref `json:"ref,omitempty"`
 	// ID is the server's. A name proves nothing, as it can be used again.
 	ID string `json:"id,omitempty"`
+	// ParentID is the id of the parent of an object that has none of its own.
+	ParentID string `json:"parent_id,omitempty"`
+	// BeforeDelete is what such an object held when a delete, which may have
+	// landed, was sent. One that holds anything else is no longer ours.
+	BeforeDelete Object `json:"before_delete,omitempty"`
 	// Wanted is what the blueprint asked for, where that is not Ref: the name
 	// without its generation's suffix, or an image's family.
 	Wanted  gcp.Ref        `json:"wanted,omitempty"`
@@ -28,13 +34,16 @@ type record struct {
 	Locks   []string       `json:"locks,omitempty"`
 	Presets Object         `json:"presets,omitempty"`
 
-	// Entry is the effect, and Displaced whatever had to make way for it.
+	// Entry is the effect, and Displaced whatever had to make way for it, or for the object.
 	Entry     Object `json:"entry,omitempty"`
 	Displaced Object `json:"displaced,omitempty"`
 	// Added says that the effect is ours to undo.
 	Added bool `json:"added,omitempty"`
 
 	Intent *intent `json:"intent,omitempty"`
+	// Unanswered is an interrupted request that had no effect. It may yet arrive,
+	// so the same request is sent under the same id, if a later plan needs it.
+	Unanswered *intent `json:"unanswered,omitempty"`
 }
 
 type standing string
@@ -117,8 +126,20 @@ func (r *record) wanted() gcp.Ref {
 
 // is reports whether live is the very object that was recorded.
 func (r *record) is(live Object) bool {
-	return live != nil && r.Standing != deleted && (r.ID == "" || r.ID == fields.String(live, "id"))
+	return live != nil && r.Standing != deleted && (r.ID == "" || r.ID == fields.String(live, "id")) &&
+		(r.BeforeDelete == nil || holdsData(live, r.BeforeDelete))
 }
 
 // made reports whether the record stands for an object that we inserted.
 func (r *record) made() bool { return r != nil && (r.Standing == owned || r.Standing == deleted) }
+
+// inDoubt reports whether the record's insert has not shown, and may yet land.
+func (r *record) inDoubt() bool { return r != nil && r.Intent != nil && r.Intent.Purpose == inserting }
+
+// holdsData reports whether an object has the recorded fields. Those that are
+// sealed cannot be compared, and count as equal.
+func holdsData(live, recorded Object) bool {
+	readable := maps.Clone(recorded)
+	maps.DeleteFunc(readable, func(_ string, value any) bool { return secret.IsSealed(fmt.Sprint(value)) })
+	return live != nil && fields.Satisfies(live, readable)
+}

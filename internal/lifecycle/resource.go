@@ -18,6 +18,10 @@ type resource struct {
 	kind *Kind
 	ref  gcp.Ref
 	body Object // nil if the object is external or virtual
+	// linked is what relationships put into the object. It rides on the insert.
+	linked Object
+	// displaces says that the object takes the place of one that came with its parent.
+	displaces bool
 }
 
 // compose turns what [Type.Body] returns into JSON, with settings merged over it.
@@ -77,11 +81,15 @@ func (s *Spec) describe(t *Type) *resource {
 	if t.Locate != nil {
 		main.ref = s.locate(t)
 	}
+	if s.External() && t.Use != nil {
+		t.Use(s)
+	}
 	if s.External() || t.Body == nil {
 		return main
 	}
 	if typed := t.Body(s, main.ref); typed != nil {
 		main.body = s.compose(typed, main.kind, "additional_settings")
 	}
+	main.linked, main.displaces = s.folded, s.displaces
 	return main
 }

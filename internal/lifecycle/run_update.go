@@ -73,7 +73,7 @@ func (r *Run) runUpdates(ctx context.Context, want *resource, rec *record, live 
 	for i := range want.kind.Updates {
 		update := &want.kind.Updates[i]
 		// The same paths are recorded even if a second reading finds them done.
-		planned := r.stepsOf(update, want, rec, live)
+		planned := changesOf(r.stepsOf(update, want, rec, live), step.recorded)
 		if len(planned) == 0 {
 			continue
 		}
@@ -83,7 +83,7 @@ func (r *Run) runUpdates(ctx context.Context, want *resource, rec *record, live 
 		}
 		r.Host.Progress("updating " + strings.Join(done.Paths, ", "))
 		live, err = r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
-			changes := slices.DeleteFunc(r.stepsOf(update, want, rec, live), func(c fields.Change) bool { return c.Met })
+			changes := slices.DeleteFunc(changesOf(r.stepsOf(update, want, rec, live), step.effective), func(c fields.Change) bool { return c.Met })
 			if len(changes) == 0 {
 				return nil, done
 			}
@@ -97,6 +97,6 @@ func (r *Run) runUpdates(ctx context.Context, want *resource, rec *record, live 
 	return live, nil
 }
 
-func (r *Run) stepsOf(update *Update, want *resource, rec *record, live Object) []fields.Change {
-	return changesOf(slices.DeleteFunc(r.allowedSteps(want, rec, live), func(s step) bool { return s.update != update }))
+func (r *Run) stepsOf(update *Update, want *resource, rec *record, live Object) []step {
+	return slices.DeleteFunc(r.allowedSteps(want, rec, live), func(s step) bool { return s.update != update })
 }

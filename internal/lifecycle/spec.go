@@ -20,6 +20,8 @@ type Spec struct {
 	// records are the subject's memo, by key.
 	records  map[string]*record
 	planning bool
+	// nodeDefaults are the parts of the location that the node took from elsewhere than the blueprint.
+	nodeDefaults plugin.Values
 
 	diagnostics     []plugin.Diagnostic
 	public, secrets []string
@@ -32,6 +34,8 @@ type Spec struct {
 type extras struct {
 	parts      []*resource
 	folded     Object
+	displaces  bool
+	entries    []ownEntry
 	ignored    []string
 	locks      []string
 	presets    Object
@@ -113,6 +117,10 @@ func (s *Spec) Publish(name string, value any) { s.attributes[name] = value }
 // Fold adds the effect of a relationship to the insert, which saves a call. It
 // stays the relationship's, and is no part of the object's own description.
 func (s *Spec) Fold(effect Object) { s.folded = fields.Merge(s.folded, effect) }
+
+// Displace lets the object take the place of one that the server made with its
+// parent, which must be ours. [Kind.Swap] exchanges the two, and puts that one back.
+func (s *Spec) Displace() { s.displaces = true }
 
 // Ignore leaves a path out of updates, because something else is in charge of it.
 func (s *Spec) Ignore(path string) { s.ignored = append(s.ignored, path) }

@@ -43,6 +43,11 @@ type Type struct {
 	// Attributes returns runtime properties to store beside the snapshot. While
 	// an object is only planned, live has little more than its name and URL.
 	Attributes func(s *Spec, live Object) Object
+	// Use describes, with [Spec.AddEntry], what an external node adds to its object.
+	Use   func(s *Spec)
+	Entry *Effect
+	// Harms says what the tasks that are called by name stop or lose.
+	Harms map[string]Harm
 	// Review may add to the plan of an existing object of ours, and to next, the
 	// object as the update will leave it.
 	Review func(s *Spec, next Object, proposal *plugin.Proposal)
@@ -52,6 +57,9 @@ type Type struct {
 	// type has its own create and delete in Tasks.
 	Propose func(s *Spec, goal plugin.Goal) plugin.Proposal
 }
+
+// Harm is what a task stops or loses.
+type Harm struct{ Outage, LosesData bool }
 
 // Task is the code of one operation.
 type Task func(ctx context.Context, r *Run) error
@@ -66,8 +74,16 @@ type Kind struct {
 	Later []string
 	// CreateFirst suits a kind whose users can be pointed at a new object.
 	CreateFirst bool
-	// LosesData reports whether deleting an object with that body destroys data.
-	LosesData func(body Object) bool
+	// LosesData reports whether deleting an object with that body destroys data,
+	// and what goes with the object, if anything.
+	LosesData func(body Object) (loses bool, along string)
+	// RunsVMs says that deleting the object is an outage. Serves says so only of
+	// the time between the old object and its replacement.
+	RunsVMs, Serves bool
+	// Shrinks says that an update may delete VMs.
+	Shrinks bool
+	// Shared are the top-level fields that relationships write too.
+	Shared []string
 
 	// Keyed objects have no id and no description, so they are ours by their key.
 	Keyed bool
@@ -75,6 +91,11 @@ type Kind struct {
 	Nested bool
 	// Insert and Delete replace the plain POST and DELETE.
 	Insert, Delete func(ref gcp.Ref, object Object) gcp.Request
+	// Swap puts one object in the place of another; see [Spec.Displace].
+	Swap func(ref gcp.Ref, present, next Object) gcp.Request
+	// Spare returns the requests that keep a delete from taking along more than
+	// the body that was applied.
+	Spare func(s *Spec, ref gcp.Ref, applied, live Object) []gcp.Request
 	// Prepare runs before an insert. CleanUp undoes it, after every create and
 	// before every delete, since a run may die in between.
 	Prepare, CleanUp Task

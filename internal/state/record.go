@@ -35,12 +35,20 @@ type Deployment struct {
 	Scaled map[string]Scaled `json:"scaled,omitempty"`
 	// Forgotten are the nodes of the model that were released since it was installed.
 	Forgotten []string `json:"forgotten,omitempty"`
+	// Defaults are what the last install took from its surroundings, by
+	// "PLUGIN" and by "PLUGIN NODE".
+	Defaults map[string]Values `json:"defaults,omitempty"`
 }
 
 // Scaled is a count that overrides the blueprint's for as long as that is Base.
 type Scaled struct {
 	Count int `json:"count"`
 	Base  int `json:"base"`
+	// The rest lasts until a run has reached Count. By is the step of a relative
+	// scale, and Shed and Spare are the instances to remove first and last.
+	By    int      `json:"by,omitempty"`
+	Shed  []string `json:"shed,omitempty"`
+	Spare []string `json:"spare,omitempty"`
 }
 
 // Revision is a frozen model with the inputs that it was given.
@@ -68,6 +76,8 @@ type Instance struct {
 	State      string `json:"state"`
 	Generation int    `json:"generation,omitempty"`
 	Retired    bool   `json:"retired,omitempty"`
+	// Unchecked says that a rolling change has yet to find the instance healthy.
+	Unchecked bool `json:"unchecked,omitempty"`
 	// DependsOn are the IDs of the instances that must outlive this one.
 	DependsOn []string `json:"depends_on,omitempty"`
 	// Host is the ID of the Compute instance that this one is, or is inside.

@@ -10,11 +10,12 @@
 package pluginpb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -131,6 +132,7 @@ const (
 	Goal_GOAL_CONVERGE Goal = 0
 	Goal_GOAL_REPLACE  Goal = 1
 	Goal_GOAL_DELETE   Goal = 2
+	Goal_GOAL_OPERATE  Goal = 3
 )
 
 // Enum value maps for Goal.
@@ -139,11 +141,13 @@ var (
 		0: "GOAL_CONVERGE",
 		1: "GOAL_REPLACE",
 		2: "GOAL_DELETE",
+		3: "GOAL_OPERATE",
 	}
 	Goal_value = map[string]int32{
 		"GOAL_CONVERGE": 0,
 		"GOAL_REPLACE":  1,
 		"GOAL_DELETE":   2,
+		"GOAL_OPERATE":  3,
 	}
 )
 
@@ -377,6 +381,7 @@ type Description struct {
 	Version       string                 `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
 	Schema        []byte                 `protobuf:"bytes,3,opt,name=schema,proto3" json:"schema,omitempty"`
 	Rehearses     bool                   `protobuf:"varint,4,opt,name=rehearses,proto3" json:"rehearses,omitempty"`
+	Inspects      bool                   `protobuf:"varint,5,opt,name=inspects,proto3" json:"inspects,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -435,6 +440,13 @@ func (x *Description) GetSchema() []byte {
 func (x *Description) GetRehearses() bool {
 	if x != nil {
 		return x.Rehearses
+	}
+	return false
+}
+
+func (x *Description) GetInspects() bool {
+	if x != nil {
+		return x.Inspects
 	}
 	return false
 }
@@ -805,6 +817,8 @@ type Subject struct {
 	Generation    int64                  `protobuf:"varint,10,opt,name=generation,proto3" json:"generation,omitempty"`
 	Retired       []string               `protobuf:"bytes,11,rep,name=retired,proto3" json:"retired,omitempty"`
 	Verbatim      []string               `protobuf:"bytes,12,rep,name=verbatim,proto3" json:"verbatim,omitempty"`
+	Installed     bool                   `protobuf:"varint,13,opt,name=installed,proto3" json:"installed,omitempty"`
+	Defaults      *Value                 `protobuf:"bytes,14,opt,name=defaults,proto3" json:"defaults,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -919,6 +933,20 @@ func (x *Subject) GetRetired() []string {
 func (x *Subject) GetVerbatim() []string {
 	if x != nil {
 		return x.Verbatim
+	}
+	return nil
+}
+
+func (x *Subject) GetInstalled() bool {
+	if x != nil {
+		return x.Installed
+	}
+	return false
+}
+
+func (x *Subject) GetDefaults() *Value {
+	if x != nil {
+		return x.Defaults
 	}
 	return nil
 }
@@ -1087,10 +1115,15 @@ type Proposal struct {
 	Keeps            bool                   `protobuf:"varint,16,opt,name=keeps,proto3" json:"keeps,omitempty"`
 	Provides         []string               `protobuf:"bytes,17,rep,name=provides,proto3" json:"provides,omitempty"`
 	// Secrets beyond those that this message's values mark.
-	Secrets       []string `protobuf:"bytes,18,rep,name=secrets,proto3" json:"secrets,omitempty"`
-	Public        []string `protobuf:"bytes,19,rep,name=public,proto3" json:"public,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Secrets         []string `protobuf:"bytes,18,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Public          []string `protobuf:"bytes,19,rep,name=public,proto3" json:"public,omitempty"`
+	External        bool     `protobuf:"varint,20,opt,name=external,proto3" json:"external,omitempty"`
+	LosesProtection bool     `protobuf:"varint,21,opt,name=loses_protection,json=losesProtection,proto3" json:"loses_protection,omitempty"`
+	Defaults        *Value   `protobuf:"bytes,22,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	NodeDefaults    *Value   `protobuf:"bytes,23,opt,name=node_defaults,json=nodeDefaults,proto3" json:"node_defaults,omitempty"`
+	Shared          *Value   `protobuf:"bytes,24,opt,name=shared,proto3" json:"shared,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Proposal) Reset() {
@@ -1252,6 +1285,41 @@ func (x *Proposal) GetSecrets() []string {
 func (x *Proposal) GetPublic() []string {
 	if x != nil {
 		return x.Public
+	}
+	return nil
+}
+
+func (x *Proposal) GetExternal() bool {
+	if x != nil {
+		return x.External
+	}
+	return false
+}
+
+func (x *Proposal) GetLosesProtection() bool {
+	if x != nil {
+		return x.LosesProtection
+	}
+	return false
+}
+
+func (x *Proposal) GetDefaults() *Value {
+	if x != nil {
+		return x.Defaults
+	}
+	return nil
+}
+
+func (x *Proposal) GetNodeDefaults() *Value {
+	if x != nil {
+		return x.NodeDefaults
+	}
+	return nil
+}
+
+func (x *Proposal) GetShared() *Value {
+	if x != nil {
+		return x.Shared
 	}
 	return nil
 }
@@ -1441,6 +1509,7 @@ type Planned struct {
 	Action        Action                 `protobuf:"varint,1,opt,name=action,proto3,enum=provision.plugin.v1.Action" json:"action,omitempty"`
 	Fields        []string               `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
 	Disruptive    bool                   `protobuf:"varint,3,opt,name=disruptive,proto3" json:"disruptive,omitempty"`
+	Shared        *Value                 `protobuf:"bytes,4,opt,name=shared,proto3" json:"shared,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1496,6 +1565,13 @@ func (x *Planned) GetDisruptive() bool {
 	return false
 }
 
+func (x *Planned) GetShared() *Value {
+	if x != nil {
+		return x.Shared
+	}
+	return nil
+}
+
 type Invocation struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Subject       *Subject               `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
@@ -1504,6 +1580,7 @@ type Invocation struct {
 	Planned       *Planned               `protobuf:"bytes,4,opt,name=planned,proto3" json:"planned,omitempty"`
 	Settle        bool                   `protobuf:"varint,5,opt,name=settle,proto3" json:"settle,omitempty"`
 	Attempt       int64                  `protobuf:"varint,6,opt,name=attempt,proto3" json:"attempt,omitempty"`
+	ReadOnly      bool                   `protobuf:"varint,7,opt,name=read_only,json=readOnly,proto3" json:"read_only,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1578,6 +1655,13 @@ func (x *Invocation) GetAttempt() int64 {
 		return x.Attempt
 	}
 	return 0
+}
+
+func (x *Invocation) GetReadOnly() bool {
+	if x != nil {
+		return x.ReadOnly
+	}
+	return false
 }
 
 type Changes struct {
@@ -2325,12 +2409,13 @@ const file_plugin_proto_rawDesc = "" +
 	"\aunknown\x18\x03 \x03(\v2\x19.provision.plugin.v1.PathR\aunknown\"\x1c\n" +
 	"\x04Path\x12\x14\n" +
 	"\x05steps\x18\x01 \x03(\tR\x05steps\"\x11\n" +
-	"\x0fDescribeRequest\"q\n" +
+	"\x0fDescribeRequest\"\x8d\x01\n" +
 	"\vDescription\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12\x16\n" +
 	"\x06schema\x18\x03 \x01(\fR\x06schema\x12\x1c\n" +
-	"\trehearses\x18\x04 \x01(\bR\trehearses\"\xc2\x01\n" +
+	"\trehearses\x18\x04 \x01(\bR\trehearses\x12\x1a\n" +
+	"\binspects\x18\x05 \x01(\bR\binspects\"\xc2\x01\n" +
 	"\vEnvironment\x12\x1e\n" +
 	"\n" +
 	"deployment\x18\x01 \x01(\tR\n" +
@@ -2371,7 +2456,7 @@ const file_plugin_proto_rawDesc = "" +
 	"operations\x18\x03 \x03(\v2\x1e.provision.plugin.v1.OperationR\n" +
 	"operations\x12.\n" +
 	"\x04memo\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x04memo\x12-\n" +
-	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\x8d\x05\n" +
+	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\xe3\x05\n" +
 	"\aSubject\x12B\n" +
 	"\venvironment\x18\x01 \x01(\v2 .provision.plugin.v1.EnvironmentR\venvironment\x126\n" +
 	"\bsettings\x18\x02 \x01(\v2\x1a.provision.plugin.v1.ValueR\bsettings\x12-\n" +
@@ -2389,7 +2474,9 @@ const file_plugin_proto_rawDesc = "" +
 	" \x01(\x03R\n" +
 	"generation\x12\x18\n" +
 	"\aretired\x18\v \x03(\tR\aretired\x12\x1a\n" +
-	"\bverbatim\x18\f \x03(\tR\bverbatim\x1a9\n" +
+	"\bverbatim\x18\f \x03(\tR\bverbatim\x12\x1c\n" +
+	"\tinstalled\x18\r \x01(\bR\tinstalled\x126\n" +
+	"\bdefaults\x18\x0e \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x1a9\n" +
 	"\vDoomedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
@@ -2404,7 +2491,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x03new\x18\x03 \x01(\v2\x1a.provision.plugin.v1.ValueR\x03new\x12\x14\n" +
 	"\x05drift\x18\x04 \x01(\bR\x05drift\x12\x1a\n" +
 	"\breplaces\x18\x05 \x01(\bR\breplaces\x12\x16\n" +
-	"\x06reason\x18\x06 \x01(\tR\x06reason\"\xad\x05\n" +
+	"\x06reason\x18\x06 \x01(\tR\x06reason\"\xa1\a\n" +
 	"\bProposal\x12A\n" +
 	"\vdiagnostics\x18\x01 \x03(\v2\x1f.provision.plugin.v1.DiagnosticR\vdiagnostics\x123\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x1b.provision.plugin.v1.ActionR\x06action\x12\x16\n" +
@@ -2432,7 +2519,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05keeps\x18\x10 \x01(\bR\x05keeps\x12\x1a\n" +
 	"\bprovides\x18\x11 \x03(\tR\bprovides\x12\x18\n" +
 	"\asecrets\x18\x12 \x03(\tR\asecrets\x12\x16\n" +
-	"\x06public\x18\x13 \x03(\tR\x06public\"g\n" +
+	"\x06public\x18\x13 \x03(\tR\x06public\x12\x1a\n" +
+	"\bexternal\x18\x14 \x01(\bR\bexternal\x12)\n" +
+	"\x10loses_protection\x18\x15 \x01(\bR\x0flosesProtection\x126\n" +
+	"\bdefaults\x18\x16 \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x12?\n" +
+	"\rnode_defaults\x18\x17 \x01(\v2\x1a.provision.plugin.v1.ValueR\fnodeDefaults\x122\n" +
+	"\x06shared\x18\x18 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\"g\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x1c\n" +
 	"\tretryable\x18\x02 \x01(\bR\tretryable\x12$\n" +
@@ -2444,13 +2536,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\fPlanResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x129\n" +
 	"\bproposal\x18\x02 \x01(\v2\x1d.provision.plugin.v1.ProposalR\bproposal\x126\n" +
-	"\afailure\x18\x03 \x01(\v2\x1c.provision.plugin.v1.FailureR\afailure\"v\n" +
+	"\afailure\x18\x03 \x01(\v2\x1c.provision.plugin.v1.FailureR\afailure\"\xaa\x01\n" +
 	"\aPlanned\x123\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x1b.provision.plugin.v1.ActionR\x06action\x12\x16\n" +
 	"\x06fields\x18\x02 \x03(\tR\x06fields\x12\x1e\n" +
 	"\n" +
 	"disruptive\x18\x03 \x01(\bR\n" +
-	"disruptive\"\x8a\x02\n" +
+	"disruptive\x122\n" +
+	"\x06shared\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\"\xa7\x02\n" +
 	"\n" +
 	"Invocation\x126\n" +
 	"\asubject\x18\x01 \x01(\v2\x1c.provision.plugin.v1.SubjectR\asubject\x12<\n" +
@@ -2458,7 +2551,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\tfollowing\x18\x03 \x03(\tR\tfollowing\x126\n" +
 	"\aplanned\x18\x04 \x01(\v2\x1c.provision.plugin.v1.PlannedR\aplanned\x12\x16\n" +
 	"\x06settle\x18\x05 \x01(\bR\x06settle\x12\x18\n" +
-	"\aattempt\x18\x06 \x01(\x03R\aattempt\"\x81\x03\n" +
+	"\aattempt\x18\x06 \x01(\x03R\aattempt\x12\x1b\n" +
+	"\tread_only\x18\a \x01(\bR\breadOnly\"\x81\x03\n" +
 	"\aChanges\x12:\n" +
 	"\n" +
 	"attributes\x18\x01 \x01(\v2\x1a.provision.plugin.v1.ValueR\n" +
@@ -2530,11 +2624,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05Phase\x12\x13\n" +
 	"\x0fPHASE_ON_DEMAND\x10\x00\x12\x11\n" +
 	"\rPHASE_INSTALL\x10\x01\x12\x13\n" +
-	"\x0fPHASE_UNINSTALL\x10\x02*<\n" +
+	"\x0fPHASE_UNINSTALL\x10\x02*N\n" +
 	"\x04Goal\x12\x11\n" +
 	"\rGOAL_CONVERGE\x10\x00\x12\x10\n" +
 	"\fGOAL_REPLACE\x10\x01\x12\x0f\n" +
-	"\vGOAL_DELETE\x10\x02*f\n" +
+	"\vGOAL_DELETE\x10\x02\x12\x10\n" +
+	"\fGOAL_OPERATE\x10\x03*f\n" +
 	"\x06Action\x12\x0f\n" +
 	"\vACTION_NONE\x10\x00\x12\x11\n" +
 	"\rACTION_UPDATE\x10\x01\x12\x11\n" +
@@ -2618,57 +2713,62 @@ var file_plugin_proto_depIdxs = []int32{
 	11, // 18: provision.plugin.v1.Subject.incoming:type_name -> provision.plugin.v1.Link
 	9,  // 19: provision.plugin.v1.Subject.host:type_name -> provision.plugin.v1.Node
 	31, // 20: provision.plugin.v1.Subject.doomed:type_name -> provision.plugin.v1.Subject.DoomedEntry
-	0,  // 21: provision.plugin.v1.Diagnostic.level:type_name -> provision.plugin.v1.Level
-	4,  // 22: provision.plugin.v1.FieldChange.old:type_name -> provision.plugin.v1.Value
-	4,  // 23: provision.plugin.v1.FieldChange.new:type_name -> provision.plugin.v1.Value
-	13, // 24: provision.plugin.v1.Proposal.diagnostics:type_name -> provision.plugin.v1.Diagnostic
-	3,  // 25: provision.plugin.v1.Proposal.action:type_name -> provision.plugin.v1.Action
-	14, // 26: provision.plugin.v1.Proposal.fields:type_name -> provision.plugin.v1.FieldChange
-	4,  // 27: provision.plugin.v1.Proposal.attributes:type_name -> provision.plugin.v1.Value
-	4,  // 28: provision.plugin.v1.Proposal.target_attributes:type_name -> provision.plugin.v1.Value
-	12, // 29: provision.plugin.v1.PlanRequest.subject:type_name -> provision.plugin.v1.Subject
-	2,  // 30: provision.plugin.v1.PlanRequest.goal:type_name -> provision.plugin.v1.Goal
-	15, // 31: provision.plugin.v1.PlanResponse.proposal:type_name -> provision.plugin.v1.Proposal
-	16, // 32: provision.plugin.v1.PlanResponse.failure:type_name -> provision.plugin.v1.Failure
-	3,  // 33: provision.plugin.v1.Planned.action:type_name -> provision.plugin.v1.Action
-	12, // 34: provision.plugin.v1.Invocation.subject:type_name -> provision.plugin.v1.Subject
-	10, // 35: provision.plugin.v1.Invocation.operation:type_name -> provision.plugin.v1.Operation
-	19, // 36: provision.plugin.v1.Invocation.planned:type_name -> provision.plugin.v1.Planned
-	4,  // 37: provision.plugin.v1.Changes.attributes:type_name -> provision.plugin.v1.Value
-	4,  // 38: provision.plugin.v1.Changes.target_attributes:type_name -> provision.plugin.v1.Value
-	4,  // 39: provision.plugin.v1.Changes.memo:type_name -> provision.plugin.v1.Value
-	4,  // 40: provision.plugin.v1.Changes.named_secrets:type_name -> provision.plugin.v1.Value
-	20, // 41: provision.plugin.v1.InvokeRequest.invocation:type_name -> provision.plugin.v1.Invocation
-	23, // 42: provision.plugin.v1.InvokeRequest.reply:type_name -> provision.plugin.v1.Reply
-	0,  // 43: provision.plugin.v1.Log.level:type_name -> provision.plugin.v1.Level
-	21, // 44: provision.plugin.v1.Result.changes:type_name -> provision.plugin.v1.Changes
-	16, // 45: provision.plugin.v1.Result.failure:type_name -> provision.plugin.v1.Failure
-	24, // 46: provision.plugin.v1.InvokeEvent.log:type_name -> provision.plugin.v1.Log
-	21, // 47: provision.plugin.v1.InvokeEvent.checkpoint:type_name -> provision.plugin.v1.Changes
-	25, // 48: provision.plugin.v1.InvokeEvent.result:type_name -> provision.plugin.v1.Result
-	8,  // 49: provision.plugin.v1.Query.environment:type_name -> provision.plugin.v1.Environment
-	4,  // 50: provision.plugin.v1.Query.parameters:type_name -> provision.plugin.v1.Value
-	4,  // 51: provision.plugin.v1.TemplateLink.memo:type_name -> provision.plugin.v1.Value
-	4,  // 52: provision.plugin.v1.Template.properties:type_name -> provision.plugin.v1.Value
-	28, // 53: provision.plugin.v1.Template.links:type_name -> provision.plugin.v1.TemplateLink
-	21, // 54: provision.plugin.v1.Template.state:type_name -> provision.plugin.v1.Changes
-	4,  // 55: provision.plugin.v1.Discovery.shared:type_name -> provision.plugin.v1.Value
-	29, // 56: provision.plugin.v1.Discovery.templates:type_name -> provision.plugin.v1.Template
-	6,  // 57: provision.plugin.v1.Plugin.Describe:input_type -> provision.plugin.v1.DescribeRequest
-	12, // 58: provision.plugin.v1.Plugin.Validate:input_type -> provision.plugin.v1.Subject
-	17, // 59: provision.plugin.v1.Plugin.Plan:input_type -> provision.plugin.v1.PlanRequest
-	22, // 60: provision.plugin.v1.Plugin.Invoke:input_type -> provision.plugin.v1.InvokeRequest
-	27, // 61: provision.plugin.v1.Plugin.Discover:input_type -> provision.plugin.v1.Query
-	7,  // 62: provision.plugin.v1.Plugin.Describe:output_type -> provision.plugin.v1.Description
-	15, // 63: provision.plugin.v1.Plugin.Validate:output_type -> provision.plugin.v1.Proposal
-	18, // 64: provision.plugin.v1.Plugin.Plan:output_type -> provision.plugin.v1.PlanResponse
-	26, // 65: provision.plugin.v1.Plugin.Invoke:output_type -> provision.plugin.v1.InvokeEvent
-	30, // 66: provision.plugin.v1.Plugin.Discover:output_type -> provision.plugin.v1.Discovery
-	62, // [62:67] is the sub-list for method output_type
-	57, // [57:62] is the sub-list for method input_type
-	57, // [57:57] is the sub-list for extension type_name
-	57, // [57:57] is the sub-list for extension extendee
-	0,  // [0:57] is the sub-list for field type_name
+	4,  // 21: provision.plugin.v1.Subject.defaults:type_name -> provision.plugin.v1.Value
+	0,  // 22: provision.plugin.v1.Diagnostic.level:type_name -> provision.plugin.v1.Level
+	4,  // 23: provision.plugin.v1.FieldChange.old:type_name -> provision.plugin.v1.Value
+	4,  // 24: provision.plugin.v1.FieldChange.new:type_name -> provision.plugin.v1.Value
+	13, // 25: provision.plugin.v1.Proposal.diagnostics:type_name -> provision.plugin.v1.Diagnostic
+	3,  // 26: provision.plugin.v1.Proposal.action:type_name -> provision.plugin.v1.Action
+	14, // 27: provision.plugin.v1.Proposal.fields:type_name -> provision.plugin.v1.FieldChange
+	4,  // 28: provision.plugin.v1.Proposal.attributes:type_name -> provision.plugin.v1.Value
+	4,  // 29: provision.plugin.v1.Proposal.target_attributes:type_name -> provision.plugin.v1.Value
+	4,  // 30: provision.plugin.v1.Proposal.defaults:type_name -> provision.plugin.v1.Value
+	4,  // 31: provision.plugin.v1.Proposal.node_defaults:type_name -> provision.plugin.v1.Value
+	4,  // 32: provision.plugin.v1.Proposal.shared:type_name -> provision.plugin.v1.Value
+	12, // 33: provision.plugin.v1.PlanRequest.subject:type_name -> provision.plugin.v1.Subject
+	2,  // 34: provision.plugin.v1.PlanRequest.goal:type_name -> provision.plugin.v1.Goal
+	15, // 35: provision.plugin.v1.PlanResponse.proposal:type_name -> provision.plugin.v1.Proposal
+	16, // 36: provision.plugin.v1.PlanResponse.failure:type_name -> provision.plugin.v1.Failure
+	3,  // 37: provision.plugin.v1.Planned.action:type_name -> provision.plugin.v1.Action
+	4,  // 38: provision.plugin.v1.Planned.shared:type_name -> provision.plugin.v1.Value
+	12, // 39: provision.plugin.v1.Invocation.subject:type_name -> provision.plugin.v1.Subject
+	10, // 40: provision.plugin.v1.Invocation.operation:type_name -> provision.plugin.v1.Operation
+	19, // 41: provision.plugin.v1.Invocation.planned:type_name -> provision.plugin.v1.Planned
+	4,  // 42: provision.plugin.v1.Changes.attributes:type_name -> provision.plugin.v1.Value
+	4,  // 43: provision.plugin.v1.Changes.target_attributes:type_name -> provision.plugin.v1.Value
+	4,  // 44: provision.plugin.v1.Changes.memo:type_name -> provision.plugin.v1.Value
+	4,  // 45: provision.plugin.v1.Changes.named_secrets:type_name -> provision.plugin.v1.Value
+	20, // 46: provision.plugin.v1.InvokeRequest.invocation:type_name -> provision.plugin.v1.Invocation
+	23, // 47: provision.plugin.v1.InvokeRequest.reply:type_name -> provision.plugin.v1.Reply
+	0,  // 48: provision.plugin.v1.Log.level:type_name -> provision.plugin.v1.Level
+	21, // 49: provision.plugin.v1.Result.changes:type_name -> provision.plugin.v1.Changes
+	16, // 50: provision.plugin.v1.Result.failure:type_name -> provision.plugin.v1.Failure
+	24, // 51: provision.plugin.v1.InvokeEvent.log:type_name -> provision.plugin.v1.Log
+	21, // 52: provision.plugin.v1.InvokeEvent.checkpoint:type_name -> provision.plugin.v1.Changes
+	25, // 53: provision.plugin.v1.InvokeEvent.result:type_name -> provision.plugin.v1.Result
+	8,  // 54: provision.plugin.v1.Query.environment:type_name -> provision.plugin.v1.Environment
+	4,  // 55: provision.plugin.v1.Query.parameters:type_name -> provision.plugin.v1.Value
+	4,  // 56: provision.plugin.v1.TemplateLink.memo:type_name -> provision.plugin.v1.Value
+	4,  // 57: provision.plugin.v1.Template.properties:type_name -> provision.plugin.v1.Value
+	28, // 58: provision.plugin.v1.Template.links:type_name -> provision.plugin.v1.TemplateLink
+	21, // 59: provision.plugin.v1.Template.state:type_name -> provision.plugin.v1.Changes
+	4,  // 60: provision.plugin.v1.Discovery.shared:type_name -> provision.plugin.v1.Value
+	29, // 61: provision.plugin.v1.Discovery.templates:type_name -> provision.plugin.v1.Template
+	6,  // 62: provision.plugin.v1.Plugin.Describe:input_type -> provision.plugin.v1.DescribeRequest
+	12, // 63: provision.plugin.v1.Plugin.Validate:input_type -> provision.plugin.v1.Subject
+	17, // 64: provision.plugin.v1.Plugin.Plan:input_type -> provision.plugin.v1.PlanRequest
+	22, // 65: provision.plugin.v1.Plugin.Invoke:input_type -> provision.plugin.v1.InvokeRequest
+	27, // 66: provision.plugin.v1.Plugin.Discover:input_type -> provision.plugin.v1.Query
+	7,  // 67: provision.plugin.v1.Plugin.Describe:output_type -> provision.plugin.v1.Description
+	15, // 68: provision.plugin.v1.Plugin.Validate:output_type -> provision.plugin.v1.Proposal
+	18, // 69: provision.plugin.v1.Plugin.Plan:output_type -> provision.plugin.v1.PlanResponse
+	26, // 70: provision.plugin.v1.Plugin.Invoke:output_type -> provision.plugin.v1.InvokeEvent
+	30, // 71: provision.plugin.v1.Plugin.Discover:output_type -> provision.plugin.v1.Discovery
+	67, // [67:72] is the sub-list for method output_type
+	62, // [62:67] is the sub-list for method input_type
+	62, // [62:62] is the sub-list for extension type_name
+	62, // [62:62] is the sub-list for extension extendee
+	0,  // [0:62] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }

@@ -125,16 +125,17 @@ func (d *differ) list(path Path, key keyFunc, want, applied, live []any) bool {
 }
 
 func (d *differ) leaf(path Path, want, applied, live any) {
-	edited := applied == nil || !Same(want, applied)
+	field := path.lastField()
+	edited := applied == nil || !same(field, want, applied)
 	echo, respelt := d.echo[path.String()]
 	change := Change{Path: path, Old: live, New: want, Drift: !edited}
 	switch {
-	case respelt && Same(echo, live) && !edited:
+	case respelt && same(field, echo, live) && !edited:
 		return
 	case respelt && live == nil:
 		change.Old = applied
 	case !holds(path, live, want):
-	case edited && applied != nil && holds(path, live, applied) && !Same(live, want):
+	case edited && applied != nil && holds(path, live, applied) && !same(field, live, want):
 		// An entry has lost a field, or its place, which holds cannot see.
 	default:
 		return
@@ -144,7 +145,7 @@ func (d *differ) leaf(path Path, want, applied, live any) {
 
 func (d *differ) removal(path Path, applied, live any) {
 	_, respelt := d.echo[path.String()]
-	if IsDefault(path.Pattern(), applied) || !respelt && (live == nil || !Satisfies(live, applied)) {
+	if IsDefault(path.Pattern(), applied) || !respelt && (live == nil || !satisfies(path.lastField(), live, applied)) {
 		return
 	}
 	d.changes = append(d.changes, Change{Path: path, Old: applied})
@@ -155,7 +156,7 @@ func holds(path Path, live, want any) bool {
 	if name := path[0].Name; name == "allowed" || name == "denied" {
 		return Satisfies(live, want) && covers(slices.Clone(as[[]any](live)), as[[]any](want), Same)
 	}
-	return Satisfies(live, want)
+	return satisfies(path.lastField(), live, want)
 }
 
 func as[T any](value any) T {

@@ -8,9 +8,14 @@ import (
 )
 
 // Same reports whether two values mean the same to the API: a zero is as good
-// as nothing, a number as its digits, a URL as its tail, and the order of a
-// list of scalars does not count.
-func Same(a, b any) bool { return Satisfies(a, b) && Satisfies(b, a) && sameOrder(a, b) }
+// as nothing, a number as its digits, a reference as its tail, and the order of
+// a list of scalars does not count.
+func Same(a, b any) bool { return same("", a, b) }
+
+// same is [Same] for the values of a named field.
+func same(field string, a, b any) bool {
+	return satisfies(field, a, b) && satisfies(field, b, a) && sameOrder(a, b)
+}
 
 func sameOrder(a, b any) bool {
 	first, _ := a.([]any)
@@ -24,24 +29,26 @@ func sameOrder(a, b any) bool {
 
 // Satisfies reports whether have holds all that want asks for. It may hold
 // more fields, but its lists no more entries.
-func Satisfies(have, want any) bool {
+func Satisfies(have, want any) bool { return satisfies("", have, want) }
+
+func satisfies(field string, have, want any) bool {
 	switch want := want.(type) {
 	case Object:
 		object, _ := have.(Object)
 		for name, value := range want {
-			if !Satisfies(object[name], value) {
+			if !satisfies(within(field, name), object[name], value) {
 				return false
 			}
 		}
 		return object != nil || IsZero(have)
 	case []any:
 		list, _ := have.([]any)
-		return len(list) == len(want) && covers(slices.Clone(list), want, Satisfies)
+		return len(list) == len(want) && covers(slices.Clone(list), want, func(have, want any) bool { return satisfies(field, have, want) })
 	}
 	if have == nil || want == nil {
 		return IsZero(have) && IsZero(want)
 	}
-	return sameScalar(have, want)
+	return sameScalar(field, have, want)
 }
 
 // covers pairs each wanted entry with one of the spare ones, which it uses up.
@@ -56,16 +63,40 @@ func covers(spare, want []any, match func(have, want any) bool) bool {
 	return true
 }
 
-func sameScalar(a, b any) bool {
+func sameScalar(field string, a, b any) bool {
 	first, second := Text(a), Text(b)
 	if first == second {
 		return Known(first) && (first != "" || IsZero(a) && IsZero(b))
+	}
+	if !slices.Contains(references, field) {
+		return false
 	}
 	firstRef, secondRef := gcp.ParseRef(first), gcp.ParseRef(second)
 	if firstRef != "" && secondRef != "" {
 		return firstRef == secondRef
 	}
 	return strings.HasSuffix(string(firstRef), "/"+second) || strings.HasSuffix(string(secondRef), "/"+first)
+}
+
+// references are the fields that name another resource, in any of its spellings.
+// They come from the descriptions in the discovery documents.
+var references = strings.Fields(`
+	IPAddress IPAddresses acceleratorType authenticationConfig authorizationPolicy backendGroup backendService
+	certificateMap clientTlsPolicy defaultService disk diskType drainNatIps edgeSecurityPolicy errorService group
+	healthCheck healthChecks instance instanceTemplate ipCollection licenses linkedInterconnectAttachment linkedVpnTunnel
+	machineType natIps nccGateway network networkAttachment networkProfile networkUrl nextHopGateway nextHopIlb
+	nextHopInstance nextHopNetwork nextHopVpnTunnel region replacement replicaZones reservedInternalRange resourcePolicies
+	routerApplianceInstance securityPolicy serverTlsPolicy service serviceBindings serviceLbPolicy source sourceDisk
+	sourceImage sourceInstance sourceInstantSnapshot sourceMachineImage sourceNatActiveIps sourceNatActiveRanges
+	sourceNatDrainIps sourceNatDrainRanges sourceSnapshot sslCertificates sslPolicy storagePool subnetwork target
+	targetPools type urlMap workloadPolicy zone`)
+
+// within names a field of another. Only a NAT's subnetworks have a name that is a reference.
+func within(parent, name string) string {
+	if parent == "subnetworks" && name == "name" {
+		return "subnetwork"
+	}
+	return name
 }
 
 // IsDefault reports whether the server gives a field this value when a request

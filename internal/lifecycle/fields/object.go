@@ -56,7 +56,7 @@ func Objects(value any, path string) []Object {
 // Find returns the object in the list at a path whose key has that value, or nil.
 func Find(value any, path, key, wanted string) Object {
 	for _, object := range Objects(value, path) {
-		if sameScalar(object[key], wanted) {
+		if sameScalar(key, object[key], wanted) {
 			return object
 		}
 	}

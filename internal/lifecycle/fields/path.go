@@ -37,6 +37,16 @@ func (p Path) Pattern() string {
 	return slices.DeleteFunc(slices.Clone(p), func(step Step) bool { return step.Entry }).String()
 }
 
+// lastField is the name of the field whose value, or entry, the path leads to.
+func (p Path) lastField() (name string) {
+	for _, step := range p {
+		if !step.Entry {
+			name = within(name, step.Name)
+		}
+	}
+	return name
+}
+
 func (p Path) field(name string) Path { return append(slices.Clip(p), Step{Name: name}) }
 func (p Path) entry(key string) Path  { return append(slices.Clip(p), Step{Name: key, Entry: true}) }
 
@@ -64,7 +74,7 @@ func keyOf(list Path) keyFunc {
 	case "backends":
 		return groupKey
 	case "disks":
-		return diskKey
+		return DiskKey
 	case "networkInterfaces", "networkInterfaces.accessConfigs", "serviceAccounts":
 		return byPosition
 	}
@@ -82,8 +92,8 @@ func groupKey(backend any, _ int) string {
 // BootDisk is the key of a VM's boot disk.
 const BootDisk = "boot"
 
-// diskKey is [BootDisk], or the device name that the disk has or will be given.
-func diskKey(disk any, position int) string {
+// DiskKey is [BootDisk], or the device name that the disk has or will be given.
+func DiskKey(disk any, position int) string {
 	if boot := Get(disk, "boot"); boot == true || boot == nil && position == 0 {
 		return BootDisk
 	}

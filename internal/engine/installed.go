@@ -1,0 +1,95 @@
+package engine
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// InputChange is an input, or a plugin's default, that differs from the last install's.
+type InputChange struct {
+	Name     string
+	Old, New any
+	// Hidden inputs come without their values.
+	Hidden bool
+	// ToDefault says that the last install was given it, and this run is not.
+	ToDefault bool
+	// Environment says that it is a default which a plugin took from its surroundings.
+	Environment bool
+}
+
+// asInstalled returns the evaluator of a stored revision with its own inputs and the stored secrets.
+func (e *Engine) asInstalled(r *revision, stored *state.Revision) *blueprint.Evaluator {
+	installed, deployment := *r.evaluator, e.ledger.deployment()
+	secrets := patched(deployment.Secrets, deployment.Generated)
+	installed.Inputs = blueprint.ThawInputs(stored.Inputs)
+	installed.Secret = func(name string) (string, bool) {
+		value, found := secrets[name].(string)
+		return value, found
+	}
+	return &installed
+}
+
+// inputChanges compares a revision's inputs with those that another was installed with.
+func (r *revision) inputChanges(last *revision) (changes []InputChange, warnings blueprint.Diagnostics) {
+	for _, name := range slices.Sorted(maps.Keys(r.model.Inputs)) {
+		input, former := r.model.Inputs[name], last.model.Inputs[name]
+		if former == nil {
+			continue
+		}
+		before, wasGiven := last.installed.Inputs[name]
+		after, isGiven := r.evaluator.Inputs[name]
+		if !wasGiven {
+			before = former.Default
+		}
+		if !isGiven {
+			after = input.Default
+		}
+		if sameJSON(before, after) {
+			continue
+		}
+		change := InputChange{Name: name, Hidden: input.Hidden || former.Hidden, ToDefault: wasGiven && !isGiven}
+		if !change.Hidden {
+			change.Old, change.New = before, after
+		}
+		if changes = append(changes, change); change.ToDefault {
+			warning := problem(input.Pos, "input %q was given to the last install, and now falls back to its default; to keep it, give it again with -i", name)
+			warning.Severity = blueprint.SeverityWarning
+			warnings = append(warnings, warning)
+		}
+	}
+	return changes, warnings
+}
+
+// nodeDefaults is the key of the defaults that hold for one node only.
+func nodeDefaults(pluginID, node string) string { return pluginID + " " + node }
+
+// takeDefaults keeps the defaults of a planning pass. It reports whether that
+// taught a stored revision something, which calls for another pass.
+func (r *revision) takeDefaults(found map[string]plugin.Values) (learnt bool) {
+	all := map[string]plugin.Values{}
+	maps.Copy(all, r.defaults)
+	for key, defaults := range found {
+		learnt = learnt || len(news(all[key], defaults)) > 0
+		all[key] = patched(all[key], defaults)
+	}
+	r.defaults = all
+	return learnt && r.id != ""
+}
+
+// defaultChanges lists each default that differs from another revision's, once.
+func (r *revision) defaultChanges(last *revision) (changes []InputChange) {
+	for _, key := range slices.Sorted(maps.Keys(r.defaults)) {
+		for _, name := range slices.Sorted(maps.Keys(r.defaults[key])) {
+			change := InputChange{Name: name, Old: last.defaults[key][name], New: r.defaults[key][name], Environment: true}
+			listed := slices.ContainsFunc(changes, func(other InputChange) bool { return sameJSON(other, change) })
+			if change.Old != nil && !sameJSON(change.Old, change.New) && !listed {
+				changes = append(changes, change)
+			}
+		}
+	}
+	return changes
+}

@@ -1,0 +1,78 @@
+package lifecycle
+
+import (
+	"context"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+const finishedFirst = "an interrupted request to create it may still arrive, so that is finished first, and its result deleted"
+
+// weighLoss says what removing the present object comes to.
+func (d *draft) weighLoss(ctx context.Context, t *Type) {
+	rec := d.records[mainKey]
+	if rec == nil && d.Note() == nil || rec != nil && rec.Standing == deleted {
+		d.Proposal.Keeps = rec == nil && d.Spec.External()
+		return
+	}
+	switch policy := d.deletionPolicy(); {
+	case rec.inDoubt():
+		d.addReason(finishedFirst)
+		d.weighDeletion(t, rec)
+	case rec != nil && rec.Standing == external, rec == nil && d.Note()["external"] == true, policy == policyKeep:
+		d.Proposal.Keeps = true
+		if d.goal == plugin.GoalDelete {
+			d.planEntries(t, nil)
+		}
+	case policy == policyProtect:
+		d.Refused = protected
+	case rec.made() && d.guarded(ctx, rec):
+		d.Refused = "it has deletionProtection, so GCP would refuse to delete it; turn that off first"
+	case rec != nil:
+		d.weighDeletion(t, rec)
+	}
+}
+
+func (d *draft) weighDeletion(t *Type, rec *record) {
+	d.Disruptive = t.RunsVMs || t.Serves && d.Action == plugin.ActionReplace && !d.CreateFirst
+	if t.LosesData != nil {
+		var along string
+		d.LosesData, along = t.LosesData(rec.Applied.Body)
+		d.addReason(along)
+	}
+}
+
+func (d *draft) addReason(reason string) {
+	d.Reason = strings.Trim(d.Reason+"; "+reason, "; ")
+}
+
+// weighOperations marks what a task that is called by name stops or loses.
+func (d *draft) weighOperations(ctx context.Context) {
+	for _, operation := range d.OwnOperations() {
+		mapped, _ := d.planner.lookUp(operation.Task)
+		if d.use(operation); mapped.nodeType == nil {
+			continue
+		}
+		if harm, harmful := mapped.nodeType.Harms[mapped.verb]; harmful && !d.Spec.External() {
+			d.Disruptive, d.LosesData = harm.Outage, harm.LosesData
+		} else if mapped.verb == "delete" {
+			d.weighLoss(ctx, mapped.nodeType)
+		}
+	}
+}
+
+// guarded reports whether GCP itself protects an object. A deletion reads it
+// only if it was protected when last seen, and is not held up by a failed read.
+func (d *draft) guarded(ctx context.Context, rec *record) bool {
+	const field = "deletionProtection"
+	if d.goal == plugin.GoalDelete && d.planner.cache != nil && d.Node.Attributes[field] == true {
+		d.place.offline = false
+		d.connect()
+	}
+	if d.get == nil || d.Node.Attributes[field] == nil {
+		return false
+	}
+	live, err := d.get(ctx, rec.Ref)
+	return err == nil && rec.is(live) && live[field] == true
+}
