@@ -12,7 +12,7 @@ const lostVMs = "its VMs are deleted, with their disks"
 
 // reviewGroup marks an update by which a managed group deletes or recreates VMs.
 func reviewGroup(_ *lifecycle.Spec, next object, proposal *plugin.Proposal) {
-	proactive := fields.String(next, "updatePolicy.type") == "PROACTIVE"
+	proactive := fields.String(next, "updatePolicy.type") == "PROACTIVE" && !fields.IsZero(next["targetSize"])
 	for _, f := range proposal.Fields {
 		switch {
 		case f.Path == "targetSize" && fewer(f.New, f.Old),

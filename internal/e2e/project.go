@@ -113,15 +113,17 @@ func (p *Project) JSON(into any, args ...string) {
 // Change is an entry of a plan.
 type Change struct {
 	Node, Instance, Action string
+	Verb, Resource         string
 	Reasons                []string
 	Fields                 []struct {
 		Path                     string
 		Old, New                 any
 		Unknown, Drift, Replaces bool
 	}
-	Drift, Disruptive, Keeps bool
-	CreateFirst              bool `json:"create_first"`
-	LosesData                bool `json:"loses_data"`
+	Drift, Disruptive, Keeps, External bool
+	LosesProtection                    bool `json:"loses_protection"`
+	CreateFirst                        bool `json:"create_first"`
+	LosesData                          bool `json:"loses_data"`
 }
 
 // Plan returns the changes for a blueprint, and checks that planning made none.

@@ -109,7 +109,7 @@ func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
 // checkAbsent comes before the insert of an object with no room for a nonce,
 // which only having been absent makes ours.
 func (r *Run) checkAbsent(ctx context.Context, want *resource, rec *record) error {
-	if err := r.noteParent(ctx, rec, want.kind); err != nil || r.plugin.absences.take(rec.Ref) {
+	if err := r.noteParent(ctx, rec, want.kind); err != nil || !want.displaces && r.plugin.absences.take(rec.Ref) {
 		return err
 	}
 	live, err := r.read(ctx, rec)

@@ -39,6 +39,8 @@ type edit struct {
 	Object string
 	// Stops says that the VM is stopped for it, and Final that it cannot be undone in place.
 	Stops, Final bool
+	// Shrinks says that VMs are deleted for it.
+	Shrinks bool
 }
 
 func (e edit) applyTo(nodes object) object {
@@ -160,7 +162,7 @@ func (l *living) update() {
 	first, base, undone := l.current(), l.nodes, map[string]string{}
 	for _, change := range l.steps() {
 		l.set(change.applyTo(l.nodes))
-		if planned := l.planned("update", change); planned.Disruptive != change.Stops || planned.Drift || planned.LosesData {
+		if planned := l.planned("update", change); planned.Disruptive != (change.Stops || change.Shrinks) || planned.Drift || planned.LosesData != change.Shrinks {
 			l.T.Errorf("after %v the plan has the wrong flags: %+v", change, planned)
 		}
 		if sent := l.Mutations(func() { l.install() }); slices.Contains(sent, "instances.stop") != change.Stops {
@@ -202,7 +204,7 @@ func (l *living) steps() []edit {
 			batches = append(batches, edit{Stops: change.Stops, Expect: map[string]string{}})
 		}
 		batch := &batches[len(batches)-1]
-		batch.Stack = change.applyTo(batch.Stack)
+		batch.Stack, batch.Shrinks = change.applyTo(batch.Stack), batch.Shrinks || change.Shrinks
 		maps.Copy(batch.Expect, change.Expect)
 	}
 	return batches

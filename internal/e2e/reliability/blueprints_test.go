@@ -25,7 +25,10 @@ func node(name, gcpType, properties string, relationships ...string) string {
 	var links []string
 	for _, relationship := range relationships {
 		linkType, target, _ := strings.Cut(relationship, " ")
-		links = append(links, fmt.Sprintf("{type: cloudify.relationships.gcp.%s, target: %s}", linkType, target))
+		if linkType != "depends_on" {
+			linkType = "gcp." + linkType
+		}
+		links = append(links, fmt.Sprintf("{type: cloudify.relationships.%s, target: %s}", linkType, target))
 	}
 	return fmt.Sprintf("  %s:\n    type: cloudify.nodes.gcp.%s\n    properties: {gcp_config: *gcp, %s}\n    relationships: [%s]\n",
 		name, gcpType, properties, strings.Join(links, ", "))

@@ -38,6 +38,17 @@ var (
 	phases = []string{"install", "update", "uninstall"}
 )
 
+// meet gives a mutation its fate, as far as that comes before the kill.
+func (w *wire) meet(cloud *sandbox.Server, m *mutation, f fate) {
+	if f == running {
+		slow := sandbox.Fault{Kind: sandbox.Slow, Delay: 700 * time.Millisecond, Count: 1, Path: regexp.QuoteMeta(m.request.URL.Path) + "$"}
+		_, _ = cloud.Inject(slow) // the pattern is sound
+	}
+	if f == applied || f == running {
+		w.deliver(m)
+	}
+}
+
 // A killPoint is a mutation of a phase, by the wire's name for it, and its fate.
 type killPoint struct {
 	mutation string
@@ -87,13 +98,7 @@ func (x *trial) reach(point killPoint) (r *run, held *mutation, release func()) 
 		if !slices.Contains(m.names, point.mutation) {
 			return true
 		}
-		if point.fate == running {
-			slow := sandbox.Fault{Kind: sandbox.Slow, Delay: 700 * time.Millisecond, Count: 1, Path: regexp.QuoteMeta(m.request.URL.Path) + "$"}
-			_, _ = cloud.Inject(slow) // the pattern is sound
-		}
-		if point.fate == applied || point.fate == running {
-			line.deliver(m)
-		}
+		line.meet(cloud, m, point.fate)
 		caught <- m
 		<-released
 		return false
@@ -113,17 +118,24 @@ func (x *trial) reach(point killPoint) (r *run, held *mutation, release func()) 
 	return r, held, release
 }
 
-// landLate has a request land just before its repetition. The result lands it if none came.
-func (x *trial) landLate(held *mutation) func() {
-	line := x.wire
-	land := sync.OnceFunc(func() { line.deliver(held) })
+// landLate has a request land just before its repetition. The result lands it if
+// none came, and reports whether that was so.
+func (x *trial) landLate(held *mutation) func() bool {
+	line, landed := x.wire, atomic.Bool{}
+	land := sync.OnceFunc(func() {
+		line.deliver(held)
+		landed.Store(true)
+	})
 	line.reset(func(m *mutation) bool {
 		if m.repeats(held) {
 			land()
 		}
 		return true
 	})
-	return land
+	return func() bool {
+		defer land()
+		return !landed.Load()
+	}
 }
 
 // killCommand kills the command at a point, and from there tries both ways on.
@@ -137,7 +149,7 @@ func (x *trial) killCommand(t *testing.T, point killPoint) {
 		t.Run("then "+next[0], func(t *testing.T) {
 			x.T = t
 			x.restore(killed)
-			land := func() {}
+			land := func() bool { return false }
 			if point.fate == late {
 				land = x.landLate(held)
 			}
@@ -145,7 +157,10 @@ func (x *trial) killCommand(t *testing.T, point killPoint) {
 				land() // a limit that the manual states: nothing stops an upload that lands after the uninstall
 			}
 			output := x.Run(next...).Output()
-			land()
+			if land() && x.phase == "uninstall" && next[0] == "install" {
+				// An install must not repeat a removal, so nothing stops that from landing later, as drift.
+				output += x.Run(next...).Output()
+			}
 			defer logIfFailed(t, "the killed run:\n"+r.Printed()+"\nthe next:\n"+output)
 			x.expectEnd(next[0])
 		})
@@ -155,7 +170,7 @@ func (x *trial) killCommand(t *testing.T, point killPoint) {
 // killPlugin kills only the plugin at a point. The command must go on by itself.
 func (x *trial) killPlugin(t *testing.T, point killPoint) {
 	r, held, release := x.reach(point)
-	land := func() {}
+	land := func() bool { return false }
 	if x.wire.reset(nil); point.fate == late {
 		land = x.landLate(held)
 	}

@@ -89,6 +89,12 @@ func (s *site) signIn() {
 	s.Flags, s.Env = []string{"--yes"}, append(s.Env, e2e.Endpoints(s.Cloud.URL())...)
 }
 
+// signInWithToken is signIn for a blueprint that has no key.
+func (s *site) signInWithToken() {
+	s.signIn()
+	s.Env = append(s.Env, "GOOGLE_OAUTH_ACCESS_TOKEN=sandbox-token")
+}
+
 // expectNames checks that the cloud holds resources of these names, and no others.
 func (s *site) expectNames(want ...string) {
 	s.T.Helper()

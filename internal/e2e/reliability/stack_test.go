@@ -140,16 +140,20 @@ type inventory map[string]string
 var incidental = regexp.MustCompile(`\s*"(id|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
 	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|/images/debian-\d+[-\w]*|ns-cloud-\w+`)
 
-func (s *site) inventory() inventory {
+func (s *site) inventory() inventory { return s.inventoryOf(func(e2e.Object) bool { return true }) }
+
+func (s *site) inventoryOf(chosen func(e2e.Object) bool) inventory {
 	found := inventory{}
 	for _, resource := range s.Cloud.Resources() {
+		if !chosen(resource) {
+			continue
+		}
 		if resource["kind"] == "compute#instanceGroup" {
 			resource["members"] = s.API(http.MethodPost, fmt.Sprint(resource["selfLink"], "/listInstances"), "{}")["items"]
 		}
 		text, err := json.MarshalIndent(inOrder(resource), "", " ")
 		e2e.Must(s.T, err)
-		name := fmt.Sprint(resource["kind"], " ", resource["name"], " ", resource["type"])
-		found[incidental.ReplaceAllString(name, "")] += incidental.ReplaceAllString(string(text), "")
+		found[incidental.ReplaceAllString(keyOf(resource), "")] += incidental.ReplaceAllString(string(text), "")
 	}
 	return found
 }
@@ -182,17 +186,21 @@ func (s *site) serverIDs() map[string]any {
 
 func (s *site) expectInventory(want inventory) {
 	s.T.Helper()
-	got := s.inventory()
+	compareInventories(s.T, s.inventory(), want)
+}
+
+func compareInventories(t testing.TB, got, want inventory) {
+	t.Helper()
 	for name := range want {
 		if got[name] == "" {
-			s.T.Errorf("missing: %s", name)
+			t.Errorf("missing: %s", name)
 		}
 	}
 	for name, text := range got {
 		if want[name] == "" {
-			s.T.Errorf("left over: %s", name)
+			t.Errorf("left over: %s", name)
 		} else if text != want[name] {
-			s.T.Errorf("%s has\n%s\nand lacks\n%s", name, linesOnlyIn(text, want[name]), linesOnlyIn(want[name], text))
+			t.Errorf("%s has\n%s\nand lacks\n%s", name, linesOnlyIn(text, want[name]), linesOnlyIn(want[name], text))
 		}
 	}
 }

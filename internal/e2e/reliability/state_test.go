@@ -153,7 +153,7 @@ func TestFormat1StillOpens(t *testing.T) {
 	e2e.Expect(t, outputs, "host", "www.shop.example.")
 	s.Converged("blueprint.yaml")
 	s.Uninstall()
-	e2e.Says(t, s.Run(words("uninstall -d interrupted")...).Stderr, "Finishing 1 change")
+	e2e.Says(t, s.Run(words("uninstall -d interrupted")...).Stderr, "Checking 1 change")
 
 	s.options.Dir = filepath.Join(s.Dir, "state", "sandbox", "cloud")
 	s.startCloud()

@@ -124,7 +124,7 @@ ManagedInstanceGroup:
     it: {is: ManagedInstanceGroup, name: it, size: 1, instance_template: $blue.selfLink}
   created: {targetSize: 1, instanceTemplate: /blue}
   updates:
-    - {set: {size: 0}, expect: {targetSize: 0}}
+    - {set: {size: 0}, expect: {targetSize: 0}, shrinks: true}
     - {set: {instance_template: $green.selfLink}, expect: {instanceTemplate: /green}}
     - {set: {named_ports: [{name: http, port: 80}]}, expect: {namedPorts.0.port: 80}}
     - {set: {health_check: $check.selfLink}, expect: {autoHealingPolicies.0.healthCheck: /check}}
