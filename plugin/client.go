@@ -103,7 +103,7 @@ func (c *Client) Invoke(ctx context.Context, call *Invocation, host Host) (Resul
 		}
 		if wire := event.GetResult(); wire != nil {
 			var in decoder
-			result := Result{Changes: in.changes(wire.GetChanges()), Skipped: wire.GetSkipped()}
+			result := Result{Changes: in.changes(wire.GetChanges()), Skipped: wire.GetSkipped(), Deferred: wire.GetDeferred()}
 			return result, errors.Join(decodeFailure(wire.GetFailure()), in.err)
 		}
 		request = deliver(ctx, event, host)

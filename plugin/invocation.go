@@ -30,8 +30,7 @@ type Planned struct {
 	Fields     []string
 	Disruptive bool
 	// Shared is given to the unlink of a relationship whose ends both stay, and
-	// holds entries that it must leave. If it then keeps its memo, the
-	// relationship stays on record until its source has been updated.
+	// holds entries that it must leave.
 	Shared Values
 }
 
@@ -62,4 +61,7 @@ type Result struct {
 	Changes
 	// Skipped says why the operation did not run, in a rehearsal.
 	Skipped string
+	// Deferred, from an unlink, leaves the work to the deletion or the update of the
+	// source. Until that is done the relationship stays on record, to be unlinked again.
+	Deferred bool
 }

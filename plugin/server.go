@@ -103,7 +103,7 @@ func (s *server) Invoke(stream pluginpb.Plugin_InvokeServer) error {
 	var out encoder
 	changes := out.changes(result.Changes)
 	return host.send(&pluginpb.InvokeEvent{Kind: &pluginpb.InvokeEvent_Result{Result: &pluginpb.Result{
-		Changes: changes, Skipped: result.Skipped, Failure: encodeFailure(errors.Join(err, out.err)),
+		Changes: changes, Skipped: result.Skipped, Deferred: result.Deferred, Failure: encodeFailure(errors.Join(err, out.err)),
 	}}})
 }
 

@@ -45,7 +45,7 @@ func (r *run) install(ctx context.Context, step Step, i *instance, first, last i
 		if r.rolling == 0 && d.base.Instances[i.key].Unchecked {
 			d.instance(i.key).Unchecked = false
 		}
-		r.dropHandedOver(d, i)
+		r.dropDeferred(d, i)
 		// Only now has it let go of what it used to depend on.
 		if ids := i.dependencyIDs(); !slices.Equal(d.base.Instances[i.key].DependsOn, ids) {
 			d.instance(i.key).DependsOn = ids
@@ -54,8 +54,8 @@ func (r *run) install(ctx context.Context, step Step, i *instance, first, last i
 	return nil
 }
 
-// dropHandedOver drops the records of ended links whose entries the instance has now taken over.
-func (r *run) dropHandedOver(d *draft, i *instance) {
+// dropDeferred drops the records of ended links whose entries the instance has now taken over.
+func (r *run) dropDeferred(d *draft, i *instance) {
 	for _, l := range r.severed[i.key] {
 		if d.base.Links[l.key] != nil && !slices.ContainsFunc(i.links, func(desired *link) bool { return desired.key == l.key }) {
 			d.Links[l.key] = nil

@@ -121,6 +121,9 @@ func (r *run) attempt(ctx context.Context, c call, attempt int) error {
 		if result.Skipped != "" {
 			r.skip(c, result.Skipped)
 		}
+		if result.Deferred {
+			c.after = nil
+		}
 		r.complete(c, result.Changes, false)
 		return nil
 	})

@@ -182,6 +182,9 @@ func (r *run) conclude(d *draft) {
 		}
 	case r.onlyRemoves && len(d.base.Instances) == 0 && d.base.Deployment.Revision != "":
 		d.Deployment = &state.Deployment{}
+		for key := range d.base.Links { // one whose target went while its source would not
+			d.Links[key] = nil
+		}
 	}
 }
 

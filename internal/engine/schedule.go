@@ -219,7 +219,7 @@ func (s *scheduler) teardownOrder(ofRetired bool) (edges []edge) {
 func (s *scheduler) orderClaims() {
 	holders := map[string]*instance{}
 	for _, i := range s.recorded.instances {
-		if s.downs[i.key].work != nil {
+		if s.downs[i.key].work != nil && !s.intents[i.key].gone {
 			holders[s.engine.ledger.instance(i.key).Claim] = i
 		}
 	}

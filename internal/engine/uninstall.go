@@ -42,6 +42,11 @@ func (r *run) uninstall(ctx context.Context, step Step, i *instance, in *instanc
 	}
 	ledger.edit(func(d *draft) {
 		d.Instances[i.key] = nil
+		for _, l := range i.links { // those whose unlink was deferred
+			if d.base.Links[l.key] != nil {
+				d.Links[l.key] = nil
+			}
+		}
 		if r.desired.byKey[i.key] != nil {
 			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized, Generation: record.Generation, Unchecked: record.Unchecked})
 		}
@@ -59,8 +64,8 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 	gone := func(i *instance) bool { return r.intents[i.key] != nil && r.intents[i.key].gone }
 	vanished := gone(l.source) || gone(l.target)
 	established := advanced(record.Progress) || len(record.Undone) > 0 || len(l.subject().installKeys()) == 0
-	// A plugin may have made the effect along with a source that now stays.
-	if source := ledger.instance(l.source.key); source != nil && source.Claim != "" && (r.action(l.source) < plugin.ActionReplace || r.intents[l.source.key].keeps()) {
+	// A plugin may have made the effect along with the source.
+	if source := ledger.instance(l.source.key); source != nil && source.Claim != "" {
 		established = established || slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return source.Memos[b.pluginID()] != nil })
 	}
 	unreachable := vanished && slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return b.declared.OnHost })
@@ -71,16 +76,11 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 		}
 		if err != nil {
 			r.ignore(step, err)
+		} else if slices.ContainsFunc(l.subject().bind(opUnlink), r.owesUndoing) {
+			return nil // it was deferred
 		}
 	}
-	ledger.edit(func(d *draft) {
-		handsOver := func(b binding) bool { return r.shared(b) != nil && d.base.Links[l.key].Memos[b.pluginID()] != nil }
-		if slices.ContainsFunc(l.subject().bind(opUnlink), handsOver) {
-			d.link(l.key).Undone = []string{unlinking} // it must run again if the source never takes over
-		} else {
-			d.Links[l.key] = nil
-		}
-	})
+	ledger.edit(func(d *draft) { d.Links[l.key] = nil })
 	return nil
 }
 
@@ -97,11 +97,14 @@ func (r *run) shared(b binding) plugin.Values {
 // its done ones are struck out, so that it still counts as established.
 const unlinking = "unlinking"
 
+func (r *run) owesUndoing(b binding) bool {
+	return !slices.Contains(r.engine.ledger.progress(b.subject).Undone, b.key())
+}
+
 func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action plugin.Action, stage stage) error {
-	ledger, key := r.engine.ledger, of.instance.key
-	owed := func(b binding) bool { return !slices.Contains(ledger.progress(b.subject).Undone, b.key()) }
+	key := of.instance.key
 	for _, b := range of.bind(stage.operation) {
-		if !owed(b) {
+		if !r.owesUndoing(b) {
 			continue
 		}
 		c := call{
@@ -122,7 +125,7 @@ func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action 
 			},
 		}
 		if of.link == nil {
-			c.following = following(b, uninstallStages, owed)
+			c.following = following(b, uninstallStages, r.owesUndoing)
 		}
 		if err := r.invoke(ctx, c); err != nil {
 			return err

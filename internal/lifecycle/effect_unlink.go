@@ -18,6 +18,7 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 		rec = e.cameWithInsert(r)
 	}
 	if rec == nil {
+		r.deferred = going // the source may yet stay, with an entry that came with it
 		return nil
 	}
 	// On an object of ours it may have been a setting's, which has since gone.
@@ -25,19 +26,19 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	onSource := end.Node == &r.Node && held.made()
 	var err error
 	switch {
-	case !rec.Added && !onSource, r.releasesBothEnds():
-	case e.EndsWithSource && going && r.Self().record().made() && !r.Keeps():
+	case r.releasesBothEnds(), e.EndsWithSource && going && r.Self().record().made() && !r.Keeps():
+		r.deferred = true
+	case !rec.Added && !onSource:
 	case e.Members != nil:
 		err = e.removeMember(ctx, r, rec, cmp.Or(rec.ID, end.id()))
 	case onSource && e.Holds(r.shared(), rec.Entry) && !e.Holds(held.Applied.Body, rec.Entry):
 		// It passes to a setting or another relationship, and is this one's until then.
-		r.keep(rec)
+		r.deferred = true
 		e.publish(r, rec, nil, nil)
-		return nil
 	default:
 		err = e.remove(ctx, r, rec)
 	}
-	if err == nil {
+	if err == nil && !r.deferred {
 		r.forget(rec)
 	}
 	return err

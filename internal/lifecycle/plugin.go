@@ -125,7 +125,7 @@ func (p *Plugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugi
 		err = mapped.run(ctx, r)
 	}
 	changes, encodeErr := r.result()
-	return plugin.Result{Changes: changes}, errors.Join(err, encodeErr)
+	return plugin.Result{Changes: changes, Deferred: r.deferred}, errors.Join(err, encodeErr)
 }
 
 func unsupported(operation plugin.Operation) string {

@@ -20,6 +20,8 @@ type Run struct {
 	call     *plugin.Invocation
 	plugin   *Plugin
 	nodeType *Type
+	// deferred is [plugin.Result.Deferred].
+	deferred bool
 
 	// The mutex guards these and the spec's records, since parts are made side by side.
 	mutex   sync.Mutex

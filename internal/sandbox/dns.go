@@ -199,6 +199,9 @@ func (z zoneCall) updateZone() (any, error) {
 		"user": sandboxUser(z.params["project"]), "zoneContext": object{"oldValue": old, "newValue": z.zone},
 	}
 	z.put(&resource{Path: z.path + "/operations/" + op.str("id"), Body: encode(op), Maker: z.path})
+	if z.latency > 0 {
+		op["status"] = "pending"
+	}
 	return op, nil
 }
 

@@ -1957,6 +1957,7 @@ type Result struct {
 	Changes       *Changes               `protobuf:"bytes,1,opt,name=changes,proto3" json:"changes,omitempty"`
 	Skipped       string                 `protobuf:"bytes,2,opt,name=skipped,proto3" json:"skipped,omitempty"`
 	Failure       *Failure               `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
+	Deferred      bool                   `protobuf:"varint,4,opt,name=deferred,proto3" json:"deferred,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2010,6 +2011,13 @@ func (x *Result) GetFailure() *Failure {
 		return x.Failure
 	}
 	return nil
+}
+
+func (x *Result) GetDeferred() bool {
+	if x != nil {
+		return x.Deferred
+	}
+	return false
 }
 
 type InvokeEvent struct {
@@ -2579,11 +2587,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\a_secret\"Q\n" +
 	"\x03Log\x120\n" +
 	"\x05level\x18\x01 \x01(\x0e2\x1a.provision.plugin.v1.LevelR\x05level\x12\x18\n" +
-	"\amessage\x18\x02 \x01(\tR\amessage\"\x92\x01\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"\xae\x01\n" +
 	"\x06Result\x126\n" +
 	"\achanges\x18\x01 \x01(\v2\x1c.provision.plugin.v1.ChangesR\achanges\x12\x18\n" +
 	"\askipped\x18\x02 \x01(\tR\askipped\x126\n" +
-	"\afailure\x18\x03 \x01(\v2\x1c.provision.plugin.v1.FailureR\afailure\"\x81\x02\n" +
+	"\afailure\x18\x03 \x01(\v2\x1c.provision.plugin.v1.FailureR\afailure\x12\x1a\n" +
+	"\bdeferred\x18\x04 \x01(\bR\bdeferred\"\x81\x02\n" +
 	"\vInvokeEvent\x12,\n" +
 	"\x03log\x18\x01 \x01(\v2\x18.provision.plugin.v1.LogH\x00R\x03log\x12\x1c\n" +
 	"\bprogress\x18\x02 \x01(\tH\x00R\bprogress\x12>\n" +
