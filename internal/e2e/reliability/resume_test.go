@@ -61,9 +61,9 @@ func TestWhatRodeOnAnInsertGoesWithItsRelationship(t *testing.T) {
 	const checked = "health_check: {get_attribute: [check, selfLink]}"
 	t.Parallel()
 	for _, c := range []struct{ name, kind, linked, alone, entry string }{
-		{"tag", "instance", vm("it", "", "instance_connected_to_security_group guard"), vm("it", ""), "ctx-sg-guard"},
-		{"address", "instance", vm("it", "", "instance_connected_to_ip front"), vm("it", ""), "natIP"},
-		{"backend", "backendService", node("it", "BackendService", "name: it, "+checked, "uses_as_backend group"), node("it", "BackendService", "name: it, "+checked), "instanceGroups"},
+		{"tag", "instance", servers(8, "", "instance_connected_to_security_group guard"), servers(8, ""), "ctx-sg-guard"},
+		{"address", "instance", servers(1, "", "instance_connected_to_ip front"), servers(1, ""), "natIP"},
+		{"backend", "backendService", node("it", "BackendService", checked, "uses_as_backend group"), node("it", "BackendService", checked), "instanceGroups"},
 	} {
 		for _, next := range []string{"insert", "delete"} {
 			t.Run(c.name+" after the "+next, func(t *testing.T) {
@@ -76,8 +76,8 @@ func TestWhatRodeOnAnInsertGoesWithItsRelationship(t *testing.T) {
 				}
 				s.writeBlueprint(targets, c.alone)
 				s.Run(installIt...)
-				if text := e2e.Text(s.Resource("compute#"+c.kind, "it")); strings.Contains(text, c.entry) {
-					t.Errorf("it still has the entry: %s", text)
+				if text := e2e.Text(s.Resources("compute#" + c.kind)); text == "null" || strings.Contains(text, c.entry) {
+					t.Errorf("they are gone, or still have the entry: %s", text)
 				}
 				s.Settled("blueprint.yaml")
 			})
