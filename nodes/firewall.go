@@ -59,7 +59,7 @@ func checkFirewall(s *lifecycle.Spec, at string, body object) {
 	lacks := func(names ...string) bool {
 		return !slices.ContainsFunc(names, func(name string) bool { return !fields.IsZero(body[name]) })
 	}
-	if lacks("allowed") == lacks("denied") {
+	if lacks("allowed") == lacks("denied") && s.Value(at+"denied") != fields.Unknown {
 		s.Errorf(at+"allowed", "a rule needs either allowed or denied, such as allowed: {tcp: [80]}")
 	}
 	if mixesFamilies(append(fields.Texts(body["sourceRanges"]), fields.Texts(body["destinationRanges"])...)) {

@@ -67,7 +67,7 @@ func forwardingRuleBody(s *lifecycle.Spec, ref gcp.Ref) any {
 
 // checkAddressScope notices a regional address on a global rule, and the reverse.
 func checkAddressScope(s *lifecycle.Spec, rule gcp.Ref, given string) {
-	if s.Setting("loadBalancingScheme") == "INTERNAL_MANAGED" { // a cross-region balancer takes its address from a subnetwork
+	if scheme := s.Setting("loadBalancingScheme"); scheme == "INTERNAL_MANAGED" || scheme == fields.Unknown { // a cross-region balancer takes its address from a subnetwork
 		return
 	}
 	mend := "a GlobalForwardingRule takes a GlobalAddress, and a ForwardingRule an Address"

@@ -45,6 +45,9 @@ func volume() *lifecycle.Type {
 			},
 		},
 		Attributes: func(s *lifecycle.Spec, live object) object {
+			if s.Value("boot") == fields.Unknown && !s.Made() { // a guess could leave its VM with nothing to boot from
+				return object{"gcp_disk": fields.Unknown}
+			}
 			return object{"gcp_disk": object{
 				"deviceName": live["name"], "source": live["selfLink"], "boot": s.Bool("boot", false), "mode": "READ_WRITE", "autoDelete": false,
 			}}

@@ -109,6 +109,15 @@ func (v *evaluation) noteVerbatim(value any) {
 
 // values evaluates a subject's properties or inputs. One that fails is unknown.
 func (v *evaluation) values(of subject, trees map[string]any) plugin.Values {
+	return v.evaluate(of, trees, false)
+}
+
+// settings is values for a plugin's own properties.
+func (v *evaluation) settings(of subject, declared *blueprint.Plugin) plugin.Values {
+	return v.evaluate(of, declared.Properties, true)
+}
+
+func (v *evaluation) evaluate(of subject, trees map[string]any, settings bool) plugin.Values {
 	if len(trees) == 0 {
 		return nil
 	}
@@ -135,17 +144,38 @@ func (v *evaluation) values(of subject, trees map[string]any) plugin.Values {
 		}
 		values[name] = value
 	}
-	return jsontree.Rewrite(values, v.inspect).(plugin.Values)
+	return jsontree.Rewrite(values, func(value any, path []string) (any, bool) {
+		// A rehearsal signs in nowhere, so it can do without credentials.
+		if _, missing := value.(blueprint.Missing); missing && v.engine.config.Environment.Rehearsal && isCredential(of.revision().model, path, settings) {
+			return plugin.Unknown{}, true
+		}
+		return v.inspect(value, path)
+	}).(plugin.Values)
+}
+
+// isCredential reports whether a path leads into the auth that a plugin signs in
+// with: that of its own settings, of client_config, or of PLUGIN_config.
+func isCredential(model *blueprint.Model, path []string, settings bool) bool {
+	if settings {
+		return path[0] == "auth"
+	}
+	owner, isConfig := strings.CutSuffix(path[0], "_config")
+	if !isConfig || len(path) < 2 || path[1] != "auth" {
+		return false
+	}
+	for _, declared := range model.Plugins {
+		if declared.Name == owner || declared.Name == owner+"_plugin" || declared.PackageName == "cloudify-"+owner+"-plugin" {
+			return true
+		}
+	}
+	return owner == "client"
 }
 
 // inspect turns what cannot be had into an unknown value, and notes secrets.
 func (v *evaluation) inspect(value any, path []string) (any, bool) {
 	switch leaf := value.(type) {
 	case blueprint.Missing:
-		// A rehearsal signs in nowhere, so it can do without credentials.
-		if !v.engine.config.Environment.Rehearsal || !slices.Contains(path, "auth") {
-			v.flaws = append(v.flaws, flaw{slices.Clone(path), leaf.Secret, missingSecret(leaf.Secret)})
-		}
+		v.flaws = append(v.flaws, flaw{slices.Clone(path), leaf.Secret, missingSecret(leaf.Secret)})
 		return plugin.Unknown{}, true
 	case string:
 		if secret.IsSealed(leaf) {

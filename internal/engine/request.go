@@ -23,7 +23,7 @@ func (e *Engine) newRequest(v view, first binding) *request {
 // build describes the subject for a call about the given operations.
 func (r *request) build(operations []binding) *plugin.Subject {
 	i := r.subject.instance
-	s := &plugin.Subject{Environment: r.engine.config.Environment, Settings: r.values(r.subject, r.declared.Properties)}
+	s := &plugin.Subject{Environment: r.engine.config.Environment, Settings: r.settings(r.subject, r.declared)}
 	s.Environment.BlueprintDir = r.subject.revision().model.Dir
 	if record := r.engine.ledger.instance(i.key); record != nil {
 		s.Generation = record.Generation

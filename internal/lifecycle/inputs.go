@@ -98,7 +98,10 @@ func (s *Spec) StringMap(input string) map[string]string {
 
 // Bool returns a boolean input, or the fallback if it is not set.
 func (s *Spec) Bool(input string, fallback bool) bool {
-	if s.isVague(input) || s.Text(input) == "" {
+	if s.isVague(input) {
+		return s.assume(input, strconv.FormatBool(fallback), strconv.FormatBool(!fallback)) == "true"
+	}
+	if s.Text(input) == "" {
 		return fallback
 	}
 	truth := fields.ParseBool(s.String(input))
@@ -124,7 +127,10 @@ func (s *Spec) Int(input string, fallback, most int64) int64 {
 
 // Choice returns the option that an input names, in any case. The first is the default.
 func (s *Spec) Choice(input string, options ...string) string {
-	if s.isVague(input) || s.Text(input) == "" {
+	if s.isVague(input) {
+		return s.assume(input, options...)
+	}
+	if s.Text(input) == "" {
 		return options[0]
 	}
 	for _, option := range options {
@@ -134,14 +140,4 @@ func (s *Spec) Choice(input string, options ...string) string {
 	}
 	s.Errorf(input, "%s is %q, and must be one of %s", input, s.String(input), strings.Join(options, ", "))
 	return options[0]
-}
-
-func (s *Spec) isVague(input string) bool {
-	if s.String(input) != fields.Unknown {
-		return false
-	}
-	if !slices.Contains(s.vague, input) {
-		s.vague = append(s.vague, input)
-	}
-	return true
 }

@@ -129,7 +129,7 @@ func (d *draft) guarded(ctx context.Context, rec *record) bool {
 }
 
 func (d *draft) object(ctx context.Context, t *Type) error {
-	main := d.describe(t)
+	main := d.describeForPlan(t)
 	if main.ref != "" {
 		d.connect()
 	}

@@ -21,7 +21,9 @@ func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
 	var live Object
 	if t.exists(ref) {
 		ref = unusedRef(ref, generation, taken)
-		live = foretell(main, ref)
+		if live = foretell(main, ref); len(d.choices) > 0 { // the body holds a guess, which must not fault a dependent
+			delete(live, "autoCreateSubnetworks")
+		}
 	}
 	readable := d.get != nil && fields.Known(string(ref)) && len(d.vague) == 0
 	if !d.External() && fields.Known(string(ref)) && len(d.vague) == 0 {

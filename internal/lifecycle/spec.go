@@ -25,6 +25,10 @@ type Spec struct {
 	public, secrets []string
 	// vague are the inputs whose being unknown hides the very shape of the body.
 	vague []string
+	// choices are the options of those among them that have only a few, and
+	// assumed is the option to try for one.
+	choices map[string][]string
+	assumed map[string]string
 	extras
 }
 
@@ -66,8 +70,7 @@ func (s *Spec) Warnf(input, format string, args ...any) {
 
 func (s *Spec) report(level plugin.Level, input, format string, args []any) {
 	message := fmt.Sprintf(format, args...)
-	repeated := slices.ContainsFunc(s.diagnostics, func(d plugin.Diagnostic) bool { return d.Message == message })
-	if repeated || len(s.vague) > 0 || !fields.Known(fmt.Sprint(args...)) || !fields.Known(s.String(input)) {
+	if s.reported(message) || s.mayNotApply(level, input) || !fields.Known(fmt.Sprint(args...)) || !fields.Known(s.String(input)) {
 		return
 	}
 	diagnostic := plugin.Diagnostic{Level: level, Message: message}
@@ -75,6 +78,10 @@ func (s *Spec) report(level plugin.Level, input, format string, args []any) {
 		diagnostic.Path = strings.Split(input, ".")
 	}
 	s.diagnostics = append(s.diagnostics, diagnostic)
+}
+
+func (s *Spec) reported(message string) bool {
+	return slices.ContainsFunc(s.diagnostics, func(d plugin.Diagnostic) bool { return d.Message == message })
 }
 
 // Err returns the errors reported so far, as one.
