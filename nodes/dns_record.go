@@ -65,12 +65,12 @@ func recordRef(s *lifecycle.Spec) gcp.Ref {
 func recordBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	name, recordType, _ := strings.Cut(ref.Name(), "/")
 	body := &dns.ResourceRecordSet{Name: name, Type: recordType, Ttl: s.Int("ttl", 86400, mostSeconds), ForceSendFields: []string{"Ttl"}}
-	for _, text := range append(s.Strings("resources"), linkedAddresses(s, recordType)...) {
+	for _, text := range append(s.Sentences("resources"), linkedAddresses(s, recordType)...) {
 		data, err := recordData(recordType, text)
 		if err != nil && fields.Known(text) {
 			s.Errorf("resources", "%v", err)
 		}
-		body.Rrdatas = wiring.Union(body.Rrdatas, data)
+		body.Rrdatas = wiring.Union(body.Rrdatas, s.Derived(text, data))
 	}
 	if len(body.Rrdatas) == 0 && s.Setting("routingPolicy") == nil && s.Setting("rrdatas") == nil {
 		s.Errorf("resources", "the record has no data; list it in resources, or connect the record to an Instance or an Address")

@@ -57,7 +57,7 @@ func managedGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	base := lifecycle.Sanitize(cmp.Or(s.Text("base_instance_name"), ref.Name()))
 	body := &compute.InstanceGroupManager{
 		InstanceTemplate: s.Reference(s.Text("instance_template"), s.Global(), "instanceTemplates"),
-		BaseInstanceName: strings.TrimRight(base[:min(len(base), longestBaseName)], "-"),
+		BaseInstanceName: s.Derived(s.Text("base_instance_name"), strings.TrimRight(base[:min(len(base), longestBaseName)], "-")),
 		TargetSize:       s.Int("size", 1, mostGroupSize),
 		NamedPorts:       namedPorts(s),
 		ForceSendFields:  []string{"TargetSize"},

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -24,6 +25,11 @@ type Evaluator struct {
 	// read, each part picked out of one, and each text that a string function
 	// derives from one.
 	Hide func(value any)
+	// Holds, if set, reports whether a text holds a secret, as an attribute may.
+	Holds func(text string) bool
+	// Short, if set, is told the source of each secret that is too short to hide
+	// inside a longer text.
+	Short func(source string)
 }
 
 // Missing is the value of an absent secret. It spreads through functions like
@@ -248,10 +254,28 @@ func (r *evaluation) call(name string, argument any, in *frame) (any, error) {
 		return stringFind(arguments)
 	}
 	result, err := r.deriveText(name, arguments)
-	if err == nil {
-		r.inherit(result, before)
+	if err != nil {
+		return nil, err
 	}
-	return result, err
+	if r.secrets == before.secrets && slices.ContainsFunc(arguments, r.holdsSecret) {
+		r.secrets++
+	}
+	if r.secrets > before.secrets {
+		r.noteShort(result, "a part of a secret that %s makes", name)
+	}
+	r.inherit(result, before)
+	return result, nil
+}
+
+func (r *evaluation) holdsSecret(value any) bool {
+	text, isText := value.(string)
+	return isText && r.Holds != nil && r.Holds(text)
+}
+
+func (r *evaluation) noteShort(value any, source, name string) {
+	if r.Short != nil && secret.TooShort(value) {
+		r.Short(fmt.Sprintf(source, name))
+	}
 }
 
 type marks struct{ secrets, literals int }

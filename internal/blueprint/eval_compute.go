@@ -6,6 +6,9 @@ import (
 	"maps"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
 func (r *evaluation) concat(arguments []any) (any, error) {
@@ -16,8 +19,25 @@ func (r *evaluation) concat(arguments []any) (any, error) {
 			return nil, err
 		}
 		out.WriteString(text)
+		if _, isText := argument.(string); !isText {
+			jsontree.EachLeaf(argument, r.hideAsWritten)
+		}
 	}
 	return out.String(), nil
+}
+
+// hideAsWritten hides a secret in the spelling that Python gives it in a list or a map.
+func (r *evaluation) hideAsWritten(leaf any) {
+	switch leaf := leaf.(type) {
+	case string:
+		if quoted := pythonQuote(leaf); len(quoted) > len(leaf)+2 && r.holdsSecret(leaf) {
+			r.markSecret(quoted[1 : len(quoted)-1])
+		}
+	case float64:
+		if text, _ := secret.NumberText(leaf); r.holdsSecret(text) {
+			r.markSecret(pythonFloat(leaf))
+		}
+	}
 }
 
 func merge(arguments []any) (any, error) {

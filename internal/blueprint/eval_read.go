@@ -69,6 +69,7 @@ func (r *evaluation) input(path []any, in *frame) (any, error) {
 	if value, err = pick(value, "", path, 1); err == nil && len(path) > 1 {
 		r.markSecret(value)
 	}
+	r.noteShort(value, "hidden input %q", name)
 	return value, err
 }
 
@@ -201,6 +202,7 @@ func (r *evaluation) secret(path []any) (any, error) {
 	}
 	r.markSecret(text)
 	if len(path) == 1 {
+		r.noteShort(text, "secret %q", name)
 		r.markLiteral(text)
 		return text, r.spend(weigh(text))
 	}
@@ -222,6 +224,7 @@ func (r *evaluation) secret(path []any) (any, error) {
 		}
 		return resolveJSONNumber(number.String()), true
 	})
+	r.noteShort(value, "secret %q", dotted(path))
 	r.markSecret(value)
 	r.markLiteral(value)
 	return value, r.spend(weigh(text))

@@ -21,6 +21,8 @@ type ledger struct {
 	state *state.State
 	// used holds the given secrets that were read, which are the ones to keep.
 	used sync.Map
+	// short holds the sources of the secrets that are too short to hide in a text.
+	short sync.Map
 }
 
 func newLedger(config Config) *ledger {

@@ -249,7 +249,7 @@ func (p *planner) warn(pos blueprint.Position, format string, args ...any) {
 
 // findings returns the diagnostics of the pass, with each missing secret once.
 func (p *planner) findings(missing blueprint.Severity) blueprint.Diagnostics {
-	all := slices.Clone(p.diagnostics)
+	all := slices.Concat(p.diagnostics, p.engine.ledger.shortSecrets())
 	for _, name := range slices.Sorted(maps.Keys(p.missing)) {
 		if !p.provided[name] {
 			first := p.missing[name].Sorted()[0]

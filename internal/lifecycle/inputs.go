@@ -23,6 +23,7 @@ func (s *Spec) Text(input string) string {
 	if text == "" && s.Has(input) {
 		s.Errorf(input, "%s must be one value, not a map or a list", input)
 	}
+	s.hideSpellings(text, strings.TrimSpace(text))
 	return text
 }
 
@@ -56,6 +57,16 @@ func Field(settings any, field string) any {
 
 // Strings returns a list of scalars. One item stands for a list of one.
 func (s *Spec) Strings(input string) []string {
+	texts := s.Sentences(input)
+	for _, text := range texts {
+		s.hideWords(text)
+	}
+	return texts
+}
+
+// Sentences is [Spec.Strings] for items that are never split into words. What
+// is made of one must go through [Spec.Derived].
+func (s *Spec) Sentences(input string) []string {
 	texts := fields.Texts(s.Value(input))
 	if slices.Contains(texts, "") && s.Has(input) {
 		s.Errorf(input, "%s must be a list of plain values", input)

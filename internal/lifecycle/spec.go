@@ -98,13 +98,6 @@ func (s *Spec) Err() error {
 	return errors.New(strings.Join(messages, "; "))
 }
 
-// Hide marks a text as secret.
-func (s *Spec) Hide(secret string) {
-	if secret != "" && fields.Known(secret) {
-		s.secrets = append(s.secrets, secret)
-	}
-}
-
 // Made reports whether the node has an object that the deployment made.
 func (s *Spec) Made() bool { return s.records[mainKey].made() }
 

@@ -34,7 +34,9 @@ func (s *Set) Find(text string) ([]Span, []Excuse) {
 		to, next := nextMarker(text, from)
 		piece := text[from:to]
 		if s != nil {
-			s.embedded.search(piece, func(start, end int) { found.note(s, text, from+start, from+end) })
+			note := func(start, end int) { found.note(s, text, from+start, from+end) }
+			s.embedded.search(piece, note)
+			s.searchLoosely(piece, note)
 		}
 		findPrivateKeys(piece, func(start, end int) {
 			found.spans = append(found.spans, Span{Start: from + start, End: from + end})

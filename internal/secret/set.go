@@ -25,7 +25,9 @@ type Set struct {
 	// forms maps each spelling to its secret, or to "" if it is only a line of one.
 	forms    map[string]string
 	embedded index
-	public   index
+	// loose holds the letters of the longer forms.
+	loose  index
+	public index
 }
 
 // NewSet returns an empty set.
@@ -33,33 +35,45 @@ func NewSet() *Set { return &Set{} }
 
 // Add makes a secret of a string, a number or every leaf of a tree. It passes
 // over booleans, blank strings and the value of a key "type".
-func (s *Set) Add(value any) {
+func (s *Set) Add(value any) { eachText(value, s.add) }
+
+// TooShort reports whether adding a value makes a secret that is hidden only
+// where it stands alone, and not inside a longer text.
+func TooShort(value any) (short bool) {
+	eachText(value, func(text string) {
+		length := len(strings.TrimSpace(text))
+		short = short || length > 0 && length < minEmbedded
+	})
+	return short
+}
+
+func eachText(value any, visit func(string)) {
 	switch value := value.(type) {
 	case string:
-		s.add(value)
+		visit(value)
 	case []string:
 		for _, item := range value {
-			s.add(item)
+			visit(item)
 		}
 	case []any:
 		for _, item := range value {
-			s.Add(item)
+			eachText(item, visit)
 		}
 	case map[string]string:
 		for key, item := range value {
 			if key != "type" {
-				s.add(item)
+				visit(item)
 			}
 		}
 	case map[string]any:
 		for key, item := range value {
 			if key != "type" {
-				s.Add(item)
+				eachText(item, visit)
 			}
 		}
 	default:
 		if text, ok := NumberText(value); ok {
-			s.add(text)
+			visit(text)
 		}
 	}
 }
@@ -76,16 +90,19 @@ func (s *Set) add(text string) {
 	}
 	// Blanks around a secret are often an accident of the file it came from,
 	// and say nothing by themselves.
-	for _, form := range []string{trimmed, escapeJSON(trimmed, false), escapeJSON(trimmed, true)} {
+	quoted := strconv.Quote(trimmed) // as messages write it
+	for _, form := range []string{trimmed, escapeJSON(trimmed, false), escapeJSON(trimmed, true), quoted[1 : len(quoted)-1]} {
 		s.addForm(form, trimmed)
 	}
 	if !strings.Contains(trimmed, "\n") {
+		s.addLoosely(trimmed)
 		return
 	}
 	for line := range strings.Lines(trimmed) {
 		// The armour of a PEM block is the same in every one.
 		if line = strings.TrimSpace(line); len(line) >= minLine && !strings.HasPrefix(line, "-----") {
 			s.addForm(line, "")
+			s.addLoosely(line)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
 	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -142,14 +143,41 @@ func render(subject *plugin.Subject, properties input.Reader, extra plugin.Value
 		Memo:       plugin.Values{memoBase: own},
 	}
 	// Indented, escaped or encoded, a secret would no longer be recognised.
-	input.Walk("", document, func(_ string, scalar any) {
+	if holdsSecret(subject, document) {
+		changes.Secrets = []string{rendered}
+	}
+	// Nor would one that a template's filters have changed.
+	layers := []any{properties.Values, subject.Node.Attributes, extra}
+	for _, operation := range updates(subject) {
+		layers = append(layers, operation.Inputs)
+	}
+	if slices.ContainsFunc(layers, func(layer any) bool { return fillsInSecret(subject, layer) }) {
+		changes.Secrets = []string{rendered}
+		input.Walk("", document["write_files"], func(key string, scalar any) {
+			if content, isText := scalar.(string); isText && key == "content" {
+				changes.Secrets = append(changes.Secrets, content)
+			}
+		})
+	}
+	return changes
+}
+
+func holdsSecret(subject *plugin.Subject, tree any) (found bool) {
+	input.Walk("", tree, func(_ string, scalar any) {
 		value, _ := scalar.(string)
 		holds := func(secret string) bool { return secret != "" && strings.Contains(value, secret) }
-		if holds("PRIVATE KEY") || slices.ContainsFunc(subject.Secrets, holds) {
-			changes.Secrets = []string{rendered}
-		}
+		found = found || holds("PRIVATE KEY") || slices.ContainsFunc(subject.Secrets, holds)
 	})
-	return changes
+	return found
+}
+
+// fillsInSecret reports whether a tree has template variables that hold a secret.
+func fillsInSecret(subject *plugin.Subject, tree any) (found bool) {
+	jsontree.Rewrite(tree, func(value any, path []string) (any, bool) {
+		found = found || len(path) > 0 && path[len(path)-1] == "template_variables" && holdsSecret(subject, value)
+		return nil, false
+	})
+	return found
 }
 
 func review(_ context.Context, subject *plugin.Subject, proposal *plugin.Proposal, _ bool) {
