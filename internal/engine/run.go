@@ -144,6 +144,9 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 	if e.stopped() && !r.report.Succeeded() {
 		return &r.report, ErrInterrupted
 	}
+	if r.report.Succeeded() && (r.prepare != nil || r.onlyRemoves) {
+		return &r.report, e.dropUnusedSecrets()(ctx)
+	}
 	return &r.report, nil
 }
 

@@ -52,3 +52,30 @@ func nextMarker(text string, from int) (start, end int) {
 	}
 	return len(text), len(text)
 }
+
+// Pieces returns what stands before, between and after the markers of a text.
+func Pieces(text string) (pieces []string) {
+	for from := 0; ; {
+		start, end := nextMarker(text, from)
+		if pieces, from = append(pieces, text[from:start]), end; start == len(text) {
+			return pieces
+		}
+	}
+}
+
+// Joins reports whether text is the pieces in their order, with any text between them.
+func Joins(text string, pieces []string) bool {
+	if len(pieces) == 1 {
+		return text == pieces[0]
+	}
+	text, found := strings.CutPrefix(text, pieces[0])
+	for _, piece := range pieces[1 : len(pieces)-1] {
+		if found {
+			_, text, found = strings.Cut(text, piece)
+		}
+	}
+	return found && strings.HasSuffix(text, pieces[len(pieces)-1])
+}
+
+// Fits reports whether sealed, with its markers opened, could be text.
+func Fits(sealed, text string) bool { return Joins(text, Pieces(sealed)) }

@@ -160,7 +160,6 @@ func (s *sealer) find(text string) []secret.Span {
 		if excuse.Public == excuse.Secret {
 			s.say(fact{clearPublic, excuse.Public}, &s.public)
 		} else {
-			s.say(fact{sealedSecret, excuse.Secret}, &s.unsent.Secrets)
 			s.say(fact{sealedPublic, excuse.Public}, &s.unsent.Public)
 		}
 	}
