@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // A KeyPair's note says whether the key is external and, if we wrote a file,
@@ -67,6 +68,9 @@ func createKeyPair(ctx context.Context, r *lifecycle.Run) error {
 
 func deleteKeyPair(ctx context.Context, r *lifecycle.Run) error {
 	if !r.Keeps() {
+		if lifecycle.IsSealed(r.Note()) {
+			r.Host.Log(plugin.LevelWarning, "without the state's key its key file cannot be found; delete private_key_path by hand")
+		}
 		if err := removeKeyFile(r.Note()); err != nil {
 			return err
 		}

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/secret"
@@ -23,6 +24,27 @@ const veilPrefix = "(veiled:"
 
 var veiled = regexp.MustCompile(`\(veiled:[A-Za-z0-9_-]+\)`)
 
+// outline matches what holds a record together: the names of its fields, the
+// paths and URLs of resources, and the fields that only the cloud fills in.
+var outline = regexp.MustCompile(`[{,]"[A-Za-z]+":|"(?:https://[a-z]+\.googleapis\.com/\w+/v1/)?projects/[\w./*@-]+"`)
+
+var cloudsOwn = regexp.MustCompile(`[{,]"(?:kind|status|id|Maker|Time|Method)":"[^"\\]*"`)
+
+// outsideOutline drops the spans that are a word of a record's outline. A secret
+// such as "compute" is there by chance, and the cloud must open without the key.
+func outsideOutline(record string, spans []secret.Span) []secret.Span {
+	if len(spans) == 0 {
+		return nil
+	}
+	inOutline := make([]bool, len(record))
+	for _, at := range append(outline.FindAllStringIndex(record, -1), cloudsOwn.FindAllStringIndex(record, -1)...) {
+		for i := at[0]; i < at[1]; i++ {
+			inOutline[i] = record[i] != '/'
+		}
+	}
+	return slices.DeleteFunc(spans, func(span secret.Span) bool { return !slices.Contains(inOutline[span.Start:span.End], false) })
+}
+
 func (v *cloudVeil) seal(record []byte) ([]byte, error) {
 	var failure error
 	text := string(record)
@@ -33,7 +55,7 @@ func (v *cloudVeil) seal(record []byte) ([]byte, error) {
 		set.Publish(project)
 		plain := text
 		spans, _ := set.Find(plain)
-		text = secret.Replace(plain, spans, func(span secret.Span) string {
+		text = secret.Replace(plain, outsideOutline(plain, spans), func(span secret.Span) string {
 			sealed, err := v.encrypt([]byte(plain[span.Start:span.End]))
 			failure = errors.Join(failure, err)
 			return veilPrefix + base64.RawURLEncoding.EncodeToString(sealed) + ")"

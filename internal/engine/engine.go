@@ -61,6 +61,9 @@ var ErrNotInstalled = errors.New("nothing is installed")
 // New returns an engine on the given state.
 func New(config Config) *Engine {
 	e := &Engine{config: config, ledger: newLedger(config), revisions: map[string]*revision{}}
+	if config.State.Sealed && config.Secret != nil {
+		e.reopen(config.State.Deployment.Secrets, config.Secret)
+	}
 	if config.Parallel > 0 {
 		e.slots = make(chan struct{}, config.Parallel)
 	}

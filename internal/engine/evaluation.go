@@ -171,6 +171,8 @@ func isCredential(model *blueprint.Model, path []string, settings bool) bool {
 	return owner == "client"
 }
 
+const isSealed = "it is sealed; set PROVISION_STATE_KEY to the state's key, or give the secret again"
+
 // inspect turns what cannot be had into an unknown value, and notes secrets.
 func (v *evaluation) inspect(value any, path []string) (any, bool) {
 	switch leaf := value.(type) {
@@ -179,8 +181,12 @@ func (v *evaluation) inspect(value any, path []string) (any, bool) {
 		return plugin.Unknown{}, true
 	case string:
 		if secret.IsSealed(leaf) {
-			v.flaws = append(v.flaws, flaw{path: slices.Clone(path), message: "it is sealed; set PROVISION_STATE_KEY to the state's key, or give the secret again"})
+			v.flaws = append(v.flaws, flaw{path: slices.Clone(path), message: isSealed})
 			return plugin.Unknown{}, true
+		}
+	case map[string]any:
+		if v.engine.Sealed() && slices.ContainsFunc(slices.Collect(maps.Keys(leaf)), secret.IsSealed) {
+			v.flaws = append(v.flaws, flaw{path: append(slices.Clone(path), "a key"), message: isSealed})
 		}
 	}
 	v.noteSecret(value)

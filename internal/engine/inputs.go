@@ -34,6 +34,10 @@ func (e *Engine) OverrideInputs(given map[string]blueprint.Given) error {
 	if found = slices.DeleteFunc(found, func(d blueprint.Diagnostic) bool { return d.Severity != blueprint.SeverityError }); len(found) > 0 {
 		return found
 	}
+	e.reopen(e.ledger.revision(id).Inputs, func(name string) (string, bool) {
+		text, isText := inputs[name].(string)
+		return text, isText && current.model.Inputs[name].Hidden
+	})
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.overrides = inputs

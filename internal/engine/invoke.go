@@ -108,7 +108,7 @@ func (r *run) attempt(ctx context.Context, c call, attempt int) error {
 			return nil
 		}
 		// Built here, since a process that died may have left checkpoints.
-		invocation, err := r.invocation(c, attempt)
+		invocation, err := r.invocation(c, attempt, running)
 		if err != nil {
 			return err
 		}
@@ -149,7 +149,7 @@ func (r *run) complete(c call, changes plugin.Changes, skipped bool) {
 	})
 }
 
-func (r *run) invocation(c call, attempt int) (*plugin.Invocation, error) {
+func (r *run) invocation(c call, attempt int, running *process) (*plugin.Invocation, error) {
 	request := r.engine.newRequest(r, c.binding)
 	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, Attempt: attempt}
 	asked := request.build([]binding{c.binding})
@@ -168,7 +168,7 @@ func (r *run) invocation(c call, attempt int) (*plugin.Invocation, error) {
 		maps.Copy(inputs, c.inputs)
 	}
 	invocation.Operation = request.operation(c.binding, inputs)
-	if len(request.flaws) > 0 && !c.settle {
+	if len(request.flaws) > 0 && !c.settle && !r.engine.goesByMemo(c.binding, running) {
 		return nil, request.flaws[0]
 	}
 	for _, doubt := range request.doubts {

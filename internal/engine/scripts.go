@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
 // blueprintDir returns the folder in which some operations of one subject find
@@ -15,6 +17,11 @@ func (e *Engine) blueprintDir(operations ...binding) (string, error) {
 	r := operations[0].revision()
 	if !slices.ContainsFunc(operations, binding.lostScript) {
 		return r.model.Dir, nil
+	}
+	for _, b := range operations {
+		if script, _ := b.declared.Inputs["script_path"].(string); secret.IsSealed(r.model.Scripts[script]) {
+			return "", fmt.Errorf("the stored script %s: %s", script, isSealed)
+		}
 	}
 	e.restoring.Lock()
 	defer e.restoring.Unlock()

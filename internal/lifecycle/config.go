@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
@@ -60,7 +62,15 @@ func (s *Spec) configure(ctx context.Context, pool *clients) {
 		}
 	}
 	access := s.access()
-	s.place.client = sync.OnceValues(func() (*gcp.Client, error) { return pool.get(ctx, access) })
+	s.place.client = sync.OnceValues(func() (*gcp.Client, error) {
+		// At another endpoint, all that was made would seem to be gone.
+		for key, value := range s.place.config {
+			if !access.Rehearsal && as[Object](value) != nil && secret.Fits(key, "endpoints") && (!fields.Known(value) || IsSealed(Object{key: value})) {
+				return nil, errors.New(s.place.property + " is partly sealed; give the secret again, or set PROVISION_STATE_KEY to the state's key")
+			}
+		}
+		return pool.get(ctx, access)
+	})
 	if access.Auth != nil {
 		if client, err := s.place.client(); err == nil { // an error matters only to those who call
 			s.secrets = append(s.secrets, client.Secrets()...)
@@ -104,7 +114,7 @@ func (s *Spec) access() gcp.Access {
 	endpoints, _ := s.place.config["endpoints"].(Object)
 	for api, address := range endpoints {
 		if fields.Known(address) {
-			access.Endpoints[api] = fields.Text(address)
+			access.Endpoints[api] = s.Public(fields.Text(address))
 		}
 	}
 	return access

@@ -23,7 +23,9 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	case !rec.Added, r.releasesBothEnds():
 	case e.EndsWithSource && going && r.Self().record().made() && !r.Keeps():
 	case e.Members != nil:
-		err = e.sendMember(ctx, r, rec, e.Remove, false)
+		if err = e.checkEntry(nil, rec.Entry); err == nil {
+			err = e.sendMember(ctx, r, rec, e.Remove, false)
+		}
 	default:
 		err = e.remove(ctx, r, rec)
 	}
@@ -63,6 +65,9 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
 	defer release()
 	live, err := r.read(ctx, rec)
 	if err != nil || !rec.is(live) {
+		return err
+	}
+	if err := e.checkEntry(live, rec.Entry); err != nil {
 		return err
 	}
 	_, held := r.end(rec.Ref)

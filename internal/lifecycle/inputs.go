@@ -23,7 +23,6 @@ func (s *Spec) Text(input string) string {
 	if text == "" && s.Has(input) {
 		s.Errorf(input, "%s must be one value, not a map or a list", input)
 	}
-	s.hideSpellings(text, strings.TrimSpace(text))
 	return text
 }
 

@@ -103,6 +103,8 @@ func (d *draft) weighLoss(ctx context.Context, t *Type) {
 	switch policy := d.deletionPolicy(); {
 	case rec != nil && rec.Standing == external, policy == policyKeep:
 		d.Proposal.Keeps = true
+	case d.goal == plugin.GoalDelete && d.checkPolicy() != nil:
+		d.Refused = d.checkPolicy().Error()
 	case policy == policyProtect:
 		d.Refused = protected
 	case rec.made() && d.guarded(ctx, rec):

@@ -65,6 +65,7 @@ func (p *Plugin) lookUp(name string) (task, bool) {
 
 // newSpec opens a subject for reading.
 func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, error) {
+	p.restoreMemos(subject)
 	records, err := decodeRecords(subject.OwnMemo())
 	if err != nil {
 		return nil, err
@@ -75,6 +76,7 @@ func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, e
 	for _, rec := range records {
 		s.Public(rec.Ref.Project())
 		s.Public(string(rec.Ref))
+		s.Public(rec.Ref.URL())
 	}
 	return s, nil
 }

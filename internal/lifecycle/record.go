@@ -1,7 +1,6 @@
 package lifecycle
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -70,8 +69,8 @@ func decodeRecords(memo plugin.Values) (map[string]*record, error) {
 		return map[string]*record{}, nil
 	}
 	for key, value := range memo {
-		if rec, _ := value.(Object); secret.IsSealed(key) || sealedFrame(rec) || sealedFrame(rec["intent"]) {
-			return nil, errors.New("a secret equals a word in the state's record, which cannot be read without the state's key; set PROVISION_STATE_KEY")
+		if unreadable(key, as[Object](value)) {
+			return nil, errSealed("its record")
 		}
 	}
 	records, err := fields.Convert[map[string]*record](memo)
@@ -88,24 +87,16 @@ func decodeRecords(memo plugin.Values) (map[string]*record, error) {
 	return records, nil
 }
 
-// sealedFrame reports whether a field's name, a standing or a purpose is sealed.
-func sealedFrame(value any) bool {
-	object, _ := value.(Object)
-	for name, item := range object {
-		word, _ := item.(string)
-		if secret.IsSealed(name) || (name == "standing" || name == "purpose") && secret.IsSealed(word) {
-			return true
-		}
-	}
-	return false
-}
-
 // encode returns the record as a memo holds it, or nil if it says nothing.
 func (r *record) encode() (any, error) {
 	if r.Standing == "" && r.Intent == nil && !r.Added {
 		return nil, nil
 	}
-	return fields.Convert[Object](r)
+	encoded, err := fields.Convert[Object](r)
+	if err != nil {
+		return nil, err
+	}
+	return withClearNames(encoded), nil
 }
 
 func (r *record) wanted() gcp.Ref {
@@ -117,7 +108,7 @@ func (r *record) wanted() gcp.Ref {
 
 // is reports whether live is the very object that was recorded.
 func (r *record) is(live Object) bool {
-	return live != nil && r.Standing != deleted && (r.ID == "" || r.ID == fields.String(live, "id"))
+	return live != nil && r.Standing != deleted && (r.ID == "" || secret.Fits(r.ID, fields.String(live, "id")))
 }
 
 // made reports whether the record stands for an object that we inserted.

@@ -43,6 +43,7 @@ func (s *Spec) compose(typed any, kind *Kind, settings string) Object {
 		overlay.Finish(body)
 	}
 	s.checkLabels(body)
+	s.hideRespelt(body)
 	return body
 }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -16,7 +17,8 @@ func (s *Spec) Hide(secret string) {
 }
 
 // Derived returns a text that was made from source, and hides it if that holds a
-// secret. The readers of inputs see to a change of case, a split and [Sanitize].
+// secret, since the engine would no longer know it by its value. A type need not
+// call it for a change of case, a split or [Sanitize].
 func (s *Spec) Derived(source, text string) string {
 	if text != source && slices.Contains(s.Subject.Secrets, source) {
 		s.Hide(text)
@@ -24,29 +26,46 @@ func (s *Spec) Derived(source, text string) string {
 	return text
 }
 
-// hideSpellings hides the ways in which types respell a word of an input, if the
-// input holds a secret. The engine would no longer know it by its value.
-func (s *Spec) hideSpellings(source, word string) {
-	if word == "" || !slices.Contains(s.Subject.Secrets, source) || strings.ContainsRune(word, '\n') {
-		return
-	}
-	spellings := []string{word, strings.ToLower(word), strings.ToUpper(word), Sanitize(word)}
+// spellings returns what types make of a word.
+func spellings(word string) []string {
+	all := []string{word, strings.ToLower(word), strings.ToUpper(word), Sanitize(word)}
 	if address, err := netip.ParseAddr(word); err == nil {
-		spellings = append(spellings, address.String())
+		return append(all, address.String())
 	} else if prefix, err := netip.ParsePrefix(word); err == nil {
-		spellings = append(spellings, prefix.String())
+		return append(all, prefix.String())
 	}
-	for _, spelling := range spellings {
-		s.Derived(source, spelling)
-	}
+	return all
 }
 
-// hideWords is hideSpellings for an item of a list, which may be split further.
-func (s *Spec) hideWords(source string) {
-	for part := range strings.SplitSeq(source, ",") {
-		s.hideSpellings(source, strings.TrimSpace(part))
-		for word := range strings.FieldsSeq(part) {
-			s.hideSpellings(source, word)
+// hideRespelt hides the values of a body that are another spelling of a secret.
+func (s *Spec) hideRespelt(body Object) {
+	sources := map[string]string{}
+	for _, source := range s.Subject.Secrets {
+		if word := strings.TrimSpace(source); !strings.Contains(word, "\n") {
+			for _, spelling := range spellings(word) {
+				sources[spelling] = source
+			}
+		}
+	}
+	jsontree.EachLeaf(body, func(leaf any) {
+		if text := as[string](leaf); sources[text] != "" {
+			s.Derived(sources[text], text)
+		}
+	})
+}
+
+// hideWords hides the pieces into which an item of a list may be split, as they
+// are and as tags, if the item holds a secret.
+func (s *Spec) hideWords(item string) {
+	if !slices.Contains(s.Subject.Secrets, item) {
+		return
+	}
+	for part := range strings.SplitSeq(item, ",") {
+		for _, word := range append(strings.Fields(part), strings.TrimSpace(part)) {
+			if word != "" {
+				s.Derived(item, word)
+				s.Derived(item, Sanitize(word))
+			}
 		}
 	}
 }

@@ -12,6 +12,11 @@ const (
 	markerLength = len(markerPrefix) + markerDigits + len(")")
 )
 
+// ClearKey, in an entry of a plugin's memo, lists the dotted paths that hold only
+// names, with spaces between them. The state seals neither those nor the names
+// of the entry and its fields, so that the plugin can read them without the key.
+const ClearKey = "$clear"
+
 // NewMarker returns a stand-in for a sealed text. It is random, so that it
 // cannot be used to test a guess at the secret.
 func NewMarker() string {

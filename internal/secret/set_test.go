@@ -28,7 +28,7 @@ func TestRedact(t *testing.T) {
 		{"in another case", "Tr0ub4dor", "", "TR0UB4DOR tr0ub4dor", "(secret) (secret)"},
 		{"made into a name", "My_Pass.word", "", "tag my-password", "tag (secret)"},
 		{"cut into strings", "hunter2hunter3", "", `"x hunter2h" "unter3"`, `"x (secret)"`},
-		{"escaped twice", "pass\t'w\\ord\u00e9!x", "", `pass\\n\'w\\\\ord\195\169!x`, "(secret)"},
+		{"escaped twice", "pass\t'w\\ord\u00e9!x", "", `pass\\t\'w\\\\ord\195\169!x`, "(secret)"},
 		{"quoted in a message", "ab\x01cd", "", `"ab\x01cd"`, `"(secret)"`},
 		{"few letters in another case", "DELETE", "", "delete", "delete"},
 		{"the same digits", "10.20.30.40", "", "10:20:30:40", "10:20:30:40"},

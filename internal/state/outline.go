@@ -38,10 +38,6 @@ var modelOutline = fields("version lineages interfaces groups", "labels", map[st
 	"scripts":   fields("name", "text", nil),
 })
 
-func (s *sealer) writeModel(out *jsontext.Encoder, model Model) error {
-	return s.writeRecords(out, Values(model), modelOutline)
-}
-
 // writeRecords writes a record, or a list of them.
 func (s *sealer) writeRecords(out *jsontext.Encoder, records any, o outline) error {
 	switch records := records.(type) {
@@ -79,6 +75,8 @@ func (s *sealer) writeField(out *jsontext.Encoder, key string, value any, o outl
 			return err
 		}
 		return out.WriteValue(text)
+	case slices.Contains(o.values, key):
+		return s.writeAuthored(out, value)
 	}
 	return s.writeValue(out, value)
 }

@@ -133,13 +133,21 @@ func (s *stored) readFiles(ctx context.Context, at Location, keys *Keyring, name
 			return err
 		}
 	}
-	for window := range slices.Chunk(batches, decodeWindow) {
-		if err := s.replay(window); err != nil {
-			return err
+	for {
+		for window := range slices.Chunk(batches, decodeWindow) {
+			if err := s.replay(window); err != nil {
+				return err
+			}
 		}
+		if s.state.Sealed = len(s.unread) > 0 && s.leftMarker.Load(); !s.state.Sealed {
+			return nil
+		}
+		known := len(s.meanings)
+		if s.learnMarkers(sealedText, deduce(s.state)); len(s.meanings) == known {
+			return nil
+		}
+		s.state = New()
 	}
-	s.state.Sealed = len(s.unread) > 0 && s.leftMarker.Load()
-	return nil
 }
 
 // parseFile returns a file's header and the lines after it.

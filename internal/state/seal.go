@@ -3,6 +3,7 @@ package state
 import (
 	"bytes"
 	"fmt"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -69,7 +70,7 @@ func newSealer(options Options, owner string, said map[fact]string) *sealer {
 	s := &sealer{Options: options, owner: owner, said: said}
 	// Going by type seals every tree of a record, wherever it is.
 	s.encoding = json.JoinOptions(lenient, json.OmitZeroStructFields(true),
-		json.WithMarshalers(json.JoinMarshalers(json.MarshalToFunc(s.writeMap), json.MarshalToFunc(s.writeModel))))
+		json.WithMarshalers(json.JoinMarshalers(json.MarshalToFunc(s.writeMap), json.MarshalToFunc(s.writeMemos), json.MarshalToFunc(s.writeRevision))))
 	return s
 }
 
@@ -83,14 +84,22 @@ func (s *sealer) encode(e entry) ([]byte, error) {
 }
 
 func (s *sealer) writeMap(out *jsontext.Encoder, tree Values) error {
+	spell := s.hide
+	if out.StackDepth() == 2 && strings.HasPrefix(string(out.StackPointer()), "/deployment/") {
+		spell = s.fieldKey // the names of secrets, by which they are given again
+	}
+	return writeObject(out, tree, spell, func(_ string, value any) error { return s.writeValue(out, value) })
+}
+
+func writeObject[V any](out *jsontext.Encoder, entries map[string]V, spell func(key string) string, write func(key string, value V) error) error {
 	if err := out.WriteToken(jsontext.BeginObject); err != nil {
 		return err
 	}
-	for key, value := range tree {
-		if err := out.WriteToken(jsontext.String(s.hide(key))); err != nil {
+	for key, value := range entries {
+		if err := out.WriteToken(jsontext.String(spell(key))); err != nil {
 			return err
 		}
-		if err := s.writeValue(out, value); err != nil {
+		if err := write(key, value); err != nil {
 			return err
 		}
 	}

@@ -189,3 +189,18 @@ func TestOnlyAModelsValuesAreSealed(t *testing.T) {
 	blind := Values(read(t, at, plain()).Revisions["r"].Model)
 	equal(t, secret.NewSet().RedactValue(blind), Values(model("(sealed)", "(sealed)")))
 }
+
+func TestAMarkerInAKnownNameIsReadWithoutTheKey(t *testing.T) {
+	at := localSite(t).at("default")
+	const claim = "projects/p/global/networks/net"
+	memo := Values{"ref": claim, "note": "networks of hunter2", "other": "projects/p/global/networks/hunter2/x"}
+	run(t, at, with(newKeys(t), "networks", "hunter2"), Batch{Instances: map[string]*Instance{
+		"net": {Key: "net", Claim: claim, Progress: Progress{Memos: map[string]Values{"plugin": memo}}},
+	}})
+	options := plain()
+	options.Secrets = secret.NewSet()
+	blind := read(t, at, options)
+	got := blind.Instances["net"].Memos["plugin"]
+	equal(t, []any{blind.Sealed, got["ref"]}, []any{true, claim})
+	equal(t, options.Secrets.Redact(got["note"].(string)), "(secret) of (sealed)")
+}

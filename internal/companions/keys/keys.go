@@ -10,12 +10,14 @@ import (
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -229,7 +231,10 @@ func dropSecrets(memo plugin.Values) plugin.Values {
 	return plugin.Values{}
 }
 
-func remove(_ context.Context, call *plugin.Invocation, _ plugin.Host) (plugin.Result, error) {
+func remove(_ context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
+	if memo := call.Node.Memo; secret.IsSealed(input.JSON([]any{memo[memoFiles], slices.Collect(maps.Keys(memo))})) {
+		host.Log(plugin.LevelWarning, "without the state's key its key files may not be found; delete any that remain by hand")
+	}
 	if err := removeFiles(call.Node.Memo); err != nil {
 		return plugin.Result{}, err
 	}

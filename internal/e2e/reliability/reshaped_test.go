@@ -25,6 +25,7 @@ func TestAReshapedSecretStaysHidden(t *testing.T) {
 		vm("vm", `tags: [{get_secret: tag}, {get_secret: tags}, {get_secret: long_tag}],
       metadata: {plain: {get_secret: plain}, list: {concat: [[{get_secret: quoted}], {k: {get_secret: lines}}]}}`),
 		node("rule", "FirewallRule", "allowed: {tcp: {get_secret: ports}}, sources: [{get_secret: sources}]"),
+		node("route", "Route", "dest_range: {get_secret: range}"),
 		node("template", "InstanceTemplate", "image_id: debian-cloud/debian-12"),
 		node("group", "ManagedInstanceGroup", "size: 0, instance_template: {get_attribute: [template, selfLink]}, base_instance_name: {get_secret: base}"),
 		"  init:\n    type: cloudify.nodes.CloudInit.CloudConfig\n    properties: {resource_config: {write_files: [{path: /a, content: "+
@@ -46,6 +47,7 @@ ports: 47011, 47012
 sources: 10.93.94.0/24 Qzjx_j
 base: `+strings.Repeat("Qzjx_k", 12)+`
 word: qzjxl
+range: 2001:DB8:0:0:FACE:B00C:0:0/96
 `)
 	given := words("blueprint.yaml --secrets secrets.yaml")
 	w.run(0, everyMode, slices.Concat(words("plan"), given)...)

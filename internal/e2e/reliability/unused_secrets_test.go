@@ -65,7 +65,7 @@ func TestSecretsThatALaterCommandReadsAreKept(t *testing.T) {
 	const app = `  app:
     type: cloudify.nodes.Root
     interfaces:
-      cloudify.interfaces.lifecycle: {delete: {implementation: say.sh, inputs: {word: {get_secret: farewell}}}}
+      cloudify.interfaces.lifecycle: {delete: {implementation: say.sh, max_retries: 0, inputs: {word: {get_secret: farewell}}}}
 `
 	const rest = `  tool:
     type: cloudify.nodes.Root
@@ -92,7 +92,7 @@ func TestSecretsThatALaterCommandReadsAreKept(t *testing.T) {
 	s.Run(installIt...)
 	s.expectDropped("canary-bye")
 	s.Run(words("scale vm --by 1")...)
-	s.Run(words("run own.say")...)
+	s.Run(words("run execute_operation -p operation=own.say")...)
 	e2e.Says(t, e2e.Read(t, s.Dir, "said"), "canary-bye\ncanary-run\n")
 	e2e.Says(t, e2e.Text(s.Resources("compute#instance")), "canary-1", "canary-2")
 	e2e.Says(t, s.opened(), `_private":"(sealed`)

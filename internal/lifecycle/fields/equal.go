@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
 // Same reports whether two values mean the same to the API: a zero is as good
@@ -29,7 +30,7 @@ func Satisfies(have, want any) bool {
 	case Object:
 		object, _ := have.(Object)
 		for name, value := range want {
-			if !Satisfies(object[name], value) {
+			if !Satisfies(object[name], value) && !secret.IsSealed(name) {
 				return false
 			}
 		}
@@ -60,6 +61,10 @@ func sameScalar(a, b any) bool {
 	first, second := Text(a), Text(b)
 	if first == second {
 		return Known(first) && (first != "" || IsZero(a) && IsZero(b))
+	}
+	// Without the state's key, a record has markers in place of its secrets.
+	if secret.IsSealed(first) && secret.Fits(first, second) || secret.IsSealed(second) && secret.Fits(second, first) {
+		return true
 	}
 	firstRef, secondRef := gcp.ParseRef(first), gcp.ParseRef(second)
 	if firstRef != "" && secondRef != "" {
