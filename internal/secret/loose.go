@@ -1,25 +1,39 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+)
 
 // A secret with this many letters and digits is also recognised by them alone.
 // Fewer would turn up by chance.
 const minLoose = 8
 
-// eachLetter visits the ASCII letters and digits of a text, in lower case. They
+// folded has the lower case of each ASCII letter and digit, and 0 for other bytes.
+var folded = func() (table [256]byte) {
+	for _, c := range "0123456789abcdefghijklmnopqrstuvwxyz" {
+		table[c], table[unicode.ToUpper(c)] = byte(c), byte(c)
+	}
+	return table
+}()
+
+// letters returns the ASCII letters and digits of a text, in lower case. They
 // are what a text keeps when it is quoted, escaped, wrapped, cut into strings or
 // made fit for a name. With escapes, those of \n, \195 or \u003c do not count.
-func eachLetter(text string, escapes bool, visit func(at int, letter byte)) {
+// places, if not nil, receives where each one stands.
+func letters(text string, escapes bool, places []int) string {
+	kept, count := make([]byte, len(text)), 0
 	for i := 0; i < len(text); i++ {
-		switch c := text[i]; {
-		case 'a' <= c && c <= 'z', '0' <= c && c <= '9':
-			visit(i, c)
-		case 'A' <= c && c <= 'Z':
-			visit(i, c-'A'+'a')
-		case c == '\\' && escapes:
+		if letter := folded[text[i]]; letter != 0 {
+			if kept[count] = letter; places != nil {
+				places[count] = i
+			}
+			count++
+		} else if text[i] == '\\' && escapes {
 			i += escapeLength(text[i+1:])
 		}
 	}
+	return string(kept[:count])
 }
 
 // escapeLength measures the letters and digits of the escape that follows a backslash.
@@ -39,18 +53,11 @@ func escapeLength(text string) int {
 	return 0
 }
 
-func letters(text string, escapes bool) string {
-	var kept strings.Builder
-	kept.Grow(len(text))
-	eachLetter(text, escapes, func(_ int, letter byte) { kept.WriteByte(letter) })
-	return kept.String()
-}
-
 // addLoosely indexes a secret by its letters. One of digits alone has no case,
 // and would match addresses and times.
 func (s *Set) addLoosely(secret string) {
 	for _, escapes := range []bool{false, true} {
-		if form := letters(secret, escapes); len(form) >= minLoose && strings.Trim(form, "0123456789") != "" {
+		if form := letters(secret, escapes, nil); len(form) >= minLoose && strings.Trim(form, "0123456789") != "" {
 			s.loose.insert(form)
 		}
 	}
@@ -62,9 +69,10 @@ func (s *Set) searchLoosely(text string, found func(start, end int)) {
 		return
 	}
 	var places []int
-	s.loose.search(letters(text, true), func(start, end int) {
+	s.loose.search(letters(text, true, nil), func(start, end int) {
 		if places == nil {
-			eachLetter(text, true, func(at int, _ byte) { places = append(places, at) })
+			places = make([]int, len(text))
+			letters(text, true, places)
 		}
 		found(places[start], places[end-1]+1)
 	})
