@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -53,7 +54,10 @@ func (r *Run) shared() Object {
 }
 
 func (e *Effect) removeMember(ctx context.Context, r *Run, rec *record, holderID string) error {
-	if id, err := r.parentID(ctx, rec.Ref); err != nil || holderID != "" && id != holderID {
+	if id, err := r.parentID(ctx, rec.Ref); err != nil || holderID != "" && !secret.Fits(holderID, id) {
+		return err
+	}
+	if err := e.checkEntry(nil, rec.Entry); err != nil {
 		return err
 	}
 	return e.sendMember(ctx, r, rec, e.Remove, false)
@@ -89,6 +93,9 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
 	defer release()
 	live, err := r.read(ctx, rec)
 	if err != nil || !rec.is(live) {
+		return err
+	}
+	if err := e.checkEntry(live, rec.Entry); err != nil {
 		return err
 	}
 	end, held := r.end(rec.Ref)

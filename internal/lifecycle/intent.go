@@ -147,7 +147,7 @@ func (r *record) inserted(live Object) bool {
 	if nonce := r.Intent.Nonce; nonce != "" {
 		return strings.Contains(fields.String(live, "description"), nonce)
 	}
-	return holdsData(live, r.Applied.Body)
+	return fields.Satisfies(live, r.Applied.Body)
 }
 
 func (r *Run) awaitVisible(ctx context.Context, rec *record) (Object, error) {

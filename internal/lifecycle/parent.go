@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
 // An object with no id of its own is ours only inside the parent that we recorded.
@@ -26,7 +27,7 @@ func (s *Spec) lostParent(ctx context.Context, idOf idFunc, rec *record) (bool, 
 		return false, nil
 	}
 	id, err := idOf(ctx, parent)
-	return id != recorded, err
+	return id == "" || !secret.Fits(recorded, id), err
 }
 
 // relatedID returns the id that a related node has for an object, or "".

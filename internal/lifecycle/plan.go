@@ -99,7 +99,7 @@ func (d *draft) node(ctx context.Context) error {
 }
 
 func (d *draft) object(ctx context.Context, t *Type) error {
-	main := d.describe(t)
+	main := d.describeForPlan(t)
 	if main.ref != "" {
 		d.connect()
 	}

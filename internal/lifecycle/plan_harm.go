@@ -25,6 +25,8 @@ func (d *draft) weighLoss(ctx context.Context, t *Type) {
 		if d.goal == plugin.GoalDelete {
 			d.planEntries(t, nil)
 		}
+	case d.goal == plugin.GoalDelete && d.checkPolicy() != nil:
+		d.Refused = d.checkPolicy().Error()
 	case policy == policyProtect:
 		d.Refused = protected
 	case rec.made() && d.guarded(ctx, rec):

@@ -1,9 +1,7 @@
 package lifecycle
 
 import (
-	"errors"
 	"fmt"
-	"maps"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -79,8 +77,8 @@ func decodeRecords(memo plugin.Values) (map[string]*record, error) {
 		return map[string]*record{}, nil
 	}
 	for key, value := range memo {
-		if rec, _ := value.(Object); secret.IsSealed(key) || sealedFrame(rec) || sealedFrame(rec["intent"]) {
-			return nil, errors.New("a secret equals a word in the state's record, which cannot be read without the state's key; set PROVISION_STATE_KEY")
+		if unreadable(key, as[Object](value)) {
+			return nil, errSealed("its record")
 		}
 	}
 	records, err := fields.Convert[map[string]*record](memo)
@@ -97,24 +95,16 @@ func decodeRecords(memo plugin.Values) (map[string]*record, error) {
 	return records, nil
 }
 
-// sealedFrame reports whether a field's name, a standing or a purpose is sealed.
-func sealedFrame(value any) bool {
-	object, _ := value.(Object)
-	for name, item := range object {
-		word, _ := item.(string)
-		if secret.IsSealed(name) || (name == "standing" || name == "purpose") && secret.IsSealed(word) {
-			return true
-		}
-	}
-	return false
-}
-
 // encode returns the record as a memo holds it, or nil if it says nothing.
 func (r *record) encode() (any, error) {
 	if r.Standing == "" && r.Intent == nil && !r.Added {
 		return nil, nil
 	}
-	return fields.Convert[Object](r)
+	encoded, err := fields.Convert[Object](r)
+	if err != nil {
+		return nil, err
+	}
+	return withClearNames(encoded), nil
 }
 
 func (r *record) wanted() gcp.Ref {
@@ -126,8 +116,8 @@ func (r *record) wanted() gcp.Ref {
 
 // is reports whether live is the very object that was recorded.
 func (r *record) is(live Object) bool {
-	return live != nil && r.Standing != deleted && (r.ID == "" || r.ID == fields.String(live, "id")) &&
-		(r.BeforeDelete == nil || holdsData(live, r.BeforeDelete))
+	return live != nil && r.Standing != deleted && (r.ID == "" || secret.Fits(r.ID, fields.String(live, "id"))) &&
+		(r.BeforeDelete == nil || fields.Satisfies(live, r.BeforeDelete))
 }
 
 // made reports whether the record stands for an object that we inserted.
@@ -135,11 +125,3 @@ func (r *record) made() bool { return r != nil && (r.Standing == owned || r.Stan
 
 // inDoubt reports whether the record's insert has not shown, and may yet land.
 func (r *record) inDoubt() bool { return r != nil && r.Intent != nil && r.Intent.Purpose == inserting }
-
-// holdsData reports whether an object has the recorded fields. Those that are
-// sealed cannot be compared, and count as equal.
-func holdsData(live, recorded Object) bool {
-	readable := maps.Clone(recorded)
-	maps.DeleteFunc(readable, func(_ string, value any) bool { return secret.IsSealed(fmt.Sprint(value)) })
-	return live != nil && fields.Satisfies(live, readable)
-}

@@ -68,7 +68,7 @@ func (r *Run) inspectInsert(ctx context.Context, rec *record, live Object, arriv
 		if r.own(rec, live); rec.key == mainKey && r.nodeType != nil {
 			r.refresh(live) // relationships that rode on the insert find the object by these
 		}
-	case arrived, orphaned, live != nil && (rec.Displaced == nil || !holdsData(live, rec.Displaced)):
+	case arrived, orphaned, live != nil && (rec.Displaced == nil || !fields.Satisfies(live, rec.Displaced)):
 		r.forget(rec) // it failed, or it now would
 	case rec.key == mainKey:
 		r.claim(rec.Ref)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
 // Same reports whether two values mean the same to the API: a zero is as good
@@ -36,7 +37,7 @@ func satisfies(field string, have, want any) bool {
 	case Object:
 		object, _ := have.(Object)
 		for name, value := range want {
-			if !satisfies(within(field, name), object[name], value) {
+			if !satisfies(within(field, name), object[name], value) && !secret.IsSealed(name) {
 				return false
 			}
 		}
@@ -67,6 +68,10 @@ func sameScalar(field string, a, b any) bool {
 	first, second := Text(a), Text(b)
 	if first == second {
 		return Known(first) && (first != "" || IsZero(a) && IsZero(b))
+	}
+	// Without the state's key, a record has markers in place of its secrets.
+	if secret.IsSealed(first) && secret.Fits(first, second) || secret.IsSealed(second) && secret.Fits(second, first) {
+		return true
 	}
 	if !slices.Contains(references, field) {
 		return false
