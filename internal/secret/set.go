@@ -102,7 +102,9 @@ func (s *Set) add(text string) {
 		// The armour of a PEM block is the same in every one.
 		if line = strings.TrimSpace(line); len(line) >= minLine && !strings.HasPrefix(line, "-----") {
 			s.addForm(line, "")
-			s.addLoosely(line)
+			if !strings.Contains(trimmed, pemBegin) { // a key's last line is often its public half, as in its certificate
+				s.addLoosely(line)
+			}
 		}
 	}
 }

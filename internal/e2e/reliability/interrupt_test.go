@@ -18,7 +18,7 @@ func TestKilledAfterTheVMWasAccepted(t *testing.T) {
 	s := siteWith(t, vm("vm", ""))
 	s.killAt("hold-after,call=instances.insert", installIt...)
 	id := s.Resource("compute#instance", "vm")["id"]
-	e2e.Says(t, s.Run(installIt...).Stderr, "Finishing 1 change")
+	e2e.Says(t, s.Run(installIt...).Stderr, "Checking 1 change")
 	s.expectNames("vm")
 	e2e.Expect(t, s.Resource("compute#instance", "vm"), "id", e2e.Text(id))
 	e2e.Expect(t, s.API("GET", zonePath+"/disks", nil), "items.#", "1")
@@ -79,6 +79,7 @@ func TestKilledWhileTakingASnapshot(t *testing.T) {
 	s.Run(take...)
 	s.expectNames("disk", "monday")
 	s.killAt("hold-before,call=snapshots.delete", drop...)
+	s.Run(drop...)
 	s.Uninstall()
 }
 
