@@ -35,18 +35,20 @@ func spareDisks(s *lifecycle.Spec, vm gcp.Ref, applied, live object) (requests [
 	for position, disk := range fields.Objects(live, "disks") {
 		source := gcp.ParseRef(fields.String(disk, "source")) // a Local SSD has none, and cannot be spared
 		isVolume := slices.ContainsFunc(s.Related("disks"), func(volume lifecycle.Peer) bool { return volume.Ref() == source })
-		if disk["autoDelete"] == true && source != "" && (isVolume || !goesWithVM(vm, described[fields.DiskKey(disk, position)], source)) {
+		own := described[fields.DiskKey(disk, position)]
+		// An imported VM, which bears no mark of ours, was not the one to name its disks.
+		description := fields.String(live, "description")
+		imported := lifecycle.Unmarked(description) == description && fields.Find(s.Node.Attributes, "disks", "source", source.URL()) != nil
+		goes := own["autoDelete"] == true && !isVolume && (imported || isDescribed(vm, own, source))
+		if disk["autoDelete"] == true && source != "" && !goes {
 			requests = append(requests, lifecycle.Post(vm, "setDiskAutoDelete", nil, "deviceName", fields.String(disk, "deviceName"), "autoDelete", "false"))
 		}
 	}
 	return requests
 }
 
-// goesWithVM reports whether an attached disk is the described one, and was to be deleted with the VM.
-func goesWithVM(vm gcp.Ref, described object, attached gcp.Ref) bool {
-	if described["autoDelete"] != true {
-		return false
-	}
+// isDescribed reports whether an attached disk is the described one.
+func isDescribed(vm gcp.Ref, described object, attached gcp.Ref) bool {
 	if name := cmp.Or(fields.String(described, "source"), fields.String(described, "initializeParams.diskName")); name != "" {
 		return path.Base(name) == attached.Name()
 	}

@@ -130,3 +130,12 @@ func TestOnlyReferencesCompareAsReferences(t *testing.T) {
 	d.edit(`vm: {metadata: {url: "https://new.example.com` + file + `"}}`).installs("instances.setMetadata")
 	d.edit(`vm: {metadata: {disk: a}}`).installs("instances.setMetadata")
 }
+
+func TestAnImportedVMTakesItsBootDiskAlong(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t)
+	d.byHand(nil, `POST ~/zones/us-central1-a/instances {"name": "vm", "machineType": "zones/us-central1-a/machineTypes/e2-small", "networkInterfaces": [{}],
+		"disks": [{"boot": true, "autoDelete": true, "initializeParams": {"diskName": "root", "sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`)
+	d.Run("import", "--project", projectID, "--out", "imported.yaml", "--own")
+	d.Uninstall()
+}
