@@ -130,6 +130,7 @@ func run(t *testing.T, inSandbox bool, projectFor func(testing.TB) *project) {
 			own := env.T().(testing.TB)
 			s := begin(own, projectFor(own))
 			env.Values[scenarioKey{}] = s
+			env.Defer(func() { s.saveRequests(own) })
 			e2e.Aim(env, s.sandbox, s.flags...)
 			env.Vars = append(env.Vars, s.env...)
 			env.Vars = append(env.Vars, "P="+s.prefix, "PROJECT="+s.id, "ZONE="+s.zone, "REGION="+s.region(),
