@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // key is a credentials document: any kind that gcloud writes, or a bare token.
@@ -58,21 +58,21 @@ func readKeyFile(path, dir string) (key, error) {
 		home, _ := os.UserHomeDir() // without a home the read fails, which says enough
 		path = filepath.Join(home, rest)
 	}
-	content, err := os.ReadFile(filepath.Join(dir, path))
-	if err != nil || filepath.IsAbs(path) {
-		content, err = os.ReadFile(path)
+	if beside := filepath.Join(dir, path); !filepath.IsAbs(path) {
+		if info, err := os.Stat(beside); err == nil && !info.IsDir() {
+			path = beside
+		}
 	}
+	content, err := userfile.ReadText(path)
 	if err != nil {
-		return nil, fmt.Errorf("auth is neither JSON nor the path of a readable key file (%w)", errors.Unwrap(err))
+		return nil, fmt.Errorf("auth is neither JSON nor the path of a readable key file (%w)", err)
 	}
 	return parseKey(content)
 }
 
 func parseKey(text []byte) (key, error) {
 	var parsed key
-	// PowerShell writes UTF-16 when it redirects a key into a file.
-	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), text)
-	if err != nil || json.Unmarshal(text, &parsed) != nil || parsed == nil {
+	if json.Unmarshal(text, &parsed) != nil || parsed == nil {
 		return nil, errors.New("the key is not valid JSON; it may be cut short, so give the whole key file again")
 	}
 	return parsed, nil

@@ -5,10 +5,8 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"io"
 	"io/fs"
 	"net/http"
-	"os"
 	"slices"
 
 	"google.golang.org/api/compute/v1"
@@ -16,6 +14,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // contentField puts the file's digest among the applied fields, so that a new
@@ -78,18 +77,13 @@ func imageBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	case errors.Is(err, fs.ErrNotExist) && s.Made(): // the file has done its job
 		s.Ignore(contentField)
 	case err != nil:
-		s.Errorf("image_path", "image_path cannot be read: %v; a relative path starts at the blueprint", err)
+		s.Errorf("image_path", "image_path cannot be read: %s: %v; a relative path starts at the blueprint", s.Path("image_path"), err)
 	}
 	return lifecycle.Overlay{Struct: body, Fields: object{contentField: digest}}
 }
 
 func digestOf(path string) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
 	hash := sha256.New()
-	_, err = io.Copy(hash, file)
+	err := userfile.Copy(hash, path)
 	return "sha256:" + hex.EncodeToString(hash.Sum(nil)), err
 }

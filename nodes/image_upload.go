@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/storage/v1"
@@ -14,6 +13,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // uploadMark is the metadata key whose value proves that a stored file is our upload.
@@ -70,9 +70,9 @@ func upload(ctx context.Context, r *lifecycle.Run, note object) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(r.Path("image_path"))
+	file, err := userfile.Open(r.Path("image_path"))
 	if err != nil {
-		return err
+		return fmt.Errorf("read image_path: %w", err)
 	}
 	defer file.Close()
 	bucket, name, mark := fields.String(note, "bucket"), fields.String(note, "name"), fields.String(note, "mark")

@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // keyFilePath returns where a new private key is written, or "" for nowhere.
@@ -36,7 +37,7 @@ func stateOfKeyFile(file string, note object) keyFileState {
 	if _, err := os.Lstat(file); errors.Is(err, fs.ErrNotExist) {
 		return noFile
 	}
-	if content, err := os.ReadFile(file); err == nil && note["digest"] == keyDigest(content) {
+	if content, err := userfile.Read(file); err == nil && note["digest"] == keyDigest(content) {
 		return ownFile
 	}
 	return foreignFile

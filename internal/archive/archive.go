@@ -15,6 +15,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 const (
@@ -26,6 +28,20 @@ const (
 
 // ErrFormat reports a file that is no archive of a known kind.
 var ErrFormat = errors.New("it is not a zip, tar, tar.gz or tar.bz2 archive")
+
+// UnpackFile is [Unpack] for the archive at path.
+func UnpackFile(ctx context.Context, path, dir string) error {
+	file, err := userfile.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	return Unpack(ctx, file, info.Size(), dir)
+}
 
 // Unpack extracts an archive into a new folder, and never writes outside it.
 func Unpack(ctx context.Context, archive io.ReaderAt, size int64, dir string) error {

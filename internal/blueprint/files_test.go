@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 func TestYAMLIsReadAsCloudifyReadsIt(t *testing.T) {
@@ -129,11 +130,11 @@ func TestBadFilesAreExplained(t *testing.T) {
 
 func TestUnreadableBlueprints(t *testing.T) {
 	writeFiles(t, "# nothing\n-- list.yaml --\n[a]\n-- huge.yaml --\n")
-	if err := os.Truncate("huge.yaml", maxFileSize+1); err != nil {
+	if err := os.Truncate("huge.yaml", userfile.MaxSize+1); err != nil {
 		t.Fatal(err)
 	}
 	for path, want := range map[string]string{
-		"main.yaml": "the blueprint is empty", "list.yaml": "the file holds a list", "huge.yaml": "larger than the limit of 32 MiB",
+		"main.yaml": "the blueprint is empty", "list.yaml": "the file holds a list", "huge.yaml": "larger than the limit of 8 MiB",
 		"absent.yaml": "absent.yaml: error: cannot read the blueprint", ".": "cannot read the blueprint",
 	} {
 		m, diags := Load(t.Context(), path, Options{})

@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // Given is a value that the user supplied for an input or a parameter.
@@ -48,7 +50,7 @@ func ReadSecrets(path string) (map[string]string, Diagnostics) {
 }
 
 func readEntries(path string) (entries []field, diags Diagnostics) {
-	data, err := readFile(path)
+	data, err := userfile.ReadOnce(path)
 	if err != nil {
 		diags.errorf(Position{File: path}, "cannot read the file: %v", err)
 		return nil, diags

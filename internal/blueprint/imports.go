@@ -14,6 +14,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 //go:embed types.yaml
@@ -195,7 +197,7 @@ func (l *loader) addImport(ctx context.Context, src *source, name string, pos Po
 	if urlScheme.MatchString(f.location) {
 		data, err = l.fetch(ctx, f.location, pos)
 	} else if !f.packaged {
-		data, err = readFile(f.location)
+		data, err = userfile.Read(f.location)
 	}
 	if err != nil {
 		l.failImport(pos, name, err)
@@ -246,5 +248,5 @@ func (l *loader) fetch(ctx context.Context, address string, pos Position) ([]byt
 	if response.StatusCode != http.StatusOK {
 		return nil, fmt.Errorf("the server answered %s; check the URL, or keep a copy beside the blueprint", response.Status)
 	}
-	return readLimited(response.Body)
+	return userfile.ReadAll(response.Body)
 }

@@ -7,6 +7,8 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 type offline struct{}
@@ -164,7 +166,7 @@ func TestFetchedImports(t *testing.T) {
 			"/lib/a.yaml":     "imports: [b.yaml, cloudify/types/types.yaml]",
 			"/lib/b.yaml":     "imports: [a.yaml]\nnode_templates: {n: {type: cloudify.nodes.Root}}",
 			"/lib/local.yaml": "imports: ['file:///main.yaml']",
-			"/lib/huge.yaml":  strings.Repeat("#", maxFileSize+1),
+			"/lib/huge.yaml":  strings.Repeat("#", userfile.MaxSize+1),
 		}[r.URL.Path]
 		if !found {
 			w.WriteHeader(http.StatusNotFound)

@@ -1,13 +1,14 @@
 package blueprint
 
-import "time"
+import (
+	"time"
+)
 
 // MaxInstances is the most node instances that a deployment may have.
 const MaxInstances = 100000
 
 // These limits turn runaway input into a quick refusal. docs/language.md states them.
 const (
-	maxFileSize    = 32 << 20
 	maxNesting     = 200
 	maxImportDepth = 50
 	maxImports     = 1000

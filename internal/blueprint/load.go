@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // Package is a plugin package that a blueprint can import.
@@ -36,7 +37,7 @@ func Load(ctx context.Context, path string, options Options) (*Model, Diagnostic
 	location, err := filepath.Abs(path)
 	var data []byte
 	if err == nil {
-		data, err = readFile(path)
+		data, err = userfile.ReadOnce(path)
 	}
 	if err != nil {
 		return nil, Diagnostics{{SeverityError, Position{File: path}, fmt.Sprintf("cannot read the blueprint: %v", err)}}

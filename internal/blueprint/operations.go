@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // mappedKey is all that decides the operations that a type gives a template,
@@ -207,11 +209,17 @@ func (l *loader) keepScript(op *Operation, what string) {
 		}
 		return
 	}
-	data, err := readFile(l.scriptPath(name))
+	data, err := userfile.Read(l.scriptPath(name))
 	if err != nil {
 		l.errorf(op.Pos, "%s: cannot read the script %q: %v", what, name, err)
-	} else if utf8.Valid(data) { // anything else would not survive the state's JSON, and is run from its file
-		l.model.Scripts[name] = string(data)
-		l.model.Scripts[path.Clean(name)] = string(data)
+		return
+	}
+	// The bytes are kept where the state's JSON can hold them, since plans compare their digest.
+	if !utf8.Valid(data) {
+		data = userfile.Decode(data)
+	}
+	if utf8.Valid(data) { // anything else is run from its file
+		text := string(data)
+		l.model.Scripts[name], l.model.Scripts[path.Clean(name)] = text, text
 	}
 }

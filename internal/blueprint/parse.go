@@ -13,13 +13,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // parse sets the file's root, which is nil for an empty file, and reports
 // whether the file could be read. No message quotes a value: it may be a secret.
 func (f *file) parse(data []byte, diags *Diagnostics) bool {
-	text, ok := decodeText(f.name, data, diags)
-	if !ok {
+	text := userfile.Decode(data)
+	if !checkText(f.name, text, diags) {
 		return false
 	}
 	p := parser{file: f, diags: diags, anchors: map[*yaml.Node]*element{}, isJSON: json.Valid(text)}

@@ -12,6 +12,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // quotable returns a file's lines, unless it may be a file of secrets.
@@ -19,18 +20,19 @@ func (a *app) quotable(path string) []string {
 	if slices.Contains(a.flags.secretFiles, path) || slices.Contains(a.flags.inputs, path) {
 		return nil
 	}
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > maxQuotedFile {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	text, err := os.ReadFile(path)
+	text, err := userfile.ReadText(path)
 	if err != nil || !utf8.Valid(text) {
 		return nil
 	}
-	return strings.Split(strings.TrimPrefix(string(text), "\uFEFF"), "\n")
+	return strings.Split(string(text), "\n")
 }
 
 const (
-	maxQuotedFile  = 32 << 20
+	// maxQuotedLine spares searching one huge line again for each of its findings.
+	maxQuotedLine  = 16 << 10
 	maxQuotedWidth = 70
 )
 
@@ -41,6 +43,9 @@ var mayHoldCredential = regexp.MustCompile(
 
 // quote shows a source line with a caret under the column.
 func (a *app) quote(line string, pos blueprint.Position) {
+	if len(line) > maxQuotedLine {
+		return
+	}
 	line = strings.ReplaceAll(strings.TrimRight(line, "\r"), "\t", " ")
 	if mayHoldCredential.MatchString(strings.ReplaceAll(line, "get_secret", "")) || a.log.clean(line) != line {
 		return

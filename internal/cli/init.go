@@ -14,6 +14,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/examples"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 const defaultStarter = "vm"
@@ -116,7 +117,7 @@ func ignoreInGit(dir string) (string, error) {
 	if dir = filepath.Clean(dir); !filepath.IsLocal(dir) || dir == "." {
 		return "", nil
 	}
-	present, err := os.ReadFile(".gitignore")
+	present, err := userfile.Read(".gitignore") // as bytes, which is how git reads it
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}

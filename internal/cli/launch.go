@@ -14,6 +14,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/companions"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/registry"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -102,12 +103,9 @@ func (o pluginOutput) Write(text []byte) (int, error) {
 // warmEarly starts the GCP plugin while a blueprint that mentions it loads,
 // since making the certificates for mutual TLS takes as long as that.
 func warmEarly(ctx context.Context, plugins *engine.Plugins, path string) {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return // a pipe can be read only once
-	}
-	file, err := os.Open(path)
+	file, err := userfile.Open(path)
 	if err != nil {
-		return // loading reports it
+		return // loading reports it, or it is a pipe that can be read only once
 	}
 	defer file.Close()
 	if start, _ := io.ReadAll(io.LimitReader(file, 16<<10)); bytes.Contains(start, []byte("gcp")) {

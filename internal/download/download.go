@@ -10,8 +10,11 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 const (
@@ -22,12 +25,51 @@ const (
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB; download it yourself and name the file", maxSize>>20)
 
-// To copies what a URL serves to w. An https server must chain to roots, or to
-// the system's if that is nil. No error quotes the URL, which may hold a token.
-func To(ctx context.Context, w io.Writer, address string, roots *x509.CertPool) error {
+// Save streams what a URL serves into a new file.
+func Save(ctx context.Context, address, path string) error {
+	reply, err := get(ctx, address, nil)
+	if err != nil {
+		return err
+	}
+	defer reply.Body.Close()
+	if reply.ContentLength > maxSize {
+		return errTooLarge
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	size, err := io.Copy(file, io.LimitReader(reply.Body, maxSize+1))
+	if err != nil {
+		err = brokeOff(err)
+	} else if size > maxSize {
+		err = errTooLarge
+	}
+	return errors.Join(err, file.Close())
+}
+
+// Text returns the text file that a URL serves, as UTF-8. An https server must
+// chain to roots, or to the system's if that is nil.
+func Text(ctx context.Context, address string, roots *x509.CertPool) ([]byte, error) {
+	reply, err := get(ctx, address, roots)
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	data, err := userfile.ReadAll(reply.Body)
+	if err != nil && !errors.Is(err, userfile.ErrTooLarge) {
+		err = brokeOff(err)
+	}
+	return userfile.Decode(data), err
+}
+
+func brokeOff(err error) error { return fmt.Errorf("the download broke off: %w; try again", err) }
+
+// get returns a successful reply. No error quotes the URL, which may hold a token.
+func get(ctx context.Context, address string, roots *x509.CertPool) (*http.Response, error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
-		return errors.New("the URL is malformed")
+		return nil, errors.New("the URL is malformed")
 	}
 	// Without this, the client would undo a gzip that a checksum covers.
 	request.Header.Set("Accept-Encoding", "identity")
@@ -39,20 +81,13 @@ func To(ctx context.Context, w io.Writer, address string, roots *x509.CertPool) 
 		err = failed.Err
 	}
 	if err != nil {
-		return fmt.Errorf("the download failed: %w; check the URL and the network", err)
+		return nil, fmt.Errorf("the download failed: %w; check the URL and the network", err)
 	}
-	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
-		return fmt.Errorf("the server answered %s; check the URL", reply.Status)
-	} else if reply.ContentLength > maxSize {
-		return errTooLarge
+		reply.Body.Close()
+		return nil, fmt.Errorf("the server answered %s; check the URL", reply.Status)
 	}
-	if size, err := io.Copy(w, io.LimitReader(reply.Body, maxSize+1)); err != nil {
-		return fmt.Errorf("the download broke off: %w; try again", err)
-	} else if size > maxSize {
-		return errTooLarge
-	}
-	return nil
+	return reply, nil
 }
 
 func checkRedirect(next *http.Request, via []*http.Request) error {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -13,6 +12,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // place is a subject's configuration: where it works, and as whom.
@@ -116,7 +116,7 @@ func (s *Spec) keyLacks(project string) bool {
 	if auth == "" || strings.HasPrefix(auth, "{") {
 		return auth != "" && !strings.Contains(auth, project)
 	}
-	content, err := os.ReadFile(s.resolvePath(auth))
+	content, err := userfile.ReadText(s.resolvePath(auth))
 	return err == nil && !strings.Contains(string(content), project)
 }
 

@@ -2,11 +2,15 @@ package lifecycle
 
 import (
 	"cmp"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -36,11 +40,22 @@ func (s *Spec) File(input string) string {
 	if !fields.Known(path) {
 		return fields.Unknown
 	}
-	content, err := os.ReadFile(path)
-	if err != nil {
-		s.Errorf(input, "%s cannot be read: %v; a relative path starts at the blueprint", input, err)
+	content, err := userfile.ReadText(path)
+	text := string(content)
+	switch first, _, _ := strings.Cut(text, "\n"); {
+	case errors.Is(err, fs.ErrNotExist):
+		s.Errorf(input, "%s cannot be read: open %s: %v; a relative path starts at the blueprint", input, path, err)
+	case err != nil:
+		s.Errorf(input, "%s cannot be read: %s: %v", input, path, err)
+	case strings.ContainsRune(text, 0):
+		s.Errorf(input, "the file in %s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", input)
+		return ""
+	case !utf8.ValidString(text):
+		s.Warnf(input, "the file in %s is not UTF-8, so some of its characters are lost; save it as UTF-8", input)
+	case strings.HasPrefix(first, "#!") && strings.HasSuffix(first, "\r"):
+		s.Warnf(input, "the script in %s has Windows line endings, so Linux will not find its interpreter; save it with LF", input)
 	}
-	return string(content)
+	return text
 }
 
 // relatedKeyFile returns where a related key node, asked to write path, has

@@ -6,11 +6,12 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // digestFile holds the digest of the files that a cached executable came from.
@@ -64,19 +65,9 @@ func digestOf(root string) (string, error) {
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 			_, _ = fmt.Fprintf(sum, "%q %d\n", strings.TrimPrefix(path, root), info.Size())
-			return readInto(sum, path)
+			return userfile.Copy(sum, path)
 		}
 		return nil
 	})
 	return hex.EncodeToString(sum.Sum(nil)), err
-}
-
-func readInto(w io.Writer, path string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	_, err = io.Copy(w, file)
-	return err
 }

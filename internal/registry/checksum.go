@@ -8,6 +8,8 @@ import (
 	"encoding/hex"
 	"fmt"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // checksum is what a file must hash to. The zero value accepts any file.
@@ -36,7 +38,7 @@ func (c checksum) verify(path string) error {
 		return nil
 	}
 	hash := algorithms[c.algorithm].New()
-	if err := readInto(hash, path); err != nil {
+	if err := userfile.Copy(hash, path); err != nil {
 		return err
 	}
 	if got := hash.Sum(nil); !bytes.Equal(got, c.want) {

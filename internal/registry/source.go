@@ -16,6 +16,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/archive"
 	"github.com/gcp-provision/gcp-provision/internal/download"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 var errPython = errors.New("it is a Python plugin, and plugins here are executables that speak gRPC; " +
@@ -121,7 +122,7 @@ func (s source) open(ctx context.Context, work string) (contents, error) {
 	file := s.location
 	if s.remote {
 		file = filepath.Join(work, "download")
-		if err := save(ctx, s.location, file); err != nil {
+		if err := download.Save(ctx, s.location, file); err != nil {
 			return contents{}, err
 		}
 		if err := s.checksum.verify(file); err != nil {
@@ -131,7 +132,7 @@ func (s source) open(ctx context.Context, work string) (contents, error) {
 		return inspect(file, s.name)
 	}
 	unpacked := filepath.Join(work, "unpacked")
-	switch err := unpack(ctx, file, unpacked); {
+	switch err := archive.UnpackFile(ctx, file, unpacked); {
 	case errors.Is(err, archive.ErrFormat) && isProgram(file):
 		return contents{executable: file}, nil
 	case errors.Is(err, archive.ErrFormat):
@@ -142,31 +143,10 @@ func (s source) open(ctx context.Context, work string) (contents, error) {
 	return inspect(unpacked, s.name)
 }
 
-func save(ctx context.Context, address, path string) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return err
-	}
-	return errors.Join(download.To(ctx, file, address, nil), file.Close())
-}
-
-func unpack(ctx context.Context, path, dir string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return err
-	}
-	return archive.Unpack(ctx, file, info.Size(), dir)
-}
-
 func copyExecutable(from, to string) error {
 	file, err := os.OpenFile(to, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o700)
 	if err != nil {
 		return err
 	}
-	return errors.Join(readInto(file, from), file.Sync(), file.Close())
+	return errors.Join(userfile.Copy(file, from), file.Sync(), file.Close())
 }

@@ -13,6 +13,8 @@ import (
 	"sync"
 
 	"filippo.io/age"
+
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 const keyVariable = "PROVISION_STATE_KEY"
@@ -57,7 +59,7 @@ func (k *Keyring) load(create bool) ([]*age.X25519Identity, error) {
 	}
 	text := k.given
 	if text == "" {
-		data, err := os.ReadFile(k.path)
+		data, err := userfile.ReadText(k.path)
 		if errors.Is(err, fs.ErrNotExist) {
 			if !create {
 				return nil, nil

@@ -91,7 +91,7 @@ func review(_ context.Context, subject *plugin.Subject, proposal *plugin.Proposa
 			proposal.Secrets = append(proposal.Secrets, c.secrets()...)
 			if operation.Task == runTask {
 				checkSource(subject.Environment, c)
-				chooseInventory(subject, operation, c).check(c)
+				chooseInventory(subject, operation, c).check(subject.Environment, c)
 				c.tools.check(subject, c.values, offline)
 			} else if slices.Contains(proposal.Operations, operation.Key()) {
 				maps.Copy(proposal.Attributes, storedConfig(operation))

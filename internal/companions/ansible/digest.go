@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -30,8 +30,7 @@ func sourceDigest(env plugin.Environment, c *config) any {
 	case files.IsURL(cmp.Or(c.source, c.playbook)):
 		return nil
 	case !isLocal:
-		content, _ := os.ReadFile(files.Resolve(env, c.source)) // the review reports a missing one
-		return files.Digest(content)
+		return files.DigestFile(files.Resolve(env, c.source)) // the review reports a missing one
 	}
 	used := usedFiles{root: filepath.Dir(path), digests: map[string]string{}, entered: map[string]bool{}}
 	if c.playbook != "" {
@@ -77,13 +76,15 @@ func (u usedFiles) add(start string) {
 			return nil
 		}
 		name, _ := filepath.Rel(u.root, path)
-		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || u.digests[name] != "" {
+		if !files.IsFile(path) || u.digests[name] != "" {
 			return nil
 		}
-		content, _ := os.ReadFile(path)
-		u.digests[name] = files.Digest(content)
+		u.digests[name] = files.DigestFile(path)
+		if !hasSuffix(path, ".yml", ".yaml") {
+			return nil
+		}
 		var document yaml.Node
-		if hasSuffix(path, ".yml", ".yaml") && yaml.Unmarshal(content, &document) == nil {
+		if content, err := userfile.ReadText(path); err == nil && yaml.Unmarshal(content, &document) == nil {
 			u.addMentioned(filepath.Dir(path), "", &document)
 		}
 		return nil

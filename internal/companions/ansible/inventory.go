@@ -44,7 +44,10 @@ func chooseInventory(subject *plugin.Subject, operation plugin.Operation, c *con
 	return inventory{value: hostOfLink(subject, inputs).addTo(sources), generated: given == nil}
 }
 
-func (i inventory) check(c *config) {
+func (i inventory) check(env plugin.Environment, c *config) {
+	if path := i.file(env); path != "" && path != os.DevNull && !files.IsFile(path) && !files.IsDir(path) {
+		c.values.Errorf("sources", "names a device or a pipe; name a regular file or a folder")
+	}
 	switch value := i.value.(type) {
 	case nil, plugin.Unknown, string, map[string]any:
 		input.Walk("", value, func(key string, scalar any) {
@@ -69,11 +72,10 @@ func (i inventory) file(env plugin.Environment) string {
 }
 
 func (i inventory) digest(env plugin.Environment) string {
-	content, err := os.ReadFile(i.file(env))
-	if err != nil {
-		return ""
+	if path := i.file(env); files.IsFile(path) {
+		return files.DigestFile(path)
 	}
-	return files.Digest(content)
+	return ""
 }
 
 // writeInventory returns the argument of -i.

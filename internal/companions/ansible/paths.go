@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // pathSettings finds the search paths that a variable of ours would hide.
@@ -28,7 +29,7 @@ func (p pathSettings) configured(setting string) string {
 		if name = files.ExpandHome(name); !filepath.IsAbs(name) {
 			name = filepath.Join(p.dir, name)
 		}
-		text, err := os.ReadFile(name)
+		text, err := userfile.ReadText(name)
 		if err != nil {
 			continue
 		}

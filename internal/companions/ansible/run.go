@@ -95,7 +95,7 @@ func storeFacts(ctx context.Context, call *plugin.Invocation, host plugin.Host) 
 func withRunner(ctx context.Context, call *plugin.Invocation, host plugin.Host, work func(*runner) error) (plugin.Result, error) {
 	c := readConfig(&call.Subject, call.Operation)
 	hosts := chooseInventory(&call.Subject, call.Operation, c)
-	hosts.check(c)
+	hosts.check(call.Environment, c)
 	if call.Operation.Task == runTask {
 		checkSource(call.Environment, c)
 	}

@@ -1,8 +1,6 @@
 package ansible
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -10,6 +8,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/archive"
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/download"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -32,9 +31,9 @@ func checkSource(env plugin.Environment, c *config) {
 	case !sourceKnown(c):
 	case c.playbook == "":
 		c.values.Errorf("playbook_path", "is missing; name the playbook to run")
-	case isLocal && (!files.Exists(path) || files.IsDir(path)):
+	case isLocal && !files.IsFile(path):
 		c.values.Errorf("playbook_path", "names no file: %s", path)
-	case c.source != "" && !files.IsURL(c.source) && !files.Exists(files.Resolve(env, c.source)):
+	case c.source != "" && !files.IsURL(c.source) && !isLocal && !files.IsFile(files.Resolve(env, c.source)):
 		c.values.Errorf("playbook_source_path", "names no folder or archive: %s", files.Resolve(env, c.source))
 	}
 	for _, name := range c.values.Strings("additional_playbook_files") {
@@ -51,15 +50,21 @@ func (w *workspace) fetchPlaybook(ctx context.Context) (string, error) {
 	if path, isLocal := localPlaybook(env, c); isLocal {
 		return path, nil
 	}
-	content, err := files.Fetch(ctx, env, cmp.Or(c.source, c.playbook), "")
-	if err != nil {
-		return "", err
-	}
 	if c.source == "" {
+		content, err := files.Fetch(ctx, env, c.playbook, "")
+		if err != nil {
+			return "", err
+		}
 		return w.write("source/playbook.yaml", content, 0o600)
 	}
-	root := filepath.Join(w.dir, "source")
-	if err := archive.Unpack(ctx, bytes.NewReader(content), int64(len(content)), root); err != nil {
+	packed, root := files.Resolve(env, c.source), filepath.Join(w.dir, "source")
+	if files.IsURL(c.source) {
+		packed = filepath.Join(w.dir, "download")
+		if err := download.Save(ctx, c.source, packed); err != nil {
+			return "", fmt.Errorf("%s: %w", download.Display(c.source), err)
+		}
+	}
+	if err := archive.UnpackFile(ctx, packed, root); err != nil {
 		return "", fmt.Errorf("unpack playbook_source_path: %w", err)
 	}
 	// Archives of a repository wrap everything in one folder.

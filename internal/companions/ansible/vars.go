@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/input"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -94,7 +95,18 @@ func (w *workspace) toYAML(key string, tree any, literal bool) (*yaml.Node, erro
 func (w *workspace) keyFile(value string) (string, error) {
 	text, isText := remote.KeyText(value)
 	if !isText {
-		return remote.KeyPath(w.call.Environment, value)
+		path, err := remote.KeyPath(w.call.Environment, value)
+		if err != nil {
+			return "", err
+		}
+		data, err := userfile.Read(path)
+		if err != nil {
+			return "", fmt.Errorf("read the key file %s: %w", path, err)
+		}
+		// OpenSSH gets a copy only of what it could not read, since it seeks a certificate beside the key.
+		if text, isText = remote.KeyText(string(userfile.Decode(data))); !isText || strings.TrimSpace(text) == strings.TrimSpace(string(data)) {
+			return path, nil
+		}
 	}
 	if err := remote.CheckKey(text); err != nil {
 		return "", err

@@ -3,7 +3,6 @@
 package files
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"crypto/x509"
@@ -16,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/download"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -77,6 +77,12 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// IsFile reports whether path leads to a regular file, and so to one that ends.
+func IsFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
 // IsDir reports whether path leads to a folder.
 func IsDir(path string) bool {
 	info, err := os.Stat(path)
@@ -86,16 +92,40 @@ func IsDir(path string) bool {
 // Digest names content briefly, for plans.
 func Digest(content []byte) string {
 	sum := sha256.Sum256(content)
-	return "sha256:" + hex.EncodeToString(sum[:8])
+	return brief(sum[:])
 }
 
-// Read returns a file that a blueprint names.
-func Read(env plugin.Environment, path string) ([]byte, error) {
-	content, err := os.ReadFile(Resolve(env, path))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no file %s in %s", path, env.BlueprintDir)
+// DigestFile is the [Digest] of a file of any size. One that cannot be read counts as empty.
+func DigestFile(path string) string {
+	sum := sha256.New()
+	if userfile.Copy(sum, path) != nil {
+		sum.Reset()
 	}
-	return content, err
+	return brief(sum.Sum(nil))
+}
+
+func brief(sum []byte) string { return "sha256:" + hex.EncodeToString(sum[:8]) }
+
+// Read returns a text file that a blueprint names, as UTF-8.
+func Read(env plugin.Environment, path string) ([]byte, error) {
+	content, err := userfile.ReadText(Resolve(env, path))
+	return content, explain(env, path, err)
+}
+
+// Open opens a file that a blueprint names, to be copied as it is.
+func Open(env plugin.Environment, path string) (*os.File, error) {
+	file, err := userfile.Open(Resolve(env, path))
+	return file, explain(env, path, err)
+}
+
+func explain(env plugin.Environment, path string, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return fmt.Errorf("there is no file %s in %s", path, env.BlueprintDir)
+	case err != nil:
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return nil
 }
 
 // Fetch is like [Read], but also takes a URL. If authority is not empty, it is
@@ -110,9 +140,9 @@ func Fetch(ctx context.Context, env plugin.Environment, source, authority string
 			return nil, errors.New("ssl_cert_content holds no PEM certificate")
 		}
 	}
-	var content bytes.Buffer
-	if err := download.To(ctx, &content, source, roots); err != nil {
+	content, err := download.Text(ctx, source, roots)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", download.Display(source), err)
 	}
-	return content.Bytes(), nil
+	return content, nil
 }

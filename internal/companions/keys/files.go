@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -70,7 +71,7 @@ func isOurs(path string, memo plugin.Values) bool {
 	if written[path] == nil {
 		return false
 	}
-	content, err := os.ReadFile(path)
+	content, err := userfile.Read(path)
 	return err == nil && (len(content) == 0 || written[path] == files.Digest(content))
 }
 

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -52,9 +52,9 @@ func (t *Target) signer(env plugin.Environment, key string) (ssh.Signer, error) 
 		if err != nil {
 			return nil, err
 		}
-		content, err := os.ReadFile(path)
+		content, err := userfile.ReadText(path)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("read the key file %s: %w", path, err)
 		}
 		text = string(content)
 	}

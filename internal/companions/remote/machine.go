@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"maps"
 	"net"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -129,14 +130,23 @@ func (t tunnel) Accept() (net.Conn, error) {
 // WriteFile creates a file and the folders that lead to it. Outside the private
 // folder it does so as the user that commands run as.
 func (m *Machine) WriteFile(name string, content []byte, mode fs.FileMode) error {
+	return m.write(name, bytes.NewReader(content), mode)
+}
+
+// CopyFile is like [Machine.WriteFile], but streams a file of this machine.
+func (m *Machine) CopyFile(name string, from *os.File, mode fs.FileMode) error {
+	return m.write(name, from, mode)
+}
+
+func (m *Machine) write(name string, content io.Reader, mode fs.FileMode) error {
 	if m.Sudo && !strings.HasPrefix(name, m.dir+"/") {
 		staged := m.Path("staged")
-		if err := m.WriteFile(staged, content, 0o600); err != nil {
+		if err := m.write(staged, content, 0o600); err != nil {
 			return err
 		}
 		return m.quietly(m.asRoot(writer(name, process.Quote(staged), mode)))
 	}
-	return m.quietly(writer(name, "", mode), bytes.NewReader(content))
+	return m.quietly(writer(name, "", mode), content)
 }
 
 func writer(name, source string, mode fs.FileMode) string {

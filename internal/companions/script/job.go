@@ -1,11 +1,13 @@
 package script
 
 import (
+	"bytes"
 	"context"
 	"os/exec"
 	"path"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
 	"github.com/gcp-provision/gcp-provision/internal/companions/input"
@@ -123,6 +125,20 @@ func (j *Job) isPython(ctx context.Context) bool {
 	cmd := process.Prepare(ctx, process.Command{Args: []string{findPython(), "-c", probe}})
 	cmd.Stdin = strings.NewReader(string(j.content))
 	return cmd.Run() == nil
+}
+
+// runnable returns the script as its interpreter needs it.
+func (j *Job) runnable() []byte {
+	first, _, _ := bytes.Cut(j.content, []byte("\n"))
+	switch {
+	case !utf8.Valid(j.content) || bytes.ContainsRune(j.content, 0): // a program, or a script with a payload
+	case path.Ext(j.name) == ".ps1" && j.shebang() == nil && utf8.RuneCount(j.content) < len(j.content):
+		// Without the mark, Windows PowerShell misreads all but ASCII.
+		return append([]byte("\uFEFF"), j.content...)
+	case bytes.HasSuffix(first, []byte("\r")): // a shell takes the CR for part of each line's last word
+		return bytes.ReplaceAll(j.content, []byte("\r\n"), []byte("\n"))
+	}
+	return j.content
 }
 
 // shebang returns the interpreter that the first line names, with its argument.

@@ -6,6 +6,7 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"net"
@@ -34,6 +35,8 @@ type Machine interface {
 	// Path returns the path of a file in the private folder.
 	Path(name string) string
 	WriteFile(path string, content []byte, mode fs.FileMode) error
+	// CopyFile streams a file of this machine to path.
+	CopyFile(path string, from *os.File, mode fs.FileMode) error
 	// Listen opens a port on the machine's loopback interface.
 	Listen() (net.Listener, error)
 	Run(ctx context.Context, command process.Command) error
@@ -56,6 +59,22 @@ func (localMachine) WriteFile(path string, content []byte, mode fs.FileMode) err
 		return err
 	}
 	return os.WriteFile(path, content, mode)
+}
+
+func (localMachine) CopyFile(path string, from *os.File, mode fs.FileMode) error {
+	source, _ := from.Stat()
+	if target, err := os.Stat(path); err == nil && os.SameFile(source, target) {
+		return nil // opening it would empty it
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, mode)
+	if err != nil {
+		return err
+	}
+	_, err = io.Copy(to, from)
+	return errors.Join(err, to.Close())
 }
 
 func (localMachine) Run(ctx context.Context, command process.Command) error {
@@ -127,7 +146,7 @@ func (j *Job) install(machine Machine, python bool) (process.Command, error) {
 	}
 	command.Args = append(command.Args, j.args...)
 
-	err := errors.Join(machine.WriteFile(script, j.content, 0o700), installClient(machine, local))
+	err := errors.Join(machine.WriteFile(script, j.runnable(), 0o700), installClient(machine, local))
 	if err == nil && (python || strings.Contains(string(j.content), "cloudify")) {
 		rest, separator := command.Env["PYTHONPATH"], ":"
 		if local {

@@ -29,8 +29,7 @@ func Fingerprint(subject *plugin.Subject, operation plugin.Operation) plugin.Val
 	if name == "" || files.IsURL(name) {
 		return nil
 	}
-	content, _ := files.Read(subject.Environment, name) // the review reports a missing file
-	return plugin.Values{"script": files.Digest(content)}
+	return plugin.Values{"script": files.DigestFile(files.Resolve(subject.Environment, name))} // the review reports a missing file
 }
 
 func review(ctx context.Context, subject *plugin.Subject, proposal *plugin.Proposal, offline bool) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -275,12 +276,18 @@ func (s *session) resource(render bool, dir *string) method {
 		}
 		source = filepath.Join(s.call.Environment.BlueprintDir, source)
 		var content []byte
+		var file *os.File
 		var err error
-		if render {
+		switch {
+		case render:
 			variables["ctx"] = plain(s.tree(""))
 			content, err = files.Render(s.call.Environment, source, variables)
-		} else {
+		case dir == nil:
 			content, err = files.Read(s.call.Environment, source)
+		default:
+			if file, err = files.Open(s.call.Environment, source); err == nil {
+				defer file.Close()
+			}
 		}
 		switch {
 		case err != nil || dir == nil:
@@ -289,6 +296,9 @@ func (s *session) resource(render bool, dir *string) method {
 			destination = s.machine.Path("downloads/" + rand.Text()[:8] + "/" + filepath.Base(source))
 		case !path.IsAbs(destination) && !filepath.IsAbs(destination):
 			destination = path.Join(*dir, destination)
+		}
+		if file != nil {
+			return destination, s.machine.CopyFile(destination, file, 0o644)
 		}
 		return destination, s.machine.WriteFile(destination, content, 0o644)
 	}
