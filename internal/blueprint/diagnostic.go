@@ -82,9 +82,14 @@ func (ds Diagnostics) Error() string {
 }
 
 func (ds *Diagnostics) errorf(pos Position, format string, args ...any) {
-	*ds = append(*ds, Diagnostic{SeverityError, pos, fmt.Sprintf(format, args...)})
+	// However many warnings came first, an error is kept.
+	if count := len(*ds); count < maxFindings || (*ds)[count-1].Severity != SeverityError {
+		*ds = append(*ds, Diagnostic{SeverityError, pos, fmt.Sprintf(format, args...)})
+	}
 }
 
 func (ds *Diagnostics) warnf(pos Position, format string, args ...any) {
-	*ds = append(*ds, Diagnostic{SeverityWarning, pos, fmt.Sprintf(format, args...)})
+	if len(*ds) < maxFindings {
+		*ds = append(*ds, Diagnostic{SeverityWarning, pos, fmt.Sprintf(format, args...)})
+	}
 }

@@ -76,7 +76,9 @@ func (l *loader) importAll(ctx context.Context, main *file) {
 					return
 				}
 				seen[key], depth[src.file] = src.file, depth[importer]+1
-				l.addImport(ctx, src, name, item.pos())
+				if l.addImport(ctx, src, name, item.pos()); l.values > maxValues {
+					return
+				}
 			}
 			if settings != nil {
 				l.settings[seen[key]] = settings

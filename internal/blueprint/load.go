@@ -68,6 +68,8 @@ type loader struct {
 	peeked map[string]*file
 	// incomplete is set when an import failed, so that any name may be missing.
 	incomplete bool
+	// values counts those of all the files and scripts that were read.
+	values int
 
 	types        map[typeKey]*typeDef
 	inertPlugins map[string]bool
@@ -135,7 +137,15 @@ func (l *loader) open(f *file, data []byte) bool {
 		l.errorf(f.root.pos(), "the file holds %s; a blueprint is a map of sections such as node_templates", describe(f.root.plain()))
 		return false
 	}
-	return true
+	return f.root == nil || f.packaged || l.admit(int(f.root.size), f.root.pos())
+}
+
+// admit counts a file's values, and reports whether the blueprint is still within the limit.
+func (l *loader) admit(values int, pos Position) bool {
+	if l.values += values; l.values > maxValues {
+		l.errorf(pos, "the blueprint with its imports and scripts goes past the limit of %d values; split it into several deployments", maxValues)
+	}
+	return l.values <= maxValues
 }
 
 // mapping returns the entries of what must be a map, if it is there.

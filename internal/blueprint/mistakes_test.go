@@ -1,6 +1,8 @@
 package blueprint
 
-import "testing"
+import (
+	"testing"
+)
 
 // Each blueprint holds one mistake, and must get one finding.
 func TestMistakes(t *testing.T) {
@@ -86,7 +88,7 @@ func TestMistakes(t *testing.T) {
 
 		`has both instances.deploy and capabilities.scalable`:       node("type: any, instances: {deploy: 1}, capabilities: {scalable: {properties: {}}}"),
 		`default_instances must be a whole number, 0 or more`:       node("type: any, instances: {deploy: -1}"),
-		`above the limit of 100000 instances`:                       node("type: any, instances: {deploy: 100001}"),
+		`above the limit of 25000 instances`:                        node("type: any, instances: {deploy: 25001}"),
 		`default_instances (1) is below min_instances (2)`:          node("type: any, capabilities: {scalable: {properties: {min_instances: 2}}}"),
 		`cannot come from an attribute`:                             node("type: any, instances: {deploy: {get_attribute: [other, x]}}"),
 		`the member "othr" is not a node or a group`:                nodes + "groups: {g: {members: [othr]}}",

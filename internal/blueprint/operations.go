@@ -200,7 +200,7 @@ func (l *loader) scriptExists(name string) bool {
 // keepScript puts the file that an operation's script_path names into the model.
 func (l *loader) keepScript(op *Operation, what string) {
 	name, _ := op.Inputs["script_path"].(string)
-	if _, kept := l.model.Scripts[name]; kept || name == "" || urlScheme.MatchString(name) {
+	if _, kept := l.model.Scripts[name]; kept || name == "" || l.values > maxValues || urlScheme.MatchString(name) {
 		return
 	}
 	if !l.scriptExists(name) {
@@ -218,8 +218,7 @@ func (l *loader) keepScript(op *Operation, what string) {
 	if !utf8.Valid(data) {
 		data = userfile.Decode(data)
 	}
-	if utf8.Valid(data) { // anything else is run from its file
-		text := string(data)
+	if text := string(data); utf8.Valid(data) && l.admit(weigh(text), op.Pos) { // what is not text is run from its file
 		l.model.Scripts[name], l.model.Scripts[path.Clean(name)] = text, text
 	}
 }

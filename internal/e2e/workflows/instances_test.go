@@ -136,10 +136,10 @@ func TestAnAmbiguousAttributeIsRefusedOffline(t *testing.T) {
 
 func TestTooManyInstancesAreRefused(t *testing.T) {
 	p := newProbed(t, `node_templates:
-  vm: {type: Host, instances: {deploy: 50000}}
-  app: {type: Thing, instances: {deploy: 50000}, relationships: [{type: cloudify.relationships.contained_in, target: vm}]}
+  vm: {type: Host, instances: {deploy: 20000}}
+  app: {type: Thing, instances: {deploy: 20000}, relationships: [{type: cloudify.relationships.contained_in, target: vm}]}
 `)
-	p.Fail([]string{"validate", "b.yaml"}, "100000 instances")
+	p.Fail([]string{"validate", "b.yaml"}, "25000 instances")
 }
 
 func TestRollingWaitsForEachToBeHealthy(t *testing.T) {
@@ -323,7 +323,7 @@ func TestTooManyDependenciesAreRefused(t *testing.T) {
   db: {type: Thing, instances: {deploy: 1500}}
   app: {type: Thing, instances: {deploy: 1500}, properties: {value: {get_attributes_list: [db, ip]}}}
 `)
-	p.Fail([]string{"validate", "b.yaml"}, `node "app"`, "2000000 dependencies")
+	p.Fail([]string{"validate", "b.yaml"}, `node "app"`, "500000 dependencies")
 }
 
 func TestAPluginOnAHostIsRefusedOnce(t *testing.T) {
