@@ -18,7 +18,9 @@ type file struct {
 	packaged bool
 	// exempt files are packaged, or copies of those; no version gate holds for them.
 	exempt bool
-	root   *element
+	// holds says what a file of values is for.
+	holds contents
+	root  *element
 	// calls finds the element that a function in a plain value was written as.
 	calls map[uintptr]*element
 }

@@ -19,7 +19,7 @@ type Given struct {
 
 // ReadValues reads a YAML or JSON file of inputs or parameters.
 func ReadValues(path string) (map[string]Given, Diagnostics) {
-	entries, diags := readEntries(path)
+	entries, diags := readEntries(path, holdsInputs)
 	values := make(map[string]Given, len(entries))
 	for _, entry := range entries {
 		values[entry.key] = Given{Value: entry.value.plain(), Pos: entry.pos()}
@@ -30,7 +30,7 @@ func ReadValues(path string) (map[string]Given, Diagnostics) {
 // ReadSecrets reads a YAML or JSON file of secrets. Scalars stay as typed, and
 // maps and lists become JSON text.
 func ReadSecrets(path string) (map[string]string, Diagnostics) {
-	entries, diags := readEntries(path)
+	entries, diags := readEntries(path, holdsSecrets)
 	secrets := make(map[string]string, len(entries))
 	for _, entry := range entries {
 		if entry.value.kind == scalarElement {
@@ -49,13 +49,13 @@ func ReadSecrets(path string) (map[string]string, Diagnostics) {
 	return secrets, diags
 }
 
-func readEntries(path string) (entries []field, diags Diagnostics) {
+func readEntries(path string, holds contents) (entries []field, diags Diagnostics) {
 	data, err := userfile.ReadOnce(path)
 	if err != nil {
 		diags.errorf(Position{File: path}, "cannot read the file: %v", err)
 		return nil, diags
 	}
-	f := &file{name: path}
+	f := &file{name: path, holds: holds}
 	if !f.parse(data, &diags) {
 		return nil, diags
 	}

@@ -33,8 +33,11 @@ func (f *file) parse(data []byte, diags *Diagnostics) bool {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return true
 		} else if err != nil {
-			*diags = append(*diags, explainSyntax(f.name, text, err))
+			*diags = append(*diags, explainSyntax(f, text, err))
 			return false
+		}
+		if f.holds != holdsBlueprint && !p.isJSON {
+			p.checkQuoting(&document, text)
 		}
 		for _, node := range document.Content {
 			switch root := p.convert(node, 0); {
@@ -120,7 +123,7 @@ func (p *parser) child(parent *element, node *yaml.Node, depth int) *element {
 	parent.size += e.size
 	parent.depth = max(parent.depth, e.depth+1)
 	if parent.size > maxValues {
-		p.fail(node, fmt.Sprintf("aliases expand the file past the limit of %d values", maxValues))
+		p.fail(node, fmt.Sprintf("values and aliases expand the file past the limit of %d values; make it smaller", maxValues))
 	} else if parent.depth > maxNesting {
 		p.fail(node, nestingMessage)
 	}

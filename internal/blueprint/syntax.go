@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
 )
 
 const noBreakMessage = "this is a no-break space, as pasting from a web page leaves; replace it with an ordinary space"
@@ -30,13 +32,13 @@ var slips = []struct {
 }
 
 // explainSyntax gives an error of the YAML library a position and a mend.
-func explainSyntax(name string, text []byte, err error) Diagnostic {
+func explainSyntax(f *file, text []byte, err error) Diagnostic {
 	parts := syntaxMessage.FindStringSubmatch(err.Error())
 	lines, problem := strings.Split(string(text), "\n"), parts[2]
 	number, _ := strconv.Atoi(parts[1]) // the library omits line 1
 	named := min(max(number, 1), len(lines)) - 1
 	at := func(line, offset int, message string) Diagnostic {
-		return Diagnostic{SeverityError, Position{name, line + 1, utf8.RuneCountInString(lines[line][:offset]) + 1}, message}
+		return Diagnostic{SeverityError, Position{f.name, line + 1, utf8.RuneCountInString(lines[line][:offset]) + 1}, message}
 	}
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
 		line := max(slices.IndexFunc(lines, func(l string) bool { return strings.Contains(l, "*"+anchor[1]) }), 0)
@@ -58,6 +60,17 @@ func explainSyntax(name string, text []byte, err error) Diagnostic {
 			}
 		}
 	}
+	// A password that is not quoted makes a line that is wrong by itself.
+	for line := named; f.holds != holdsBlueprint && line < min(named+2, len(lines)); line++ {
+		if key, _, isEntry := strings.Cut(lines[line], ": "); isEntry && isBrokenLine(lines[line]) {
+			return at(line, len(key)+2, "invalid YAML in this value: "+problem+"; if it is text, quote it, and otherwise check its quotes and brackets")
+		}
+	}
 	return at(named, len(lines[named])-len(strings.TrimLeft(lines[named], " ")),
 		"invalid YAML at or after this line: "+problem+"; check the indentation, quotes and brackets")
+}
+
+func isBrokenLine(line string) bool {
+	err := yaml.Unmarshal([]byte(line), new(yaml.Node))
+	return err != nil && !strings.Contains(err.Error(), "unknown anchor")
 }

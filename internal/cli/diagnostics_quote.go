@@ -17,7 +17,7 @@ import (
 
 // quotable returns a file's lines, unless it may be a file of secrets.
 func (a *app) quotable(path string) []string {
-	if slices.Contains(a.flags.secretFiles, path) || slices.Contains(a.flags.inputs, path) {
+	if slices.Contains(slices.Concat(a.flags.secretFiles, a.flags.inputs, a.flags.parameters), path) {
 		return nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {

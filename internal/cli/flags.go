@@ -15,6 +15,8 @@ const (
 // to all.
 type flags struct {
 	inputs, secrets, secretFiles []string
+	// parameters are the -p of run.
+	parameters []string
 
 	deployment, state string
 	sandbox           bool

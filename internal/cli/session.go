@@ -155,6 +155,7 @@ func (s *session) openStored(ctx context.Context, need access) error {
 	if found.HasErrors() {
 		return found
 	}
+	s.printDiagnostics(found)
 	if err := s.open(ctx, need); err != nil {
 		return err
 	}
