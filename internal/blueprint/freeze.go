@@ -185,7 +185,10 @@ func freezePlugin(p *Plugin) map[string]any {
 }
 
 func freezeWorkflow(w *Workflow) map[string]any {
-	return compact(map[string]any{"operation": w.Operation, "node_types": anyList(w.NodeTypes), "parameters": escape(w.Parameters)})
+	return compact(map[string]any{
+		"operation": w.Operation, "node_types": anyList(w.NodeTypes),
+		"parameters": escape(w.Parameters), "types": escape(w.types),
+	})
 }
 
 // compact drops the fields of a record that are empty or false.

@@ -193,7 +193,7 @@ func TestScalingGroups(t *testing.T) {
 func TestWorkflows(t *testing.T) {
 	m := mustLoad(t, scalingBlueprint)
 	w := m.Workflows["refresh"]
-	expectEqual(t, w, &Workflow{w.Pos, "my.refresh", []string{"any"}, map[string]any{"hard": false}})
+	expectEqual(t, w, &Workflow{w.Pos, "my.refresh", []string{"any"}, map[string]any{"hard": false}, map[string]any{}})
 	expectEqual(t, m.Workflows["python"].Operation, "")
 }
 

@@ -188,4 +188,7 @@ type Workflow struct {
 	NodeTypes []string
 	// Parameters maps each declared parameter to its default.
 	Parameters map[string]any
+
+	// types holds the name of each parameter's type, where it has one.
+	types map[string]any
 }

@@ -145,7 +145,7 @@ func thawPlugin(r record) *Plugin {
 }
 
 func thawWorkflow(r record) *Workflow {
-	return &Workflow{Operation: r.text("operation"), NodeTypes: r.texts("node_types"), Parameters: r.values("parameters")}
+	return &Workflow{Operation: r.text("operation"), NodeTypes: r.texts("node_types"), Parameters: r.values("parameters"), types: r.values("types")}
 }
 
 func thawAll[V any](root record, key string, thaw func(record) V) map[string]V {

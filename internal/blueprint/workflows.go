@@ -19,7 +19,7 @@ func (l *loader) readWorkflows() {
 		if strings.HasPrefix(mapping, "default_workflows.") || mapping == "" && builtinWorkflows[def.key] {
 			continue
 		}
-		w := &Workflow{Pos: def.pos(), Operation: l.text(body, "operation", what), Parameters: map[string]any{}}
+		w := &Workflow{Pos: def.pos(), Operation: l.text(body, "operation", what), Parameters: map[string]any{}, types: map[string]any{}}
 		switch {
 		case mapping == "" && w.Operation == "":
 			l.errorf(def.pos(), "%s has no mapping; add one, or an operation and node_types", what)
@@ -39,9 +39,28 @@ func (l *loader) readWorkflows() {
 		for _, parameter := range l.mapping(body.get("parameters"), what+": parameters") {
 			p := l.readProperty(parameter, "", fmt.Sprintf("%s: parameter %q", what, parameter.key), nil)
 			w.Parameters[parameter.key], _ = l.defaultOf(p)
+			// The built-in plugins check their own, and take more than they declare.
+			if p.typeName != "" && p.data == nil && !body.file.exempt {
+				w.types[parameter.key] = p.typeName
+			}
 		}
 		l.model.Workflows[def.key] = w
 	}
+}
+
+// Bind checks the given parameters against their plain types, and returns them converted.
+func (w *Workflow) Bind(given map[string]Given) (map[string]any, Diagnostics) {
+	var diags Diagnostics
+	bound := make(map[string]any, len(given))
+	for name, g := range given {
+		typeName, _ := w.types[name].(string)
+		p, value := &property{typeName: typeName}, g.Value
+		if text, isText := value.(string); isText && g.Text {
+			value = p.fromFlag(text)
+		}
+		bound[name] = p.conform(value, nil, site{diags: &diags, noun: "parameter", path: name, pos: g.Pos})
+	}
+	return bound, diags.Sorted()
 }
 
 // asBuiltin completes a workflow in a copy of a built-in plugin's file, which

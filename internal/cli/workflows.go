@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
@@ -124,7 +125,6 @@ func (s *session) execute(ctx context.Context, x engine.Execution) error {
 }
 
 func (a *app) runCommand() *cobra.Command {
-	var args []string
 	builtin := slices.Sorted(maps.Keys(workflows))
 	cmd := &cobra.Command{
 		Use:   "run WORKFLOW",
@@ -137,20 +137,25 @@ func (a *app) runCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: cobra.FixedCompletions(builtin, cobra.ShellCompDirectiveNoFileComp),
 		RunE: a.inSession(func(ctx context.Context, s *session, name []string) error {
-			given, found := readGiven("-p", args)
+			given, found := readGiven("-p", a.flags.parameters)
 			if found.HasErrors() {
 				return found
 			}
-			return s.runWorkflow(ctx, name[0], plainValues(given))
+			s.printDiagnostics(found)
+			return s.runWorkflow(ctx, name[0], given)
 		}),
 	}
-	cmd.Flags().StringArrayVarP(&args, "parameters", "p", nil, "a parameter as `K=V`, a file or a JSON object")
+	cmd.Flags().StringArrayVarP(&a.flags.parameters, "parameters", "p", nil, "a parameter as `K=V`, a file or a JSON object")
 	return cmd
 }
 
-func (s *session) runWorkflow(ctx context.Context, name string, values map[string]any) error {
+func (s *session) runWorkflow(ctx context.Context, name string, given map[string]blueprint.Given) error {
+	values := plainValues(given)
 	if builtin, found := workflows[name]; found {
-		p, err := readParameters(name, values, strings.Fields(builtin.takes))
+		if err := checkNames(name, values, strings.Fields(builtin.takes)); err != nil {
+			return err
+		}
+		p, err := readParameters(values)
 		if err != nil {
 			return err
 		}
@@ -170,14 +175,23 @@ func (s *session) runWorkflow(ctx context.Context, name string, values map[strin
 			return nil, fmt.Errorf("workflow %q is Python code for a Cloudify Manager, which cannot run here; execute_operation runs single operations", name)
 		}
 		filters := []string{"node_ids", "node_instance_ids"}
-		p, err := readParameters(name, values, slices.AppendSeq(filters, maps.Keys(w.Parameters)))
+		if err := checkNames(name, values, slices.AppendSeq(filters, maps.Keys(w.Parameters))); err != nil {
+			return nil, err
+		}
+		// Only the filters mean here what they mean to the built-in workflows.
+		maps.DeleteFunc(values, func(key string, _ any) bool { return !slices.Contains(filters, key) })
+		p, err := readParameters(values)
 		if err != nil {
 			return nil, err
 		}
-		pass := engine.Pass{Operation: w.Operation, Inputs: values, Defaults: maps.Clone(w.Parameters)}
+		pass := engine.Pass{Operation: w.Operation, Defaults: maps.Clone(w.Parameters)}
 		for _, filter := range filters {
-			delete(pass.Inputs, filter)
+			delete(given, filter)
 			delete(pass.Defaults, filter)
+		}
+		var found blueprint.Diagnostics
+		if pass.Inputs, found = w.Bind(given); found.HasErrors() {
+			return nil, found
 		}
 		x := p.execution(false, pass)
 		x.Types, x.Serial = w.NodeTypes, true
@@ -185,11 +199,18 @@ func (s *session) runWorkflow(ctx context.Context, name string, values map[strin
 	})
 }
 
-func readParameters(workflow string, values map[string]any, takes []string) (p parameters, err error) {
+func checkNames(workflow string, values map[string]any, takes []string) error {
+	takes = slices.Compact(slices.Sorted(slices.Values(takes)))
 	for _, key := range slices.Sorted(maps.Keys(values)) {
 		if !slices.Contains(takes, key) {
-			return p, fmt.Errorf("workflow %s has no parameter %q%s; it takes: %s", workflow, key, spelling.Suggest(key, takes), strings.Join(slices.Sorted(slices.Values(takes)), ", "))
+			return fmt.Errorf("workflow %s has no parameter %q%s; it takes: %s", workflow, key, spelling.Suggest(key, takes), strings.Join(takes, ", "))
 		}
+	}
+	return nil
+}
+
+func readParameters(values map[string]any) (p parameters, err error) {
+	for _, key := range slices.Sorted(maps.Keys(values)) {
 		text, err := json.Marshal(map[string]any{key: values[key]})
 		if err == nil {
 			err = json.Unmarshal(text, &p)
