@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,8 +48,9 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	if f.out == "" {
 		return errors.New("say where the blueprint goes, with --out FILE")
 	}
-	if _, err := os.Lstat(f.out); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists, and is left as it is; give --out a new file", f.out)
+	out := importFile{path: f.out}
+	if !f.own && out.exists() {
+		return out.clash()
 	}
 	need := planning
 	if f.own {
@@ -58,12 +59,15 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	if err := s.open(ctx, need); err != nil {
 		return err
 	}
-	if f.own && len(s.engine.Records()) > 0 {
-		return fmt.Errorf("deployment %q is in use; import into a new one with -d NAME", s.flags.deployment)
-	}
 	environment, err := s.environment(ctx, need)
 	if err != nil {
 		return err
+	}
+	out.note = filepath.Join(environment.WorkDir, "import")
+	inUse := f.own && len(s.engine.Records()) > 0
+	errInUse := fmt.Errorf("deployment %q is in use; import into a new one with -d NAME", s.flags.deployment)
+	if inUse && !out.unfinished() {
+		return errInUse
 	}
 	filters := plugin.Values{"project": f.project, "network": f.network, "name": f.name, "zone": f.zone}
 	maps.DeleteFunc(filters, func(_ string, value any) bool { return value == "" })
@@ -79,25 +83,24 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	if len(found.Templates) == 0 {
 		return errors.New("nothing was found to import; check --project, --network and --name")
 	}
-	if f.own {
-		s.warnOfOtherOwners(ctx, found.Templates)
-	}
-	if f.own && !s.flags.yes && !s.flags.rehearsal() {
-		for _, template := range found.Templates {
-			s.note("  %s (%s)", template.Name, shortType(template.Type))
+	text, err := blueprintText(found)
+	switch {
+	case err != nil:
+	case inUse && !s.ownsAll(found.Templates):
+		err = errInUse
+	case inUse: // a killed run got as far as taking them over
+	case f.own:
+		err = s.takeOver(ctx, out, text, found)
+	default:
+		if err = out.write(text); err != nil {
+			err = fmt.Errorf("write the blueprint: %w", err)
 		}
-		s.note("Deployment %q will own %s, and uninstall will delete them.", s.flags.deployment, plural(len(found.Templates), "resource"))
-		if err := s.confirm(); err != nil {
-			return err
-		}
 	}
-	if err := writeBlueprint(f.out, found); err != nil {
+	if err != nil {
 		return err
 	}
 	if f.own {
-		if err := s.adopt(ctx, f.out, found); err != nil {
-			return fmt.Errorf("%s was written, but nothing was taken over: %w", f.out, err)
-		}
+		defer os.Remove(out.note)
 	}
 	if s.flags.json {
 		return s.out.json(map[string]any{"file": f.out, "nodes": len(found.Templates), "owned": f.own}, true)
@@ -107,6 +110,46 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 		s.out.linef("Deployment %q now owns their resources, but for the external ones.", s.flags.deployment)
 	}
 	return nil
+}
+
+// takeOver writes the blueprint, and records its resources as the deployment's.
+func (s *session) takeOver(ctx context.Context, out importFile, text []byte, found plugin.Discovery) error {
+	if out.exists() && !out.unfinished() && !out.holds(text) {
+		return out.clash()
+	}
+	s.warnOfOtherOwners(ctx, found.Templates)
+	if !s.flags.yes && !s.flags.rehearsal() {
+		for _, template := range found.Templates {
+			s.note("  %s (%s)", template.Name, shortType(template.Type))
+		}
+		s.note("Deployment %q will own %s, and uninstall will delete them.", s.flags.deployment, plural(len(found.Templates), "resource"))
+		if err := s.confirm(); err != nil {
+			return err
+		}
+	}
+	err := out.begin(text)
+	if err == nil {
+		err = out.write(text)
+	}
+	if err != nil {
+		return fmt.Errorf("write the blueprint: %w", err)
+	}
+	if err := s.adopt(ctx, out.path, found); err != nil {
+		return fmt.Errorf("%s was written, but nothing was taken over: %w", out.path, err)
+	}
+	return nil
+}
+
+// ownsAll reports whether the deployment has already taken over these templates.
+func (s *session) ownsAll(templates []plugin.Template) bool {
+	claims := map[string]string{}
+	for _, record := range s.engine.Records() {
+		claims[record.Node] = record.Claim
+	}
+	return !slices.ContainsFunc(templates, func(template plugin.Template) bool {
+		claim, recorded := claims[template.Name]
+		return !recorded || template.State.Claim != nil && *template.State.Claim != claim
+	})
 }
 
 // warnOfOtherOwners names the deployments in this state that hold what is about

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -13,8 +12,8 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// writeBlueprint writes discovered templates, with their shared properties as anchors.
-func writeBlueprint(path string, found plugin.Discovery) error {
+// blueprintText writes discovered templates, with their shared properties as anchors.
+func blueprintText(found plugin.Discovery) ([]byte, error) {
 	var d document
 	definitions, templates := d.mapping(), d.mapping()
 	anchors := map[string]*yaml.Node{}
@@ -38,15 +37,9 @@ func writeBlueprint(path string, found plugin.Discovery) error {
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	if err := errors.Join(d.err, encoder.Encode(root), encoder.Close()); err != nil {
-		return fmt.Errorf("write the blueprint: %w", err)
+		return nil, fmt.Errorf("write the blueprint: %w", err)
 	}
-	// Startup scripts may hold secrets, hence the mode.
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return fmt.Errorf("write the blueprint: %w", err)
-	}
-	_, err = text.WriteTo(file)
-	return errors.Join(err, file.Close())
+	return text.Bytes(), nil
 }
 
 // document builds YAML whose keys keep their order. It keeps its first error.
