@@ -44,7 +44,7 @@ func (s *session) sandboxURL(ctx context.Context) (string, error) {
 	case s.cloud != nil:
 		return s.cloud.URL(), nil
 	}
-	dir := filepath.Join(localDir(s.flags.state, true), "cloud")
+	dir := s.embeddedCloudDir()
 	seal, unseal, err := s.keys.Cipher(dir)
 	if err != nil {
 		return "", err
@@ -60,17 +60,27 @@ func (s *session) sandboxURL(ctx context.Context) (string, error) {
 	return s.cloud.URL(), nil
 }
 
+func (s *session) embeddedCloudDir() string {
+	return filepath.Join(localDir(s.flags.state, true), "cloud")
+}
+
 // checkSameSandbox warns if a deployment moves between the embedded cloud and a
 // served one, which share a state. Served ones are not told apart, since a server
 // may come back on another port.
 func (s *session) checkSameSandbox(workDir string, installed, changes bool) {
+	if strings.HasPrefix(s.flags.state, bucketScheme) && storageEmulator() == "" {
+		return // the state is inside the cloud that it describes
+	}
 	marker, served := filepath.Join(workDir, "served"), s.flags.sandboxURL != ""
 	_, err := os.Stat(marker)
 	switch wasServed := err == nil; {
 	case served == wasServed:
 		return
 	case installed && served:
-		s.warn("this deployment was rehearsed with --sandbox, which is another cloud; its resources will seem to be gone")
+		// A state that came from another folder has no marker either.
+		if _, err := os.Stat(s.embeddedCloudDir()); err == nil {
+			s.warn("this deployment was rehearsed with --sandbox, which is another cloud; its resources will seem to be gone")
+		}
 	case installed:
 		s.warn("this deployment was rehearsed with --sandbox-url, which is another cloud; its resources will seem to be gone")
 	}
@@ -96,11 +106,21 @@ func checkListening(ctx context.Context, root string) error {
 	return conn.Close()
 }
 
+// storageEmulator returns the Storage on this machine that the environment names, or "".
+func storageEmulator() string {
+	endpoint := cmp.Or(os.Getenv("GOOGLE_STORAGE_CUSTOM_ENDPOINT"), os.Getenv("CLOUDSDK_API_ENDPOINT_OVERRIDES_STORAGE"))
+	if parsed, err := url.Parse(endpoint); err != nil || (parsed.Hostname() != "localhost" && !net.ParseIP(parsed.Hostname()).IsLoopback()) {
+		return ""
+	}
+	return endpoint
+}
+
 // rehearsalStorage returns the Storage that holds a rehearsal's gs:// state: the
 // sandbox's own, unless the environment names an emulator on this machine.
 func (s *session) rehearsalStorage(ctx context.Context, bucket string) (*storage.Service, error) {
-	endpoint := cmp.Or(os.Getenv("GOOGLE_STORAGE_CUSTOM_ENDPOINT"), os.Getenv("CLOUDSDK_API_ENDPOINT_OVERRIDES_STORAGE"))
-	if parsed, err := url.Parse(endpoint); err != nil || (parsed.Hostname() != "localhost" && !net.ParseIP(parsed.Hostname()).IsLoopback()) {
+	endpoint := storageEmulator()
+	if endpoint == "" {
+		var err error
 		if endpoint, err = s.sandboxURL(ctx); err != nil {
 			return nil, err
 		}
