@@ -57,6 +57,9 @@ func (a *app) load(ctx context.Context, path string, allowMissing bool) (loaded,
 	defer cancel()
 	var l loaded
 	l.model, l.diagnostics = blueprint.Load(ctx, path, options)
+	if l.model != nil && !l.diagnostics.HasErrors() { // an operation that was refused is not in the model
+		l.diagnostics = append(l.diagnostics, l.model.IdleNodes()...)
+	}
 	given, problems := readGiven("-i", a.flags.inputs)
 	l.diagnostics = append(l.diagnostics, problems...)
 	if l.model != nil {
