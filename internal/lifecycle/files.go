@@ -47,6 +47,8 @@ func (s *Spec) File(input string) string {
 		s.Errorf(input, "%s cannot be read: open %s: %v; a relative path starts at the blueprint", input, path, err)
 	case err != nil:
 		s.Errorf(input, "%s cannot be read: %s: %v", input, path, err)
+	case text == "":
+		s.Warnf(input, "the file in %s is empty; check that it is the right file", input)
 	case strings.ContainsRune(text, 0):
 		s.Errorf(input, "the file in %s is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8", input)
 		return ""

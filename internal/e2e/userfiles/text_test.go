@@ -85,7 +85,7 @@ func TestAStartupScriptThatWouldNotRunIsExplained(t *testing.T) {
 	p := newProject(t, vm)
 	p.Write("boot.sh", "e\x00c\x00h\x00o\x00")
 	p.Fail([]string{"validate", "b.yaml"}, "b.yaml:7:", "save it as UTF-8")
-	for text, want := range map[string]string{"echo caf\xe9\n": "save it as UTF-8", "#!/bin/sh\r\necho\r\n": "save it with LF"} {
+	for text, want := range map[string]string{"": "is empty", "echo caf\xe9\n": "save it as UTF-8", "#!/bin/sh\r\necho\r\n": "save it with LF"} {
 		p.Write("boot.sh", text)
 		e2e.Says(t, p.Run("validate", "b.yaml").Stderr, want)
 	}
