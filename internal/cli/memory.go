@@ -15,6 +15,8 @@ const (
 	// From hugeHeap on, marking misses the processor's caches and costs more than
 	// it saves, so Go's own rule holds again.
 	hugeHeap = 192 << 20
+	// Garbage may not double a heap past fullHeap, so that the documented limits fit in 4 GB.
+	fullHeap = 1200 << 20
 	// smallestHeap is the size that the runtime's percentage applies to at least.
 	smallestHeap = 4 << 20
 )
@@ -30,7 +32,7 @@ func paceCollector() {
 	live := max(sample[0].Value.Uint64()+sample[1].Value.Uint64(), smallestHeap)
 	percent := max(100*garbageAllowance/live, leanestPercent)
 	if live >= hugeHeap {
-		percent = 100
+		percent = min(max(100*fullHeap/live, 100+leanestPercent)-100, 100)
 	}
 	debug.SetGCPercent(int(percent))
 	// Nothing refers to this object, so its cleanup follows the next collection.

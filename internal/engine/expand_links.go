@@ -10,7 +10,7 @@ import (
 
 // maxDependencies bounds what all_to_all relationships and reads of all of a
 // node's instances may multiply to. docs/language.md states it.
-const maxDependencies = 500_000
+const maxDependencies = 250_000
 
 // admit counts dependencies, and reports whether they are within the limit.
 func (x *expansion) admit(targets []*instance) bool {

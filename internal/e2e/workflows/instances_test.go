@@ -323,7 +323,7 @@ func TestTooManyDependenciesAreRefused(t *testing.T) {
   db: {type: Thing, instances: {deploy: 1500}}
   app: {type: Thing, instances: {deploy: 1500}, properties: {value: {get_attributes_list: [db, ip]}}}
 `)
-	p.Fail([]string{"validate", "b.yaml"}, `node "app"`, "500000 dependencies")
+	p.Fail([]string{"validate", "b.yaml"}, `node "app"`, "250000 dependencies")
 }
 
 func TestAPluginOnAHostIsRefusedOnce(t *testing.T) {
