@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // Package is a plugin package that a blueprint can import.
@@ -36,7 +37,7 @@ func Load(ctx context.Context, path string, options Options) (*Model, Diagnostic
 	location, err := filepath.Abs(path)
 	var data []byte
 	if err == nil {
-		data, err = readFile(path)
+		data, err = userfile.ReadOnce(path)
 	}
 	if err != nil {
 		return nil, Diagnostics{{SeverityError, Position{File: path}, fmt.Sprintf("cannot read the blueprint: %v", err)}}
@@ -67,6 +68,8 @@ type loader struct {
 	peeked map[string]*file
 	// incomplete is set when an import failed, so that any name may be missing.
 	incomplete bool
+	// values counts those of all the files and scripts that were read.
+	values int
 
 	types        map[typeKey]*typeDef
 	inertPlugins map[string]bool
@@ -134,7 +137,15 @@ func (l *loader) open(f *file, data []byte) bool {
 		l.errorf(f.root.pos(), "the file holds %s; a blueprint is a map of sections such as node_templates", describe(f.root.plain()))
 		return false
 	}
-	return true
+	return f.root == nil || f.packaged || l.admit(int(f.root.size), f.root.pos())
+}
+
+// admit counts a file's values, and reports whether the blueprint is still within the limit.
+func (l *loader) admit(values int, pos Position) bool {
+	if l.values += values; l.values > maxValues {
+		l.errorf(pos, "the blueprint with its imports and scripts goes past the limit of %d values; split it into several deployments", maxValues)
+	}
+	return l.values <= maxValues
 }
 
 // mapping returns the entries of what must be a map, if it is there.

@@ -13,13 +13,14 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // parse sets the file's root, which is nil for an empty file, and reports
 // whether the file could be read. No message quotes a value: it may be a secret.
 func (f *file) parse(data []byte, diags *Diagnostics) bool {
-	text, ok := decodeText(f.name, data, diags)
-	if !ok {
+	text := userfile.Decode(data)
+	if !checkText(f.name, text, diags) {
 		return false
 	}
 	p := parser{file: f, diags: diags, anchors: map[*yaml.Node]*element{}, isJSON: json.Valid(text)}
@@ -32,8 +33,11 @@ func (f *file) parse(data []byte, diags *Diagnostics) bool {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return true
 		} else if err != nil {
-			*diags = append(*diags, explainSyntax(f.name, text, err))
+			*diags = append(*diags, explainSyntax(f, text, err))
 			return false
+		}
+		if f.holds != holdsBlueprint && !p.isJSON {
+			p.checkQuoting(&document, text)
 		}
 		for _, node := range document.Content {
 			switch root := p.convert(node, 0); {
@@ -119,7 +123,7 @@ func (p *parser) child(parent *element, node *yaml.Node, depth int) *element {
 	parent.size += e.size
 	parent.depth = max(parent.depth, e.depth+1)
 	if parent.size > maxValues {
-		p.fail(node, fmt.Sprintf("aliases expand the file past the limit of %d values", maxValues))
+		p.fail(node, fmt.Sprintf("values and aliases expand the file past the limit of %d values; make it smaller", maxValues))
 	} else if parent.depth > maxNesting {
 		p.fail(node, nestingMessage)
 	}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
 // place is a subject's configuration: where it works, and as whom.
@@ -126,7 +126,7 @@ func (s *Spec) keyLacks(project string) bool {
 	if auth == "" || strings.HasPrefix(auth, "{") {
 		return auth != "" && !strings.Contains(auth, project)
 	}
-	content, err := os.ReadFile(s.resolvePath(auth))
+	content, err := userfile.ReadText(s.resolvePath(auth))
 	return err == nil && !strings.Contains(string(content), project)
 }
 
