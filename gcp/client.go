@@ -2,19 +2,17 @@
 // in, retries, waits for operations and explains failures.
 //
 // Bodies travel as plain JSON, because the generated structs would drop zeros
-// and the fields that they do not know. Everything else uses the typed clients.
+// and the fields that they do not know. Each style of API has a protocol.
 package gcp
 
 import (
 	"context"
 	"fmt"
 	"net/http"
-	"sync"
 	"time"
 
 	"golang.org/x/oauth2"
 	"google.golang.org/api/compute/v1"
-	"google.golang.org/api/dns/v1"
 	"google.golang.org/api/option"
 	"google.golang.org/api/storage/v1"
 )
@@ -43,12 +41,8 @@ type Client struct {
 	signIn  func() (identity, error)
 
 	http    *http.Client
-	compute *compute.Service
-	dns     *dns.Service
-
-	mutex    sync.Mutex
-	inFlight map[string]chan struct{} // a semaphore for each type of operation
-	batchers map[Ref]*batcher         // by DNS zone
+	compute *computeProtocol
+	dns     *dnsProtocol
 }
 
 // NewClient checks what can be checked offline, and makes no call.
@@ -57,19 +51,19 @@ func NewClient(ctx context.Context, access Access) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{roots: roots, inFlight: map[string]chan struct{}{}, batchers: map[Ref]*batcher{}}
+	c := &Client{roots: roots}
 	// Tokens are renewed long after the call that first needed one.
 	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Timeout: time.Minute})
 	if err := c.loadCredentials(ctx, access); err != nil {
 		return nil, err
 	}
 	c.http = &http.Client{Transport: &retrier{next: &signer{signIn: c.signIn}, limiter: newLimiter()}}
-	if c.compute, err = compute.NewService(ctx, option.WithHTTPClient(c.http), option.WithEndpoint(roots.compute+"/compute/v1/")); err != nil {
+	typed, err := compute.NewService(ctx, option.WithHTTPClient(c.http), option.WithEndpoint(roots.compute+"/compute/v1/"))
+	if err != nil {
 		return nil, fmt.Errorf("make the Compute Engine client: %w", err)
 	}
-	if c.dns, err = dns.NewService(ctx, option.WithHTTPClient(c.http), option.WithEndpoint(roots.dns+"/")); err != nil {
-		return nil, fmt.Errorf("make the Cloud DNS client: %w", err)
-	}
+	c.compute = &computeProtocol{client: c, typed: typed, inFlight: map[string]chan struct{}{}}
+	c.dns = &dnsProtocol{client: c, base: roots.dns + "/dns/v1/", batchers: map[Ref]*batcher{}}
 	return c, nil
 }
 
@@ -90,7 +84,7 @@ func (c *Client) Project() (string, error) {
 }
 
 // Compute returns the typed client. Pass its errors through [Explain].
-func (c *Client) Compute() *compute.Service { return c.compute }
+func (c *Client) Compute() *compute.Service { return c.compute.typed }
 
 // Storage returns a client that leaves retries to its caller, who alone knows
 // whether a conditional write may be repeated. It fails if there are no credentials.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/api/compute/v1"
 	"google.golang.org/api/googleapi"
 )
 
@@ -40,7 +39,7 @@ const (
 	errStockOut    Cause = "out of stock"
 )
 
-var mends = map[Cause]string{
+var fixes = map[Cause]string{
 	ErrInUse:       "remove what uses it, then run again",
 	ErrBusy:        "it stayed busy, so run again later",
 	ErrForbidden:   "grant the account a role with that permission, or check the project's id",
@@ -65,14 +64,14 @@ type Error struct {
 	Started bool
 }
 
-// Error gives the cause and the mend on one line.
+// Error gives the cause and the fix on one line.
 func (e *Error) Error() string {
 	text := strings.TrimRight(strings.Join(strings.Fields(e.Message), " "), ".")
 	if e.Code != "" {
 		text += " (" + e.Code + ")"
 	}
-	if mend := mends[e.Cause]; mend != "" {
-		text += "; " + mend
+	if fix := fixes[e.Cause]; fix != "" {
+		text += "; " + fix
 	}
 	return text
 }
@@ -89,9 +88,14 @@ func Answered(err error) *Error {
 }
 
 // Explain turns a typed client's error into an [Error], where it is GCP's.
-func Explain(err error) error {
+func Explain(err error) error { return explain(err, classifyReply) }
+
+// classifier finds the cause of an API's refusal.
+type classifier func(*googleapi.Error) Cause
+
+func explain(err error, classify classifier) error {
 	if reply, found := errors.AsType[*googleapi.Error](err); found {
-		return fromReply(reply)
+		return fromReply(reply, classify(reply))
 	}
 	if transport, found := errors.AsType[*url.Error](err); found {
 		return transport.Err
@@ -99,30 +103,22 @@ func Explain(err error) error {
 	return err
 }
 
-func fromReply(reply *googleapi.Error) *Error {
-	failure := &Error{Message: reply.Message}
-	if len(reply.Errors) > 0 {
-		failure.Code = reply.Errors[0].Reason
+func reasonOf(reply *googleapi.Error) string {
+	if len(reply.Errors) == 0 {
+		return ""
 	}
-	if failure.Message == "" {
-		failure.Message = "GCP answered " + http.StatusText(reply.Code)
-	}
-	failure.Cause = classify(reply.Code, failure.Code, reply.Body)
-	return failure
+	return reply.Errors[0].Reason
 }
 
-func fromOperation(operation *compute.Operation) *Error {
-	failure := &Error{Started: true, Message: operation.HttpErrorMessage}
-	var messages []string
-	for _, item := range operation.Error.Errors {
-		messages = append(messages, item.Message)
-	}
-	if len(messages) > 0 {
-		failure.Code, failure.Message = operation.Error.Errors[0].Code, strings.Join(messages, " ")
-	}
-	failure.Cause = classify(int(operation.HttpErrorStatusCode), failure.Code, failure.Message)
-	if failure.Cause == errThrottled || failure.Cause == errUnavailable {
-		failure.Cause = ErrBusy // the operation is over, so only a new one can succeed
+// classifyReply suits Compute Engine, Cloud DNS and Cloud Storage.
+func classifyReply(reply *googleapi.Error) Cause {
+	return classify(reply.Code, reasonOf(reply), reply.Body)
+}
+
+func fromReply(reply *googleapi.Error, cause Cause) *Error {
+	failure := &Error{Cause: cause, Code: reasonOf(reply), Message: reply.Message}
+	if failure.Message == "" {
+		failure.Message = "GCP answered " + http.StatusText(reply.Code)
 	}
 	return failure
 }

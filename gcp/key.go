@@ -95,7 +95,7 @@ func (k key) tokens(ctx context.Context) (oauth2.TokenSource, error) {
 	document := maps.Clone(k)
 	document["type"] = kind
 	if kind == google.ServiceAccount {
-		if err := document.mendServiceAccount(); err != nil {
+		if err := document.repairServiceAccount(); err != nil {
 			return nil, err
 		}
 	}
@@ -110,8 +110,8 @@ func (k key) tokens(ctx context.Context) (oauth2.TokenSource, error) {
 	return credentials.TokenSource, nil
 }
 
-// mendServiceAccount undoes what passing through YAML and shells does to a key.
-func (k key) mendServiceAccount() error {
+// repairServiceAccount undoes what passing through YAML and shells does to a key.
+func (k key) repairServiceAccount() error {
 	if k.field("client_email") == "" {
 		return errors.New("the service account key has no client_email; give the whole key file")
 	}

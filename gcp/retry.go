@@ -20,17 +20,18 @@ import (
 
 // Retry repeats a call of a client that does not retry by itself, through
 // throttling and passing faults. It returns the last error, explained.
-func Retry(ctx context.Context, call func() error) error {
-	for pauses := new(pause.Backoff); ; {
+func Retry(ctx context.Context, call func() error) (err error) {
+	pause.Retry(ctx, pause.Backoff{}, func() time.Duration {
 		raw := call()
-		err := Explain(raw)
+		err = Explain(raw)
 		_, lost := errors.AsType[*url.Error](raw)
 		_, refused := errors.AsType[*signInError](raw)
-		passing := lost && !refused || errors.Is(err, errThrottled) || errors.Is(err, errUnavailable)
-		if !passing || !pauses.Pause(ctx, faultPatience) {
-			return err
+		if lost && !refused || errors.Is(err, errThrottled) || errors.Is(err, errUnavailable) {
+			return faultPatience
 		}
-	}
+		return 0
+	})
+	return err
 }
 
 const (
@@ -59,40 +60,50 @@ func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 		}
 		defer func() { r.limiter.release(throttled) }()
 	}
-	var throttlePauses, faultPauses pause.Backoff
-	for {
-		response, failure, err := r.attempt(request)
-		pauses, patience := &faultPauses, faultPatience
-		dial, _ := errors.AsType[*net.OpError](err)
-		_, refused := errors.AsType[*signInError](err)
-		switch {
-		case refused:
-			return nil, err
-		case dial != nil && dial.Op == "dial":
-			patience = dialPatience
-		case err != nil, failure != nil && failure.Cause == errUnavailable:
-			if repeated, found := ctx.Value(repeatedKey{}).(*bool); found {
-				*repeated = true
+	var (
+		response *http.Response
+		err      error
+		patience time.Duration
+	)
+	notes := notesOf(ctx)
+	pause.Retry(ctx, pause.Backoff{}, func() time.Duration {
+		var failure *Error
+		response, failure, err = r.attempt(request, notes.classify)
+		if patience = patienceFor(failure, err); patience == faultPatience {
+			if notes.repeated = true; !notes.repeatable {
+				patience = 0
 			}
-		case failure != nil && failure.Cause == errThrottled:
-			pauses, patience, throttled = &throttlePauses, throttlePatience, true
+		} else if patience == throttlePatience {
+			throttled = true
 			r.limiter.shrink()
-		default:
-			return response, nil
 		}
-		if waiting := observe.From(ctx).Waiting; waiting != nil && ctx.Err() == nil {
+		if waiting := observe.From(ctx).Waiting; patience > 0 && waiting != nil && ctx.Err() == nil {
 			waiting(retryReason(failure))
 		}
-		switch {
-		case pauses.Pause(ctx, patience):
-		case ctx.Err() != nil:
-			return nil, ctx.Err()
-		case err != nil:
-			return nil, fmt.Errorf("no answer from %s: %w; check the network, then run again", request.URL.Host, err)
-		default:
-			return response, nil
-		}
+		return patience
+	})
+	switch {
+	case patience > 0 && ctx.Err() != nil:
+		return nil, ctx.Err()
+	case patience > 0 && err != nil:
+		return nil, fmt.Errorf("no answer from %s: %w; check the network, then run again", request.URL.Host, err)
 	}
+	return response, err
+}
+
+// patienceFor says how long to go on trying. Only after a fault may the request have taken effect.
+func patienceFor(failure *Error, err error) time.Duration {
+	dial, _ := errors.AsType[*net.OpError](err)
+	switch _, refused := errors.AsType[*signInError](err); {
+	case refused:
+	case dial != nil && dial.Op == "dial":
+		return dialPatience
+	case err != nil, failure != nil && failure.Cause == errUnavailable:
+		return faultPatience
+	case failure != nil && failure.Cause == errThrottled:
+		return throttlePatience
+	}
+	return 0
 }
 
 func retryReason(failure *Error) string {
@@ -106,7 +117,7 @@ func retryReason(failure *Error) string {
 }
 
 // attempt reads the whole reply, so that one cut short counts as a fault.
-func (r *retrier) attempt(request *http.Request) (*http.Response, *Error, error) {
+func (r *retrier) attempt(request *http.Request, classify classifier) (*http.Response, *Error, error) {
 	ctx, cancel := context.WithTimeout(request.Context(), attemptTimeout)
 	defer cancel()
 	request = request.WithContext(ctx)
@@ -129,21 +140,26 @@ func (r *retrier) attempt(request *http.Request) (*http.Response, *Error, error)
 	if response.StatusCode >= http.StatusBadRequest {
 		checked := *response
 		checked.Body = io.NopCloser(bytes.NewReader(body))
-		failure, _ = errors.AsType[*Error](Explain(googleapi.CheckResponse(&checked)))
+		failure, _ = errors.AsType[*Error](explain(googleapi.CheckResponse(&checked), classify))
 	}
 	response.Body = io.NopCloser(bytes.NewReader(body))
 	return response, failure, nil
 }
 
-// repeatedKey holds a *bool; see [Error.Repeated].
-type repeatedKey struct{}
+// callNotes pass between a call and the transport, in the context.
+type callNotes struct {
+	classify   classifier
+	repeatable bool
+	// repeated is [Error.Repeated].
+	repeated bool
+}
 
-// notingRepeats sets [Error.Repeated] on the failure of send.
-func notingRepeats(ctx context.Context, send func(context.Context) error) error {
-	repeated := false
-	err := send(context.WithValue(ctx, repeatedKey{}, &repeated))
-	if failure := Answered(err); failure != nil && repeated {
-		failure.Repeated = true
+type notesKey struct{}
+
+// notesOf returns those of a call. A typed client's calls have none, and only read.
+func notesOf(ctx context.Context) *callNotes {
+	if notes, found := ctx.Value(notesKey{}).(*callNotes); found {
+		return notes
 	}
-	return err
+	return &callNotes{classify: classifyReply, repeatable: true}
 }

@@ -1,21 +1,15 @@
 package gcp
 
 import (
-	"bytes"
-	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
-	"net/url"
 	"strings"
 	"sync"
 	"time"
 
 	"cloud.google.com/go/compute/metadata"
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/oauth2"
 	"google.golang.org/api/googleapi"
 
@@ -79,7 +73,7 @@ func (s *signer) sign(request *http.Request) error {
 	return nil
 }
 
-// signInError is a failure to sign in that no retry can mend.
+// signInError is a failure to sign in that no retry can fix.
 type signInError struct{ error }
 
 func tokenError(err error) error {
@@ -95,49 +89,5 @@ func tokenError(err error) error {
 	if status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
 		return &net.OpError{Op: "dial", Net: "to sign in", Err: errors.New(message)} // the request itself never left
 	}
-	return &signInError{fmt.Errorf("the credentials were refused: %s; %s", message, mends[errSignIn])}
-}
-
-// call sends JSON to a path from "projects/" on, and decodes the reply.
-func (c *Client) call(ctx context.Context, method, path string, query url.Values, body map[string]any, reply any) error {
-	root := c.roots.compute + "/compute/v1/"
-	if Ref(path).isDNS() {
-		root = c.roots.dns + "/dns/v1/"
-	}
-	var content io.Reader
-	if body != nil {
-		text, err := json.Marshal(body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
-		if err != nil {
-			return fmt.Errorf("encode the request: %w", err)
-		}
-		content = bytes.NewReader(text)
-	}
-	request, err := http.NewRequestWithContext(ctx, method, root, content)
-	if err != nil {
-		return fmt.Errorf("make the request: %w", err)
-	}
-	request.URL.Path += path
-	request.URL.RawQuery = "prettyPrint=false"
-	if len(query) > 0 {
-		request.URL.RawQuery += "&" + query.Encode()
-	}
-	if body != nil {
-		request.Header.Set("Content-Type", "application/json")
-	}
-	response, err := c.http.Do(request)
-	if err != nil {
-		return Explain(err)
-	}
-	defer response.Body.Close()
-	if err := googleapi.CheckResponse(response); err != nil {
-		return Explain(err)
-	}
-	text, err := io.ReadAll(response.Body)
-	if err == nil && len(text) > 0 {
-		err = json.Unmarshal(text, reply, jsontext.AllowInvalidUTF8(true))
-	}
-	if err != nil {
-		return fmt.Errorf("read the reply to %s %s: %w", method, path, err)
-	}
-	return nil
+	return &signInError{fmt.Errorf("the credentials were refused: %s; %s", message, fixes[errSignIn])}
 }

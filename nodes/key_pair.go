@@ -9,6 +9,7 @@ import (
 	"encoding/pem"
 	"fmt"
 
+	"github.com/gcp-provision/gcp-provision/internal/keyfile"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -59,7 +60,7 @@ func createKeyPair(ctx context.Context, r *lifecycle.Run) error {
 	}
 	// The key is durable before its file exists, so no crash leaves a file that nothing accounts for.
 	r.SetAttributes(object{"user": r.Text("user"), "private_key_path": file, privateKeyAttribute: private, publicKeyAttribute: public})
-	note := object{"external": false, "path": file, "digest": keyDigest([]byte(private))}
+	note := object{"external": false, "path": file, "digest": keyfile.Digest([]byte(private))}
 	if err := r.SaveNote(ctx, note); err != nil || file == "" {
 		return err
 	}

@@ -27,9 +27,9 @@ func proposeKeyPair(s *lifecycle.Spec, goal plugin.Goal) plugin.Proposal {
 		wanted["user"], wanted["private_key_path"] = s.Text("user"), file
 		if file != "" && fields.Known(file) {
 			proposal.Claim = "file:" + file
-			if state := stateOfKeyFile(file, note); state == foreignFile && !s.Offline() {
+			if found := keyFile(file, note); found.IsForeign() && !s.Offline() {
 				proposal.Clash = keyFileClash(file).Error()
-			} else if state == noFile && note != nil && note["path"] == file && proposal.Action == plugin.ActionNone {
+			} else if !found.Exists() && note != nil && note["path"] == file && proposal.Action == plugin.ActionNone {
 				proposal.Fields = append(proposal.Fields, plugin.FieldChange{Path: "private key file", New: file, Drift: true})
 			}
 		}

@@ -1,8 +1,9 @@
-// Package pause is all of the GCP plugin's waiting: between attempts, and
+// Package pause is all waiting for Google's APIs: between attempts, and
 // between checks on something unfinished.
 package pause
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strconv"
@@ -25,6 +26,9 @@ func For(ctx context.Context, period time.Duration) error {
 
 // Backoff makes pauses that grow, with jitter. Its zero value is ready to use.
 type Backoff struct {
+	// First and Longest bound the pauses, if they are set.
+	First, Longest time.Duration
+
 	periods *backoff.ExponentialBackOff
 	waited  time.Duration
 }
@@ -37,7 +41,8 @@ func (b *Backoff) Pause(ctx context.Context, patience time.Duration) bool {
 	}
 	if b.periods == nil {
 		b.periods = &backoff.ExponentialBackOff{
-			InitialInterval: 250 * time.Millisecond, MaxInterval: 15 * time.Second, Multiplier: 2, RandomizationFactor: 0.5,
+			InitialInterval: cmp.Or(b.First, 250*time.Millisecond), MaxInterval: cmp.Or(b.Longest, 15*time.Second),
+			Multiplier: 2, RandomizationFactor: 0.5,
 		}
 	}
 	period := b.periods.NextBackOff()

@@ -20,10 +20,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cenkalti/backoff/v5"
 	"golang.org/x/oauth2"
 	"google.golang.org/api/googleapi"
 	"google.golang.org/api/storage/v1"
+
+	"github.com/gcp-provision/gcp-provision/internal/pause"
 )
 
 const (
@@ -192,27 +193,29 @@ func (o objects) delete(ctx context.Context, name string, generation int64) erro
 
 // retry repeats a call through throttling, server errors and lost replies. It
 // turns a 404 into fs.ErrNotExist and a failed precondition into errConflict.
-func (o objects) retry(ctx context.Context, call func(context.Context) error) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.Multiplier, pauses.MaxInterval = 100*time.Millisecond, 2, 5*time.Second
-	unanswered := 0
-	_, err := backoff.Retry(ctx, func() (none struct{}, err error) {
+func (o objects) retry(ctx context.Context, call func(context.Context) error) (err error) {
+	unanswered, passing, began := 0, false, time.Now()
+	pause.Retry(ctx, pause.Backoff{First: 100 * time.Millisecond, Longest: 5 * time.Second}, func() time.Duration {
 		ctx, cancel := context.WithTimeout(ctx, cmp.Or(o.timeout, requestTimeout))
 		defer cancel()
-		if err = call(ctx); err == nil {
-			return none, nil
-		}
+		err = call(ctx)
 		if reply, ok := errors.AsType[*googleapi.Error](err); ok {
 			unanswered = 0
-			return none, o.classify(reply)
+			passing, err = o.classify(reply)
+		} else {
+			unanswered++
+			signIn, ok := errors.AsType[*oauth2.RetrieveError](err)
+			refused := ok && signIn.Response != nil && !transient(signIn.Response.StatusCode)
+			passing = err != nil && !refused && (o.patient || unanswered <= unansweredTries)
 		}
-		unanswered++
-		signIn, ok := errors.AsType[*oauth2.RetrieveError](err)
-		if ok && signIn.Response != nil && !transient(signIn.Response.StatusCode) || !o.patient && unanswered > unansweredTries {
-			return none, backoff.Permanent(err)
+		if !passing || time.Since(began) > retryFor {
+			return 0
 		}
-		return none, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(retryFor))
+		return retryFor
+	})
+	if passing && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
 	return err
 }
 
@@ -220,19 +223,19 @@ func transient(status int) bool {
 	return status == http.StatusRequestTimeout || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
-func (o objects) classify(reply *googleapi.Error) error {
+func (o objects) classify(reply *googleapi.Error) (passing bool, err error) {
 	throttled := slices.ContainsFunc(reply.Errors, func(item googleapi.ErrorItem) bool {
 		return item.Reason == "rateLimitExceeded" || item.Reason == "userRateLimitExceeded"
 	})
 	switch {
 	case throttled || transient(reply.Code):
-		return reply
+		return true, reply
 	case reply.Code == http.StatusNotFound:
-		return backoff.Permanent(fs.ErrNotExist)
+		return false, fs.ErrNotExist
 	case reply.Code == http.StatusPreconditionFailed:
-		return backoff.Permanent(errConflict)
+		return false, errConflict
 	case reply.Code == http.StatusUnauthorized || reply.Code == http.StatusForbidden:
-		return backoff.Permanent(fmt.Errorf("%w; sign in as an account with roles/storage.objectUser on the bucket %s", reply, o.bucket))
+		return false, fmt.Errorf("%w; sign in as an account with roles/storage.objectUser on the bucket %s", reply, o.bucket)
 	}
-	return backoff.Permanent(reply)
+	return false, reply
 }

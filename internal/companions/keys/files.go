@@ -6,9 +6,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/userfile"
+	"github.com/gcp-provision/gcp-provision/internal/keyfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -20,7 +21,7 @@ func keyPath(subject *plugin.Subject, given, half string) string {
 	}
 	path := files.ExpandHome(given)
 	if subject.Environment.Rehearsal {
-		path = filepath.Join(subject.Environment.WorkDir, "keys", subject.Node.ID, half, filepath.Base(path))
+		path = keyfile.InRehearsal(subject, path, half)
 	}
 	if absolute, err := filepath.Abs(path); err == nil {
 		return absolute
@@ -47,46 +48,35 @@ func (f keyFile) write() error {
 	if f.path == "" {
 		return nil
 	}
-	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(f.path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, f.mode)
+	err := keyfile.File{Path: f.path, Digest: keyfile.Digest([]byte(f.content))}.Write(f.content, f.mode)
 	if errors.Is(err, fs.ErrExist) {
 		return errExists(f.path)
-	} else if err != nil {
-		return err
 	}
-	_, err = file.WriteString(f.content)
-	return errors.Join(err, file.Close())
+	return err
 }
 
 func errExists(path string) error {
 	return fmt.Errorf("%s already exists and is never overwritten; choose another path", path)
 }
 
-// isOurs reports whether the instance meant to write path, and the file holds
-// what it meant to, or nothing as yet.
-func isOurs(path string, memo plugin.Values) bool {
+// recorded returns the file that the instance meant to write at a path.
+func recorded(path string, memo plugin.Values) keyfile.File {
 	written, _ := memo[memoFiles].(map[string]any)
-	if written[path] == nil {
-		return false
+	digest, _ := written[path].(string)
+	// The first release could be killed between making a file and filling it.
+	if info, err := os.Stat(path); digest != "" && err == nil && info.Size() == 0 {
+		digest = keyfile.Digest(nil)
 	}
-	content, err := userfile.Read(path)
-	return err == nil && (len(content) == 0 || written[path] == files.Digest(content))
+	return keyfile.File{Path: path, Digest: strings.TrimPrefix(digest, "sha256:")}
 }
 
-func isForeign(path string, memo plugin.Values) bool {
-	_, err := os.Lstat(path)
-	return err == nil && !isOurs(path, memo)
-}
+func isForeign(path string, memo plugin.Values) bool { return recorded(path, memo).IsForeign() }
 
 func removeFiles(memo plugin.Values) error {
 	written, _ := memo[memoFiles].(map[string]any)
 	for path := range written {
-		if isOurs(path, memo) {
-			if err := os.Remove(path); err != nil {
-				return err
-			}
+		if err := recorded(path, memo).Remove(); err != nil {
+			return err
 		}
 	}
 	return nil

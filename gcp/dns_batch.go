@@ -8,8 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"google.golang.org/api/dns/v1"
-
 	"github.com/gcp-provision/gcp-provision/internal/pause"
 )
 
@@ -26,8 +24,8 @@ const (
 
 // batcher joins the changes to one zone. Batches overlap in flight.
 type batcher struct {
-	client *Client
-	zone   Ref
+	api  *dnsProtocol
+	zone Ref
 
 	mutex   sync.Mutex
 	open    *batch
@@ -42,22 +40,24 @@ type batch struct {
 // entry is one caller's change to one record set.
 type entry struct {
 	change map[string]any
-	done   chan error
+	// reply is set before done is sent to.
+	reply object
+	done  chan error
 }
 
-func (c *Client) batcherOf(zone Ref) *batcher {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.batchers[zone] == nil {
-		c.batchers[zone] = &batcher{client: c, zone: zone}
+func (p *dnsProtocol) batcherOf(zone Ref) *batcher {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.batchers[zone] == nil {
+		p.batchers[zone] = &batcher{api: p, zone: zone}
 	}
-	return c.batchers[zone]
+	return p.batchers[zone]
 }
 
-func (b *batcher) submit(ctx context.Context, change map[string]any) error {
+func (b *batcher) submit(ctx context.Context, change object) (object, error) {
 	text, err := json.Marshal(change)
 	if err != nil {
-		return fmt.Errorf("encode the change: %w", err)
+		return nil, fmt.Errorf("encode the change: %w", err)
 	}
 	mine := &entry{change: change, done: make(chan error, 1)}
 	b.mutex.Lock()
@@ -72,9 +72,9 @@ func (b *batcher) submit(ctx context.Context, change map[string]any) error {
 	b.mutex.Unlock()
 	select {
 	case err := <-mine.done:
-		return err
+		return mine.reply, err
 	case <-ctx.Done():
-		return ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 
@@ -96,7 +96,7 @@ func (b *batcher) gather(ctx context.Context, gathered *batch, period time.Durat
 // send makes one change of the entries. A change is atomic, so a refused one
 // is halved until each bad entry fails alone.
 func (b *batcher) send(ctx context.Context, entries []*entry, repeated bool) {
-	err := notingRepeats(ctx, func(ctx context.Context) error { return b.apply(ctx, entries) })
+	reply, err := b.apply(ctx, entries)
 	if failure := Answered(err); failure != nil {
 		failure.Repeated = failure.Repeated || repeated
 		concernsAll := failure.Cause == ErrForbidden || failure.Cause == errSignIn || failure.Cause == errDisabled || failure.Cause == errThrottled
@@ -109,11 +109,12 @@ func (b *batcher) send(ctx context.Context, entries []*entry, repeated bool) {
 		}
 	}
 	for _, each := range entries {
+		each.reply = reply
 		each.done <- err
 	}
 }
 
-func (b *batcher) apply(ctx context.Context, entries []*entry) error {
+func (b *batcher) apply(ctx context.Context, entries []*entry) (object, error) {
 	body := map[string]any{}
 	for _, each := range entries {
 		for side, sets := range each.change {
@@ -122,19 +123,10 @@ func (b *batcher) apply(ctx context.Context, entries []*entry) error {
 			body[side] = append(joined, added...)
 		}
 	}
-	change := &dns.Change{}
-	if err := b.client.call(ctx, http.MethodPost, string(b.zone)+"/changes", nil, body, change); err != nil {
-		return err
+	changes := string(b.zone) + "/changes"
+	change, _, err := b.api.client.call(ctx, b.api, Request{Method: http.MethodPost, Path: changes, Body: body})
+	if err != nil {
+		return nil, err
 	}
-	var polls pause.Poller
-	for id := change.Id; change.Status != "done"; {
-		err := polls.Pause(ctx)
-		if err == nil {
-			change, err = b.client.dns.Changes.Get(b.zone.Project(), b.zone.Name(), id).Fields("status").Context(ctx).Do()
-		}
-		if err != nil {
-			return unanswered("DNS change "+id, err)
-		}
-	}
-	return nil
+	return change, b.api.await(ctx, "DNS change", Request{Path: changes + "/", Query: map[string]string{"fields": "status"}}, change)
 }
