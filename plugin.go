@@ -6,8 +6,12 @@ import (
 	"context"
 	_ "embed"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/clouddns"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/discovery"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/nodes"
 	"github.com/gcp-provision/gcp-provision/plugin"
 	"github.com/gcp-provision/gcp-provision/relationships"
@@ -24,7 +28,21 @@ func Description() plugin.Description {
 
 // Plugin returns the plugin, which is also a [plugin.Discoverer].
 func Plugin() plugin.Plugin {
-	return &gcpPlugin{lifecycle.New(nodes.Types(), relationships.Effects())}
+	restorer := mutation.Restorer{EntryFields: gce.EntryFields, IsVirtual: gce.IsVirtual}
+	return &gcpPlugin{lifecycle.New(nodes.Types(), relationships.Effects(), conventionsOf, restorer)}
+}
+
+// conventionsOf is the [mutation.Catalog]. For these APIs the ref tells all that the name would.
+func conventionsOf(_ string, ref gcp.Ref) *mutation.Conventions {
+	switch ref.Collection() {
+	case "managedZones":
+		return &clouddns.Zones
+	case "rrsets":
+		return &clouddns.RecordSets
+	case "peerings":
+		return &gce.Peerings
+	}
+	return &gce.Resources
 }
 
 type gcpPlugin struct{ *lifecycle.Plugin }
@@ -32,5 +50,5 @@ type gcpPlugin struct{ *lifecycle.Plugin }
 func (*gcpPlugin) Describe(context.Context) (plugin.Description, error) { return Description(), nil }
 
 func (p *gcpPlugin) Discover(ctx context.Context, query plugin.Query) (plugin.Discovery, error) {
-	return discovery.Discover(lifecycle.Traced(ctx, query.Environment), p.Plugin, query)
+	return importer.Discover(lifecycle.Traced(ctx, query.Environment), p.Plugin, nodes.Types(), query)
 }

@@ -1,51 +1,17 @@
-// Package nodes holds the GCP node types. Each file says only what is peculiar
-// to its type; the rest is the shared lifecycle.
+// Package nodes holds the GCP node types, in a package for each API.
 package nodes
 
 import (
-	"net/netip"
-	"strings"
+	"slices"
 
-	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/nodes/internal/compute"
+	"github.com/gcp-provision/gcp-provision/nodes/internal/dns"
+	"github.com/gcp-provision/gcp-provision/nodes/internal/keypair"
 )
 
 // Types returns every node type, for the root package to serve. To others the
 // values are opaque.
 func Types() []*lifecycle.Type {
-	return []*lifecycle.Type{
-		instance(), instanceTemplate(), instanceGroup(), managedInstanceGroup(),
-		volume(), snapshot(), existingSnapshot(), image(), keyPair(),
-		network(), subnetwork(), peering(), route(), router(), firewall(), securityGroup(),
-		address(), externalIP(), access(),
-		healthCheck(), backendService(), regionBackendService(), urlMap(), sslCertificate(), targetProxy(),
-		forwardingRule("compute.forwarding_rule"), forwardingRule("compute.global_forwarding_rule"),
-		dnsZone(), dnsRecord(),
-	}
-}
-
-type object = lifecycle.Object
-
-const (
-	mostPort     = 65535
-	mostPriority = 65535
-	mostDiskSize = 1 << 20 // in GB
-	mostSeconds  = 1<<31 - 1
-)
-
-// one is the usual result of an update: a single request.
-func one(request gcp.Request) []gcp.Request { return []gcp.Request{request} }
-
-// cidr reads a range, of which a bare address is the smallest.
-func cidr(text string) (netip.Prefix, bool) {
-	if address, err := netip.ParseAddr(text); err == nil {
-		return netip.PrefixFrom(address, address.BitLen()), true
-	}
-	prefix, err := netip.ParsePrefix(text)
-	return prefix, err == nil
-}
-
-// words splits the items of a list further, so that "80, 443" is two.
-func words(texts []string) []string {
-	return strings.FieldsFunc(strings.Join(texts, ","), func(r rune) bool { return r == ',' || r == ' ' })
+	return slices.Concat(compute.Types(), dns.Types(), []*lifecycle.Type{keypair.Type()})
 }

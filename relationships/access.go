@@ -2,9 +2,9 @@ package relationships
 
 import (
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
 // accessRemoval takes a public address from a VM. Its entry is that absence.
@@ -16,7 +16,7 @@ func accessRemoval() *lifecycle.Effect {
 		return fields.Find(nicOf(vm, entry), "accessConfigs", "name", fields.String(entry, "name"))
 	}
 	return &lifecycle.Effect{
-		Establish: wiring.RemoveAccessConfig,
+		Establish: gce.RemoveAccessConfig,
 		Field:     "removed access config",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
 			s.Require("rule_name", "interface")
@@ -24,8 +24,8 @@ func accessRemoval() *lifecycle.Effect {
 		},
 		Holds: func(vm, entry object) bool { return configOf(vm, entry) == nil },
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			return []gcp.Request{wiring.DeleteAccessConfig(b.Ref, fields.String(b.Entry, "interface"), configOf(b.Live, b.Entry))}
+			return []gcp.Request{gce.DeleteAccessConfig(b.Ref, fields.String(b.Entry, "interface"), configOf(b.Live, b.Entry))}
 		},
-		Attributes: func(end lifecycle.Peer, vm, _ object) object { return wiring.Addresses(end, vm) },
+		Attributes: func(end lifecycle.Peer, vm, _ object) object { return gce.Addresses(end, vm) },
 	}
 }

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
 // backend puts a group among the backends of a global or regional service.
@@ -17,25 +17,25 @@ func backend(establish, unlink string) *lifecycle.Effect {
 		Establish: establish, Unlink: unlink,
 		Field: "backend", EndsWithSource: true,
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
-			group := wiring.GroupOf(s.Text("group_self_url"))
+			group := gce.GroupOf(s.Text("group_self_url"))
 			if collection := group.Collection(); fields.Known(string(group)) && !strings.HasSuffix(collection, "Groups") {
 				s.Errorf("", "%s is not a group; a backend is an InstanceGroup or a ManagedInstanceGroup", s.Target().Name)
 			}
-			scope := s.Global
-			if establish == wiring.AddRegionBackend {
-				scope = s.Region
+			scope := gce.Global
+			if establish == gce.AddRegionBackend {
+				scope = gce.Region
 			}
-			return s.Locate("backend_service_name", "backendServices", scope), object{"group": group.URL()}
+			return gce.Locate(s, "backend_service_name", "backendServices", func() gcp.Ref { return scope(s) }), object{"group": group.URL()}
 		},
 		Holds: func(service, entry object) bool {
-			return fields.Find(service, "backends", "group", fields.String(entry, "group")) != nil
+			return gce.Rules.Find(service, "backends", "group", fields.String(entry, "group")) != nil
 		},
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			added := wiring.Backend(gcp.ParseRef(fields.String(b.Entry, "group")), b.Ref, fields.String(b.Live, "loadBalancingScheme"))
+			added := gce.Backend(gcp.ParseRef(fields.String(b.Entry, "group")), b.Ref, fields.String(b.Live, "loadBalancingScheme"))
 			return setBackends(b, append(fields.List(b.Live["backends"]), added))
 		},
 		Remove: func(b lifecycle.Binding) []gcp.Request {
-			return setBackends(b, slices.DeleteFunc(fields.List(b.Live["backends"]), func(backend any) bool { return fields.Satisfies(backend, b.Entry) }))
+			return setBackends(b, slices.DeleteFunc(fields.List(b.Live["backends"]), func(backend any) bool { return gce.Rules.Satisfies(backend, b.Entry) }))
 		},
 	}
 }

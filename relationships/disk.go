@@ -2,18 +2,18 @@ package relationships
 
 import (
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
 // disk attaches a Volume, the source, to a VM.
 func disk() *lifecycle.Effect {
 	attached := func(vm, entry object) object {
-		return fields.Find(vm, "disks", "source", fields.String(entry, "source"))
+		return gce.Rules.Find(vm, "disks", "source", fields.String(entry, "source"))
 	}
 	return &lifecycle.Effect{
-		Establish: wiring.AttachDisk, Unlink: "compute.instance.detach_disk",
+		Establish: gce.AttachDisk, Unlink: "compute.instance.detach_disk",
 		Field: "attached disk",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
 			backwards := s.Self().Is("Instance")
@@ -32,10 +32,10 @@ func disk() *lifecycle.Effect {
 		},
 		Holds: func(vm, entry object) bool { return attached(vm, entry) != nil },
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			return []gcp.Request{lifecycle.Post(b.Ref, "attachDisk", b.Entry)}
+			return []gcp.Request{gce.Post(b.Ref, "attachDisk", b.Entry)}
 		},
 		Remove: func(b lifecycle.Binding) []gcp.Request {
-			return []gcp.Request{lifecycle.Post(b.Ref, "detachDisk", nil, "deviceName", fields.String(attached(b.Live, b.Entry), "deviceName"))}
+			return []gcp.Request{gce.Post(b.Ref, "detachDisk", nil, "deviceName", fields.String(attached(b.Live, b.Entry), "deviceName"))}
 		},
 	}
 }
@@ -43,10 +43,10 @@ func disk() *lifecycle.Effect {
 // bootDisk has a VM boot from the target Volume. Blueprints map it on relationships of their own.
 func bootDisk() *lifecycle.Effect {
 	return &lifecycle.Effect{
-		Establish: wiring.AddBootDisk,
+		Establish: gce.AddBootDisk,
 		Field:     "boot disk",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
-			return "", object{"gcp_disk": wiring.AsBootDisk(s.Target())}
+			return "", object{"gcp_disk": gce.AsBootDisk(s.Target())}
 		},
 		Attributes: func(_ lifecycle.Peer, _, entry object) object { return entry },
 	}

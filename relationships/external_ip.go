@@ -4,40 +4,40 @@ import (
 	"cmp"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
 // externalIP gives a VM's first interface a public address, in place of any that it has.
 func externalIP() *lifecycle.Effect {
 	return &lifecycle.Effect{
-		Establish: wiring.AddExternalIP, Unlink: "compute.instance.remove_external_ip",
+		Establish: gce.AddExternalIP, Unlink: "compute.instance.remove_external_ip",
 		Field: "public address", EndsWithSource: true,
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
-			return vm(s), object{"address": wiring.AddressFor(s, s.Target())}
+			return vm(s), object{"address": gce.AddressFor(s, s.Target())}
 		},
 		Holds: func(vm, entry object) bool {
 			config := accessConfigOf(vm)
 			return config != nil && (entry["address"] == "" || config["natIP"] == entry["address"])
 		},
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			return swapAccessConfig(b, wiring.AccessConfig(fields.String(b.Entry, "address")))
+			return swapAccessConfig(b, gce.AccessConfig(fields.String(b.Entry, "address")))
 		},
 		Remove:    func(b lifecycle.Binding) []gcp.Request { return swapAccessConfig(b, b.Restore) },
 		Displaces: accessConfigOf,
 		// An ephemeral address is gone once let go, and a VM does not say whether its own is one.
 		Substitute: func(config object) object { return fields.Merge(config, object{"natIP": nil}) },
 		Attributes: func(end lifecycle.Peer, vm, entry object) object {
-			attributes := wiring.Addresses(end, vm)
-			if attributes[wiring.LinkedIP] = nil; entry != nil {
-				attributes[wiring.LinkedIP] = true
+			attributes := gce.Addresses(end, vm)
+			if attributes[gce.LinkedIP] = nil; entry != nil {
+				attributes[gce.LinkedIP] = true
 			}
 			return attributes
 		},
-		Foresee: func(vm, entry object) {
+		Predict: func(vm, entry object) {
 			if nic, found := fields.Get(vm, "networkInterfaces.0").(object); found {
-				nic["accessConfigs"] = []any{wiring.AccessConfig(cmp.Or(fields.String(entry, "address"), fields.Unknown))}
+				nic["accessConfigs"] = []any{gce.AccessConfig(cmp.Or(fields.String(entry, "address"), fields.Unknown))}
 			}
 		},
 	}
@@ -51,10 +51,10 @@ func accessConfigOf(vm object) object {
 func swapAccessConfig(b lifecycle.Binding, wanted object) []gcp.Request {
 	var requests []gcp.Request
 	if present := accessConfigOf(b.Live); present != nil {
-		requests = append(requests, wiring.DeleteAccessConfig(b.Ref, "nic0", present))
+		requests = append(requests, gce.DeleteAccessConfig(b.Ref, "nic0", present))
 	}
 	if wanted != nil {
-		requests = append(requests, wiring.AddAccessConfig(b.Ref, "nic0", wanted))
+		requests = append(requests, gce.AddAccessConfig(b.Ref, "nic0", wanted))
 	}
 	return requests
 }

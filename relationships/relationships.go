@@ -4,8 +4,8 @@ package relationships
 
 import (
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
 // Effects returns every relationship's effect, for the root package to serve.
@@ -13,8 +13,8 @@ import (
 func Effects() []*lifecycle.Effect {
 	return []*lifecycle.Effect{
 		securityGroup(), externalIP(), accessRemoval(), disk(), groupMember(),
-		backend(wiring.AddBackend, "compute.backend_service.remove_backend"),
-		backend(wiring.AddRegionBackend, "compute.region_backend_service.remove_backend"),
+		backend(gce.AddBackend, "compute.backend_service.remove_backend"),
+		backend(gce.AddRegionBackend, "compute.region_backend_service.remove_backend"),
 		sshKey(), containedInCompute(), bootDisk(), instanceInNetwork(), recordInZone(),
 	}
 }
@@ -23,5 +23,5 @@ type object = lifecycle.Object
 
 // vm returns the VM that an operation's inputs name.
 func vm(s *lifecycle.Spec) gcp.Ref {
-	return s.Locate("instance_name", "instances", func() gcp.Ref { return s.Zone(s.Text("zone")) })
+	return gce.Locate(s, "instance_name", "instances", func() gcp.Ref { return gce.Zone(s, s.Text("zone")) })
 }

@@ -2,24 +2,24 @@ package relationships
 
 import (
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/wiring"
 )
 
 // sshKey lists a KeyPair's key among a VM's, for scripts to see. The VM itself
 // reads its keys from its relationships.
 func sshKey() *lifecycle.Effect {
 	return &lifecycle.Effect{
-		Establish: wiring.AddSSHKey,
+		Establish: gce.AddSSHKey,
 		Field:     "SSH key",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
-			return "", object{"line": wiring.KeyLine(s, s.Target())}
+			return "", object{"line": gce.KeyLine(s, s.Target())}
 		},
 		Attributes: func(vm lifecycle.Peer, _, entry object) object {
 			attributes := object{}
-			for _, name := range []string{wiring.SSHKeys, wiring.ManagedSSHKeys} {
-				attributes[name] = fields.FromTexts(wiring.Union(fields.Texts(vm.Value(name)), fields.String(entry, "line")))
+			for _, name := range []string{gce.SSHKeys, gce.ManagedSSHKeys} {
+				attributes[name] = fields.FromTexts(gce.Union(fields.Texts(vm.Value(name)), fields.String(entry, "line")))
 			}
 			return attributes
 		},
@@ -32,7 +32,7 @@ func containedInCompute() *lifecycle.Effect {
 		Establish: "compute.instance.contained_in",
 		Field:     "SSH keys",
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
-			return "", object{wiring.SSHKeys: fields.FromTexts(fields.Texts(s.Target().Value(wiring.SSHKeys)))}
+			return "", object{gce.SSHKeys: fields.FromTexts(fields.Texts(s.Target().Value(gce.SSHKeys)))}
 		},
 		Attributes: func(_ lifecycle.Peer, _, entry object) object { return entry },
 	}

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -14,8 +15,8 @@ func (p *Plugin) Adopt(ctx context.Context, subject *plugin.Subject, live Object
 	if err != nil {
 		return plugin.Changes{}, err
 	}
-	s.place.offline = true
-	r := &Run{Spec: s, plugin: p}
+	s.Config.offline = true
+	r := p.newRun(s, nil)
 	if subject.Link != nil {
 		r.adoptEffects()
 	} else if err := r.adoptObject(ctx, live); err != nil {
@@ -28,27 +29,28 @@ func (p *Plugin) Adopt(ctx context.Context, subject *plugin.Subject, live Object
 }
 
 func (r *Run) adoptObject(ctx context.Context, live Object) error {
-	t, operation, _ := r.plugin.maker(r.Subject)
-	r.nodeType = t
+	t, operation, _ := r.plugin.createOperation(r.Subject)
 	r.use(operation)
+	t = t.forNode(r.Spec)
+	r.nodeType = t
 	main := r.describe(t)
 	if r.External() {
-		r.keep(&record{key: mainKey, Standing: external, Ref: main.ref, Nested: t.Nested})
+		r.memo.Keep(main.record(main.ref, mutation.External))
 	} else {
 		rec := r.recordFor(main, main.ref)
-		if err := r.noteParent(ctx, rec, main.kind); err != nil {
+		if err := r.sender.NoteParent(ctx, rec); err != nil {
 			return err
 		}
-		r.own(rec, live)
+		r.memo.Own(rec, live)
 	}
 	for _, part := range r.parts {
 		rec := r.recordFor(part, part.ref)
-		found, err := r.read(ctx, rec)
+		found, err := r.sender.Read(ctx, rec)
 		if err != nil {
 			return err
 		}
 		if found != nil {
-			r.own(rec, found)
+			r.memo.Own(rec, found)
 		}
 	}
 	r.refresh(live)
@@ -61,6 +63,8 @@ func (r *Run) adoptEffects() {
 		r.use(operation)
 		holder, entry := mapped.effect.Bind(r.Spec)
 		_, held := r.end(holder)
-		r.keep(&record{key: mapped.effect.key(), Standing: established, Ref: holder, ID: held.ID, Entry: entry, Added: r.Self().record().made()})
+		rec := r.entryRecord(mapped.effect.key(), holder, entry)
+		rec.State, rec.ID, rec.Added = mutation.Established, held.ID, r.recordOf(r.Self()).Made()
+		r.memo.Keep(rec)
 	}
 }

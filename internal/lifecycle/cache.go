@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 // getsBeforeList is how many objects of a collection a plan reads one by one.
@@ -16,6 +16,7 @@ const getsBeforeList = 6
 
 // cache reads for one plan. What it returns is shared, and must not be changed.
 type cache struct {
+	catalog mutation.Catalog
 	mutex   sync.Mutex
 	gets    map[cacheKey]int
 	results map[cacheKey]func() (Object, error)
@@ -26,8 +27,8 @@ type cacheKey struct {
 	path   string
 }
 
-func newCache() *cache {
-	return &cache{gets: map[cacheKey]int{}, results: map[cacheKey]func() (Object, error){}}
+func newCache(catalog mutation.Catalog) *cache {
+	return &cache{catalog: catalog, gets: map[cacheKey]int{}, results: map[cacheKey]func() (Object, error){}}
 }
 
 // once fetches a thing for the first who asks, while the others wait.
@@ -42,7 +43,7 @@ func (c *cache) once(key cacheKey, fetch func() (Object, error)) (Object, error)
 	return result()
 }
 
-func (c *cache) getter(client *gcp.Client) getFunc {
+func (c *cache) getter(client *gcp.Client) mutation.Getter {
 	return func(ctx context.Context, ref gcp.Ref) (Object, error) {
 		return c.once(cacheKey{client, string(ref)}, func() (Object, error) { return c.fetch(ctx, client, ref) })
 	}
@@ -57,7 +58,7 @@ func (c *cache) fetch(ctx context.Context, client *gcp.Client, ref gcp.Ref) (Obj
 	if few {
 		return client.Get(ctx, ref)
 	}
-	byName, err := c.once(collection, func() (Object, error) { return listByName(ctx, client, ref) })
+	byName, err := c.once(collection, func() (Object, error) { return listByName(ctx, client, c.catalog("", ref).API, ref) })
 	if errors.Is(err, gcp.ErrForbidden) { // a role may allow get and not list
 		return client.Get(ctx, ref)
 	}
@@ -65,23 +66,19 @@ func (c *cache) fetch(ctx context.Context, client *gcp.Client, ref gcp.Ref) (Obj
 	return object, err
 }
 
-func listByName(ctx context.Context, client *gcp.Client, sibling gcp.Ref) (Object, error) {
+func listByName(ctx context.Context, client *gcp.Client, api mutation.API, sibling gcp.Ref) (Object, error) {
 	objects, err := client.List(ctx, sibling.Siblings())
-	if errors.Is(err, gcp.ErrNotFound) { // the DNS zone is yet to be made
+	if errors.Is(err, gcp.ErrNotFound) { // the parent is yet to be made
 		return nil, nil
 	}
 	byName := make(Object, len(objects))
 	for _, object := range objects {
-		name := fields.String(object, "name")
-		if sibling.Collection() == "rrsets" {
-			name += "/" + fields.String(object, "type")
-		}
-		byName[name] = object
+		byName[api.Name(object)] = object
 	}
 	return byName, err
 }
 
-// absences remembers which keyed objects a plan has just seen to be absent. An
+// absences remembers which objects with no room for a mark a plan has just seen to be absent. An
 // insert of one must know that first, and this saves it a call.
 type absences struct{ seen sync.Map }
 

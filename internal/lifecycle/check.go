@@ -8,15 +8,15 @@ import (
 // checkStatus is every type's check_status.
 func checkStatus(ctx context.Context, r *Run) error {
 	for _, rec := range r.staleParts() {
-		live, err := r.read(ctx, rec)
+		live, err := r.sender.Read(ctx, rec)
 		if err != nil {
 			return err
 		}
-		if !rec.is(live) {
+		if !rec.Is(live) {
 			return fmt.Errorf("%s no longer exists; run `provision heal` to make it again", rec.Ref)
 		}
 	}
-	if main := r.records[mainKey]; main != nil && !r.nodeType.exists(main.Ref) {
+	if main := r.memo.Main(); main != nil && !r.nodeType.exists(main.Ref) {
 		return nil
 	}
 	live, err := r.Read(ctx)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 // step is a change, and what can be done about it.
@@ -18,16 +19,16 @@ type step struct {
 }
 
 // compare finds what stands between an object of ours and its description.
-func (want *resource) compare(rec *record, live Object, ignored []string) []step {
+func (want *resource) compare(rec *mutation.Record, live Object, ignored []string) []step {
 	var steps []step
-	for _, change := range fields.Diff(want.body, rec.Applied, withoutMark(live)) {
+	for _, change := range rec.Diff(want.body, live) {
 		if fields.Under(change.Path.String(), ignored...) {
 			continue
 		}
 		next := step{Change: change}
 		if change.New == nil && change.Path[len(change.Path)-1].Entry && !change.Met {
 			next.linked = change.Path.At(want.linked)
-			next.Met = next.linked != nil && fields.Same(next.linked, change.Old)
+			next.Met = next.linked != nil && want.kind.Rules.Same(next.linked, change.Old)
 		}
 		var verdict Verdict
 		if at := slices.IndexFunc(want.kind.Updates, func(u Update) bool { return u.takes(change.Path.Pattern()) }); at >= 0 {
@@ -66,8 +67,8 @@ func changesOf(steps []step, view func(step) fields.Change) []fields.Change {
 	return changes
 }
 
-func (want *resource) mustReplace(rec *record, live Object) bool {
-	return rec.wanted() != want.ref || slices.ContainsFunc(want.compare(rec, live, nil), func(s step) bool { return s.update == nil })
+func (want *resource) mustReplace(rec *mutation.Record, live Object) bool {
+	return rec.WantedRef() != want.ref || slices.ContainsFunc(want.compare(rec, live, nil), func(s step) bool { return s.update == nil })
 }
 
 // pathOf is a change's path as a plan shows it.
@@ -75,6 +76,22 @@ func (want *resource) pathOf(change fields.Change) string {
 	return strings.TrimPrefix(label(want.key)+"."+change.Path.String(), ".")
 }
 
-func stopsMachine(steps []step, live Object) bool {
-	return live["status"] != "TERMINATED" && slices.ContainsFunc(steps, func(s step) bool { return s.update != nil && s.update.Stops && !s.Met })
+// pauseFor returns how a running object must be stopped for some steps, or nil.
+func pauseFor(steps []step, live Object) *Pause {
+	for _, s := range steps {
+		if s.update != nil && s.update.Pause != nil && !s.Met && !s.update.Pause.IsPaused(live) {
+			return s.update.Pause
+		}
+	}
+	return nil
+}
+
+// pausedBy returns the pause that an object is in, or nil.
+func (k *Kind) pausedBy(live Object) *Pause {
+	for _, update := range k.Updates {
+		if update.Pause != nil && update.Pause.IsPaused(live) {
+			return update.Pause
+		}
+	}
+	return nil
 }

@@ -6,13 +6,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// makeSo is every type's create: it brings the node's objects in line with the
+// createOrUpdate is every type's create: it brings the node's objects in line with the
 // blueprint, from wherever an earlier run left them.
-func makeSo(ctx context.Context, r *Run) error {
-	if _, first, found := r.plugin.maker(r.Subject); found && r.Planned() != nil && first.Name != r.call.Operation.Name {
+func createOrUpdate(ctx context.Context, r *Run) error {
+	if _, first, found := r.plugin.createOperation(r.Subject); found && r.Planned() != nil && first.Name != r.call.Operation.Name {
 		return nil
 	}
 	main := r.describe(r.nodeType)
@@ -22,18 +23,18 @@ func makeSo(ctx context.Context, r *Run) error {
 	if r.External() {
 		return r.useExternal(ctx, main)
 	}
-	if rec := r.records[mainKey]; rec != nil && rec.Standing != "" && (rec.Standing == external || rec.wanted() != main.ref) {
+	if rec := r.memo.Main(); rec != nil && rec.State != "" && (rec.State == mutation.External || rec.WantedRef() != main.ref) {
 		return fmt.Errorf("it is recorded as %s, and cannot become %s in place; run `provision install` to replace it", rec.Ref, main.ref)
 	}
 	// An autoscaler that is no longer wanted would refuse its group's update.
-	stale := slices.DeleteFunc(r.staleParts(), func(rec *record) bool { return !r.allows(label(rec.key)) })
+	stale := slices.DeleteFunc(r.staleParts(), func(rec *mutation.Record) bool { return !r.allows(label(rec.Key)) })
 	if err := r.deleteParts(ctx, stale); err != nil {
 		return err
 	}
 	var live Object
 	if main.body == nil {
-		r.claim(main.ref)
-		if err := r.keepWhole(ctx, &record{key: mainKey, Standing: virtual, Ref: main.ref}, len(r.parts) > 0); err != nil {
+		r.memo.Claim(main.ref)
+		if err := r.keepWhole(ctx, main.record(main.ref, mutation.Virtual), len(r.parts) > 0); err != nil {
 			return err
 		}
 	} else {
@@ -47,9 +48,19 @@ func makeSo(ctx context.Context, r *Run) error {
 	return r.convergeParts(ctx)
 }
 
+// keepWhole keeps the record of a node that inserts nothing itself. It must be
+// durable before those of its parts.
+func (r *Run) keepWhole(ctx context.Context, rec *mutation.Record, hasParts bool) error {
+	if hasParts && r.memo.Main() == nil {
+		return r.sender.Checkpoint(ctx, rec)
+	}
+	r.memo.Keep(rec)
+	return nil
+}
+
 // cleanUp undoes the preparation for an insert, unless that may still need it.
 func (r *Run) cleanUp(ctx context.Context) error {
-	if rec := r.records[mainKey]; r.nodeType.CleanUp == nil || rec != nil && rec.Intent != nil {
+	if rec := r.memo.Main(); r.nodeType.CleanUp == nil || rec != nil && rec.Intent != nil {
 		return nil
 	}
 	return r.nodeType.CleanUp(ctx, r)
@@ -57,17 +68,17 @@ func (r *Run) cleanUp(ctx context.Context) error {
 
 // validateNode is every type's creation_validation. A plan has done its work already.
 func validateNode(_ context.Context, r *Run) error {
-	if t, operation, found := r.plugin.maker(r.Subject); found && r.Planned() == nil {
+	if t, operation, found := r.plugin.createOperation(r.Subject); found && r.Planned() == nil {
 		r.use(operation)
-		r.describe(t)
+		r.describe(t.forNode(r.Spec))
 	}
 	return r.Err()
 }
 
 // converge makes or updates one object of ours, and returns it.
 func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
-	rec := r.record(want.key)
-	if !rec.made() {
+	rec := r.memo.Get(want.key)
+	if !rec.Made() {
 		return r.insert(ctx, want)
 	}
 	release, err := r.plugin.locks.hold(ctx, string(rec.Ref))
@@ -75,15 +86,15 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		return nil, err
 	}
 	defer release()
-	live, err := r.read(ctx, rec)
+	live, err := r.sender.Read(ctx, rec)
 	if err != nil {
 		return nil, err
 	}
 	name := label(want.key)
 	switch {
-	case !rec.is(live) && name == "" && r.Planned() != nil && r.Planned().Action == plugin.ActionUpdate:
+	case !rec.Is(live) && name == "" && r.Planned() != nil && r.Planned().Action == plugin.ActionUpdate:
 		return nil, fmt.Errorf("%s was deleted after the plan was made; run again", rec.Ref)
-	case !rec.is(live):
+	case !rec.Is(live):
 		return r.insert(ctx, want)
 	case name != "" && want.mustReplace(rec, live) && r.allows(name):
 		if err := r.delete(ctx, rec, want.kind); err != nil {
@@ -91,9 +102,9 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		}
 		return r.insert(ctx, want)
 	}
-	if rec.Unanswered != nil && rec.Unanswered.Purpose == deleting { // it is wanted after all
+	if rec.Unanswered != nil && rec.Unanswered.Purpose == mutation.Deleting { // it is wanted after all
 		rec.Unanswered, rec.BeforeDelete = nil, nil
-		r.keep(rec)
+		r.memo.Keep(rec)
 	}
 	return r.update(ctx, want, rec, live)
 }

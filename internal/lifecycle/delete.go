@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/pause"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -18,22 +16,22 @@ const protected = "its deletion_policy is protect; set that to delete or keep, a
 // remove is every type's delete. It goes by the memo alone, since the blueprint
 // may have changed or gone.
 func remove(ctx context.Context, r *Run) error {
-	main := r.records[mainKey]
+	main := r.memo.Main()
 	if main == nil && len(r.staleParts()) > 0 { // the first release recorded a virtual whole only at the end
-		main = &record{key: mainKey, Standing: virtual}
+		main = &mutation.Record{Key: mutation.MainKey, State: mutation.Virtual}
 	}
 	if err := r.cleanUp(ctx); err != nil || main == nil {
 		return err
 	}
 	switch {
-	case main.Standing == external:
+	case main.State == mutation.External:
 		if err := r.checkExternal(ctx, main); err != nil {
 			return err
 		}
 		if err := r.convergeEntries(ctx, main); err != nil {
 			return err
 		}
-	case main.inDoubt(): // it holds nothing to keep or protect
+	case main.InDoubt(): // it holds nothing to keep or protect
 		if err := r.delete(ctx, main, &r.nodeType.Kind); err != nil {
 			return err
 		}
@@ -53,7 +51,7 @@ func remove(ctx context.Context, r *Run) error {
 		}
 	}
 	for _, rec := range append(r.staleParts(), main) {
-		r.forget(rec)
+		r.memo.Forget(rec)
 	}
 	r.ClearAttributes()
 	return nil
@@ -67,52 +65,25 @@ func (r *Run) ClearAttributes() {
 	}
 }
 
-// delete removes an object if it is still the one that we made.
-func (r *Run) delete(ctx context.Context, rec *record, kind *Kind) error {
+// delete removes an object if it is still the one that we made. kind is nil for a
+// part or a detached object, of which only the record is at hand.
+func (r *Run) delete(ctx context.Context, rec *mutation.Record, kind *Kind) error {
 	release, err := r.plugin.locks.hold(ctx, rec.Locks...)
 	if err != nil {
 		return err
 	}
 	defer release()
-	if err := r.finishInsert(ctx, rec); err != nil {
-		return err
-	}
-	for pauses := new(pause.Backoff); rec.Standing == owned; {
-		live, err := r.read(ctx, rec)
-		if err != nil {
-			return err
+	return r.sender.Delete(ctx, rec, func(live Object) []gcp.Request {
+		switch {
+		case kind == nil:
+			return []gcp.Request{rec.Of.API.Delete(rec.Ref, live)}
+		case rec.Displaced != nil:
+			return []gcp.Request{kind.Swap(rec.Ref, live, rec.Displaced)}
+		case kind.Spare != nil:
+			return append(kind.Spare(r.Spec, rec.Ref, rec.Applied.Body, live), kind.API.Delete(rec.Ref, live))
 		}
-		if !rec.is(live) {
-			break
-		}
-		r.Host.Progress("deleting " + rec.Ref.Name())
-		if err = r.sendDelete(ctx, rec, kind, live); err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
-			return err
-		}
-	}
-	r.forget(rec)
-	return nil
-}
-
-func (r *Run) sendDelete(ctx context.Context, rec *record, kind *Kind, live Object) error {
-	if kind.Spare != nil {
-		for _, request := range kind.Spare(r.Spec, rec.Ref, rec.Applied.Body, live) {
-			if _, err := r.send(ctx, rec, intent{Request: request}); err != nil {
-				return err
-			}
-		}
-	}
-	request := gcp.Request{Method: http.MethodDelete, Path: string(rec.Ref)}
-	if rec.Displaced != nil {
-		request = kind.Swap(rec.Ref, live, rec.Displaced)
-	} else if kind.Delete != nil {
-		request = kind.Delete(rec.Ref, live)
-	}
-	if rec.ID == "" {
-		rec.BeforeDelete = fields.Pick(live, fields.Keys(rec.Applied.Body)...)
-	}
-	_, err := r.send(ctx, rec, intent{Purpose: deleting, Request: request})
-	return err
+		return []gcp.Request{kind.API.Delete(rec.Ref, live)}
+	})
 }
 
 // The deletion policies.

@@ -5,6 +5,7 @@ import (
 	"maps"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -36,8 +37,8 @@ type Effect struct {
 	// Attributes returns runtime properties for the end whose object is the
 	// holder, beside its snapshot; without a holder, for the source.
 	Attributes func(end Peer, holder, entry Object) Object
-	// Foresee turns a copy of the holder into what Add will leave.
-	Foresee func(holder, entry Object)
+	// Predict turns a copy of the holder into what Add will leave.
+	Predict func(holder, entry Object)
 }
 
 // Binding is what an effect's requests are made from.
@@ -51,11 +52,26 @@ type Binding struct {
 	Wanted Object
 }
 
-func (e *Effect) key() string { return "effect:" + e.Establish }
+func (e *Effect) key() string { return mutation.EffectPrefix + e.Establish }
+
+// entryRecord starts the record of an entry in a holder.
+func (s *Spec) entryRecord(key string, holder gcp.Ref, entry Object) *mutation.Record {
+	rec := mutation.NewRecord(key, s.catalog("", holder), holder)
+	rec.Entry = entry
+	return rec
+}
+
+// idOf returns the id that an end has for the holder of an entry, or "".
+func idOf(end Peer, rec *mutation.Record) string {
+	if end.Node == nil {
+		return ""
+	}
+	return rec.Of.Ownership.ID(end.Attributes)
+}
 
 // publish refreshes the snapshot of the end that is the holder. live is nil if
 // that snapshot is already fresh.
-func (e *Effect) publish(r *Run, rec *record, live, entry Object) {
+func (e *Effect) publish(r *Run, rec *mutation.Record, live, entry Object) {
 	source, target := e.attributes(r.Spec, rec.Ref, live, entry)
 	r.changes.Attributes, r.changes.TargetAttributes = source, target
 }
@@ -72,8 +88,9 @@ func (e *Effect) attributes(s *Spec, holder gcp.Ref, live, entry Object) (source
 	if e.Attributes != nil {
 		maps.Copy(wanted, e.Attributes(end, live, entry))
 	}
+	edits := changedAttributes(end.Node, wanted, s.catalog("", holder))
 	if end.Node == &s.Node {
-		return news(end.Node, wanted), nil
+		return edits, nil
 	}
-	return nil, news(end.Node, wanted)
+	return nil, edits
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 func (e *Effect) establish(ctx context.Context, r *Run) error {
@@ -13,23 +13,23 @@ func (e *Effect) establish(ctx context.Context, r *Run) error {
 	if err := r.Err(); err != nil || entry == nil {
 		return err
 	}
-	rec := r.records[e.key()]
+	rec := r.memo.Get(e.key())
 	fresh := rec == nil
-	if fresh || rec.Ref != holder || !fields.Same(rec.Entry, entry) {
-		rec = &record{key: e.key(), Ref: holder, Entry: entry}
+	if fresh || rec.Ref != holder || !rec.Of.Rules.Same(rec.Entry, entry) {
+		rec = r.entryRecord(e.key(), holder, entry)
 	}
 	if holder == "" {
 		r.SetAttributes(e.Attributes(r.Self(), nil, entry))
-		rec.Standing = established
-		r.keep(rec)
+		rec.State = mutation.Established
+		r.memo.Keep(rec)
 		return nil
 	}
 	// On an object of ours, an entry that its own body does not ask for is the
 	// relationship's, even if it came with the insert.
 	end, held := r.end(holder)
-	source := r.Self().record()
-	ours := source.made() && !e.Holds(held.Applied.Body, entry)
-	justMade := fresh && source.made() && r.Self().IsNew()
+	source := r.recordOf(r.Self())
+	ours := source.Made() && !e.Holds(held.Applied.Body, entry)
+	justMade := fresh && source.Made() && r.Self().IsNew()
 	var err error
 	switch {
 	case e.Members != nil:
@@ -41,42 +41,42 @@ func (e *Effect) establish(ctx context.Context, r *Run) error {
 		err = e.add(ctx, r, rec, ours)
 	}
 	if err == nil {
-		rec.Standing = established
-		r.keep(rec)
+		rec.State = mutation.Established
+		r.memo.Keep(rec)
 	}
 	return err
 }
 
-func (e *Effect) add(ctx context.Context, r *Run, rec *record, ours bool) error {
+func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours bool) error {
 	release, err := r.plugin.locks.hold(ctx, string(rec.Ref))
 	if err != nil {
 		return err
 	}
 	defer release()
-	live, err := r.read(ctx, rec)
+	live, err := r.sender.Read(ctx, rec)
 	if err != nil {
 		return err
 	}
 	if live == nil {
 		return fmt.Errorf("%s does not exist; run `provision install` to make it again", rec.Ref)
 	}
-	id := fields.String(live, "id")
-	if _, held := r.end(rec.Ref); held.made() && !held.is(live) {
+	id := rec.Of.Ownership.ID(live)
+	if _, held := r.end(rec.Ref); held.Made() && !held.Is(live) {
 		return fmt.Errorf("%s is no longer the one that this deployment made; run `provision plan`", rec.Ref)
 	}
 	if rec.ID != "" && rec.ID != id { // what we added went with the former holder
 		rec.Added, rec.Displaced = false, nil
 	}
 	rec.ID, rec.Added = id, rec.Added || ours
-	live, err = r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
+	live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
 		if e.Holds(live, rec.Entry) {
-			return nil, intent{}
+			return nil, mutation.Intent{}
 		}
 		if e.Displaces != nil && !rec.Added {
 			rec.Displaced = e.Displaces(live)
 		}
 		rec.Added = true
-		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}), intent{}
+		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}), mutation.Intent{}
 	})
 	if err == nil {
 		e.publish(r, rec, live, rec.Entry)
@@ -84,9 +84,9 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *record, ours bool) error 
 	return err
 }
 
-func (e *Effect) addMember(ctx context.Context, r *Run, rec *record, justMade, ours bool) error {
+func (e *Effect) addMember(ctx context.Context, r *Run, rec *mutation.Record, justMade, ours bool) error {
 	end, _ := r.end(rec.Ref)
-	if id := end.id(); id != rec.ID {
+	if id := idOf(end, rec); id != rec.ID {
 		rec.ID, rec.Added = id, rec.Added && rec.ID == ""
 	}
 	rec.Added = rec.Added || ours
@@ -99,7 +99,7 @@ func (e *Effect) addMember(ctx context.Context, r *Run, rec *record, justMade, o
 	return e.sendMember(ctx, r, rec, e.Add, true)
 }
 
-func (e *Effect) isMember(ctx context.Context, r *Run, rec *record) (bool, error) {
+func (e *Effect) isMember(ctx context.Context, r *Run, rec *mutation.Record) (bool, error) {
 	client, err := r.Client()
 	if err != nil {
 		return false, err
@@ -109,9 +109,9 @@ func (e *Effect) isMember(ctx context.Context, r *Run, rec *record) (bool, error
 }
 
 // sendMember adds or removes a member. A refusal is no error if the list is as wanted.
-func (e *Effect) sendMember(ctx context.Context, r *Run, rec *record, requests func(Binding) []gcp.Request, wanted bool) error {
+func (e *Effect) sendMember(ctx context.Context, r *Run, rec *mutation.Record, requests func(Binding) []gcp.Request, wanted bool) error {
 	for _, request := range requests(Binding{Ref: rec.Ref, Entry: rec.Entry}) {
-		_, err := r.send(ctx, rec, intent{Request: request})
+		_, err := r.sender.Send(ctx, rec, mutation.Intent{Request: request})
 		if gcp.Answered(err) != nil {
 			if present, listErr := e.isMember(ctx, r, rec); listErr == nil && present == wanted {
 				continue

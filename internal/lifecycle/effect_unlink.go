@@ -8,13 +8,14 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	going := r.Node.Action == plugin.ActionDelete || r.Node.Action == plugin.ActionReplace
-	rec := r.records[e.key()]
+	rec := r.memo.Get(e.key())
 	if rec == nil && (!going || r.Keeps()) {
 		rec = e.cameWithInsert(r)
 	}
@@ -24,14 +25,14 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	}
 	// On an object of ours it may have been a setting's, which has since gone.
 	end, held := r.end(rec.Ref)
-	onSource := end.Node == &r.Node && held.made()
+	onSource := end.Node == &r.Node && held.Made()
 	var err error
 	switch {
-	case r.releasesBothEnds(), e.EndsWithSource && going && r.Self().record().made() && !r.Keeps():
+	case r.releasesBothEnds(), e.EndsWithSource && going && r.recordOf(r.Self()).Made() && !r.Keeps():
 		r.deferred = true
 	case !rec.Added && !onSource:
 	case e.Members != nil:
-		err = e.removeMember(ctx, r, rec, cmp.Or(rec.ID, end.id()))
+		err = e.removeMember(ctx, r, rec, cmp.Or(rec.ID, idOf(end, rec)))
 	case onSource && e.Holds(r.shared(), rec.Entry) && !e.Holds(held.Applied.Body, rec.Entry):
 		// It passes to a setting or another relationship, and is this one's until then.
 		r.deferred = true
@@ -40,7 +41,7 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 		err = e.remove(ctx, r, rec)
 	}
 	if err == nil && !r.deferred {
-		r.forget(rec)
+		r.memo.Forget(rec)
 	}
 	return err
 }
@@ -53,8 +54,8 @@ func (r *Run) shared() Object {
 	return fields.FromContract(r.Planned().Shared).(Object)
 }
 
-func (e *Effect) removeMember(ctx context.Context, r *Run, rec *record, holderID string) error {
-	if id, err := r.parentID(ctx, rec.Ref); err != nil || holderID != "" && !secret.Fits(holderID, id) {
+func (e *Effect) removeMember(ctx context.Context, r *Run, rec *mutation.Record, holderID string) error {
+	if id, err := r.sender.ID(ctx, rec.Ref); err != nil || holderID != "" && !secret.Fits(holderID, id) {
 		return err
 	}
 	if err := e.checkEntry(nil, rec.Entry); err != nil {
@@ -65,13 +66,15 @@ func (e *Effect) removeMember(ctx context.Context, r *Run, rec *record, holderID
 
 // cameWithInsert returns the record of an entry that the source's insert may
 // have brought, in a run that ended before the relationship was established.
-func (e *Effect) cameWithInsert(r *Run) *record {
-	source := r.Self().record()
+func (e *Effect) cameWithInsert(r *Run) *mutation.Record {
+	source := r.recordOf(r.Self())
 	holder, entry := e.Bind(r.Spec)
-	if r.Err() != nil || entry == nil || !source.made() || holder != source.Ref {
+	if r.Err() != nil || entry == nil || !source.Made() || holder != source.Ref {
 		return nil
 	}
-	return &record{key: e.key(), Ref: holder, ID: source.ID, Entry: entry, Added: true}
+	rec := r.entryRecord(e.key(), holder, entry)
+	rec.ID, rec.Added = source.ID, true
+	return rec
 }
 
 // releasesBothEnds reports whether a kept object is let go of together with the
@@ -80,19 +83,19 @@ func (s *Spec) releasesBothEnds() bool {
 	released := func(end Peer) bool {
 		return end.Action == plugin.ActionDelete && strings.EqualFold(end.Property("deletion_policy"), policyKeep)
 	}
-	notOurs := func(end Peer) bool { return end.Is("ExternalIP") || end.record().Standing == external }
+	notOurs := func(end Peer) bool { return end.Is("ExternalIP") || s.recordOf(end).State == mutation.External }
 	source, target := s.Self(), s.Target()
 	return released(source) && (released(target) || notOurs(target)) || released(target) && notOurs(source) && source.Action == plugin.ActionDelete
 }
 
-func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
+func (e *Effect) remove(ctx context.Context, r *Run, rec *mutation.Record) error {
 	release, err := r.plugin.locks.hold(ctx, string(rec.Ref))
 	if err != nil {
 		return err
 	}
 	defer release()
-	live, err := r.read(ctx, rec)
-	if err != nil || !rec.is(live) {
+	live, err := r.sender.Read(ctx, rec)
+	if err != nil || !rec.Is(live) {
 		return err
 	}
 	if err := e.checkEntry(live, rec.Entry); err != nil {
@@ -101,27 +104,27 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *record) error {
 	end, held := r.end(rec.Ref)
 	wanted := held.Applied.Body
 	if end.Node == &r.Node {
-		wanted = fields.Merge(wanted, r.shared())
+		wanted = rec.Of.Rules.Merge(wanted, r.shared())
 	}
 	restore := rec.Displaced
-	if held.made() && e.Displaces != nil {
+	if held.Made() && e.Displaces != nil {
 		restore = e.Displaces(held.Applied.Body)
 	}
 	// An interrupted unlink may have taken the entry out and put nothing back.
-	undo := func(live Object) ([]gcp.Request, intent) {
+	undo := func(live Object) ([]gcp.Request, mutation.Intent) {
 		unfinished := restore != nil && e.Displaces(live) == nil
 		if !e.Holds(live, rec.Entry) && !unfinished || e.Holds(held.Applied.Body, rec.Entry) {
-			return nil, intent{}
+			return nil, mutation.Intent{}
 		}
-		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore, Wanted: wanted}), intent{}
+		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore, Wanted: wanted}), mutation.Intent{}
 	}
-	live, err = r.edit(ctx, rec, live, undo)
+	live, err = r.sender.Edit(ctx, rec, live, undo)
 	if errors.Is(err, gcp.ErrRejected) && restore != nil && e.Substitute != nil {
 		restore = e.Substitute(restore)
-		if live, err = r.read(ctx, rec); err != nil || !rec.is(live) {
+		if live, err = r.sender.Read(ctx, rec); err != nil || !rec.Is(live) {
 			return err
 		}
-		live, err = r.edit(ctx, rec, live, undo)
+		live, err = r.sender.Edit(ctx, rec, live, undo)
 	}
 	if errors.Is(err, gcp.ErrNotFound) && rec.Intent == nil { // the holder went meanwhile
 		return nil

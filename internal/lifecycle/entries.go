@@ -6,10 +6,9 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
-
-const entryPrefix = "entry:"
 
 // ownEntry is an effect that an external node has on its own object.
 type ownEntry struct {
@@ -20,23 +19,23 @@ type ownEntry struct {
 // AddEntry puts an entry into the node's external object, by [Type.Entry], for as
 // long as the node asks for it under that name.
 func (s *Spec) AddEntry(name string, entry Object) {
-	s.entries = append(s.entries, ownEntry{entryPrefix + name, entry})
+	s.entries = append(s.entries, ownEntry{mutation.EntryPrefix + name, entry})
 }
 
 // staleEntries returns the recorded entries that the spec does not list, which is
 // all of them in a task that has not described the node.
-func (s *Spec) staleEntries() (stale []*record) {
-	for _, key := range fields.Keys(s.OwnMemo()) {
-		rec := s.records[key]
+func (s *Spec) staleEntries() (stale []*mutation.Record) {
+	for _, key := range s.memo.Stored {
+		rec := s.memo.Get(key)
 		wanted := func(e ownEntry) bool { return e.key == key && fields.Same(e.entry, rec.Entry) }
-		if strings.HasPrefix(key, entryPrefix) && rec != nil && !slices.ContainsFunc(s.entries, wanted) {
+		if strings.HasPrefix(key, mutation.EntryPrefix) && rec != nil && !slices.ContainsFunc(s.entries, wanted) {
 			stale = append(stale, rec)
 		}
 	}
 	return stale
 }
 
-func (r *Run) convergeEntries(ctx context.Context, holder *record) error {
+func (r *Run) convergeEntries(ctx context.Context, holder *mutation.Record) error {
 	effect := r.nodeType.Entry
 	for _, rec := range r.staleEntries() {
 		if rec.Added {
@@ -44,31 +43,31 @@ func (r *Run) convergeEntries(ctx context.Context, holder *record) error {
 				return err
 			}
 		}
-		r.forget(rec)
+		r.memo.Forget(rec)
 	}
 	for _, wanted := range r.entries {
-		rec := r.records[wanted.key]
+		rec := r.memo.Get(wanted.key)
 		if rec == nil || rec.Ref == "" {
-			rec = &record{key: wanted.key, Ref: holder.Ref, Entry: wanted.entry}
+			rec = r.entryRecord(wanted.key, holder.Ref, wanted.entry)
 		}
 		if err := effect.add(ctx, r, rec, false); err != nil {
 			return err
 		}
-		rec.Standing = established
-		r.keep(rec)
+		rec.State = mutation.Established
+		r.memo.Keep(rec)
 	}
 	return nil
 }
 
 // planEntries lists the entries that an external object will lose and gain.
-func (d *draft) planEntries(t *Type, live Object) {
+func (d *planBuilder) planEntries(t *Type, live Object) {
 	stale := d.staleEntries()
 	for _, rec := range stale {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: t.Entry.Field, Old: shown(rec.Entry)})
 	}
 	for _, wanted := range d.entries {
-		rec := d.records[wanted.key]
-		recorded := rec != nil && rec.Standing == established && !slices.Contains(stale, rec)
+		rec := d.memo.Get(wanted.key)
+		recorded := rec != nil && rec.State == mutation.Established && !slices.Contains(stale, rec)
 		if !recorded || !t.Entry.Holds(live, wanted.entry) {
 			d.Fields = append(d.Fields, plugin.FieldChange{Path: t.Entry.Field, New: fields.ToContract(shown(wanted.entry)), Drift: recorded})
 		}

@@ -7,12 +7,12 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 func (r *Run) useExternal(ctx context.Context, main *resource) error {
-	rec := &record{key: mainKey, Standing: external, Ref: main.ref, Nested: main.kind.Nested}
+	rec := main.record(main.ref, mutation.External)
 	var live Object
 	if r.nodeType.exists(main.ref) {
 		client, err := r.Client()
@@ -26,16 +26,16 @@ func (r *Run) useExternal(ctx context.Context, main *resource) error {
 			return errors.New(notThere(main.ref))
 		}
 	}
-	for key, part := range r.records { // what was ours is released with the object
-		if strings.HasPrefix(key, partPrefix) {
-			r.forget(part)
+	for _, key := range r.memo.Stored { // what was ours is released with the object
+		if strings.HasPrefix(key, mutation.PartPrefix) {
+			r.memo.Forget(r.memo.Get(key))
 		}
 	}
-	r.claim("")
+	r.memo.Claim("")
 	err := r.keepWhole(ctx, rec, len(r.entries) > 0)
 	if err == nil && len(r.entries)+len(r.staleEntries()) > 0 {
 		if err = r.convergeEntries(ctx, rec); err == nil {
-			live, err = r.read(ctx, rec)
+			live, err = r.sender.Read(ctx, rec)
 		}
 	}
 	if err == nil {
@@ -49,19 +49,19 @@ func (t *Type) exists(ref gcp.Ref) bool { return ref != "" && !t.Virtual }
 
 // findExternal reads the object at rec.Ref, and points rec at what it found.
 // What an indirect ref once led to stays the answer, whatever has appeared since.
-func (s *Spec) findExternal(ctx context.Context, t *Type, get getFunc, rec *record) (live Object, err error) {
+func (s *Spec) findExternal(ctx context.Context, t *Type, get mutation.Getter, rec *mutation.Record) (live Object, err error) {
 	asked := rec.Ref
 	if !t.Indirect {
-		return read(ctx, get, asked, t.Nested)
+		return t.Read(ctx, get, asked)
 	}
-	client, err := s.place.client() // no list has such a ref, so the cache is of no use
-	if known := s.records[mainKey]; err == nil && known != nil && known.Wanted == asked {
+	client, err := s.Config.client() // no list has such a ref, so the cache is of no use
+	if known := s.memo.Main(); err == nil && known != nil && known.Wanted == asked {
 		live, err = client.Get(ctx, known.Ref)
 	}
 	if live == nil && err == nil {
 		live, err = client.Get(ctx, asked)
 	}
-	if found := gcp.ParseRef(fields.String(live, "selfLink")); found != "" && found != asked {
+	if found := t.API.Ref(live); found != "" && found != asked {
 		rec.Ref, rec.Wanted = found, asked
 	}
 	return live, err
@@ -73,11 +73,11 @@ func notThere(ref gcp.Ref) string {
 
 // checkExternal fails if an external object has gone, unless the node is only
 // moving on to another.
-func (r *Run) checkExternal(ctx context.Context, rec *record) error {
+func (r *Run) checkExternal(ctx context.Context, rec *mutation.Record) error {
 	if !r.nodeType.exists(rec.Ref) || r.Planned() != nil && r.Planned().Action == plugin.ActionReplace {
 		return nil
 	}
-	live, err := r.read(ctx, rec)
+	live, err := r.sender.Read(ctx, rec)
 	if err == nil && live == nil {
 		return fmt.Errorf("the external resource %s no longer exists; run `provision forget %s`, or uninstall with --ignore-failure", rec.Ref, r.Node.Name)
 	}

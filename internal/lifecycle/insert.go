@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
@@ -19,12 +19,11 @@ func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
 	if err != nil {
 		return live, err
 	}
-	rec := r.record(want.key)
-	if live["labels"] == nil && !fields.IsZero(first.body["labels"]) {
-		// Addresses and forwarding rules accept labels in an insert, and drop them.
-		live, err = r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
-			labels := Object{"labels": first.body["labels"], "labelFingerprint": live["labelFingerprint"]}
-			return []gcp.Request{Post(rec.Ref, "setLabels", labels)}, intent{Body: first.body, Paths: []string{"labels"}}
+	rec := r.memo.Get(want.key)
+	if dropped, _ := want.kind.API.Complete(rec.Ref, first.body, live); len(dropped) > 0 {
+		live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
+			_, requests := want.kind.API.Complete(rec.Ref, first.body, live)
+			return requests, mutation.Intent{Body: first.body, Paths: dropped}
 		})
 	}
 	if err != nil || len(first.body) == len(want.body) {
@@ -44,51 +43,57 @@ func (want *resource) insertable() *resource {
 }
 
 // insertRequest makes the object of a record, with what relationships add to it.
-func (want *resource) insertRequest(rec *record, nonce string) gcp.Request {
-	body := fields.Merge(want.body, want.linked)
-	if !want.kind.Keyed {
-		body["name"], body["description"] = rec.Ref.Name(), marked(fields.String(body, "description"), nonce)
-	}
-	switch {
-	case rec.Displaced != nil:
+func (want *resource) insertRequest(rec *mutation.Record, nonce string) gcp.Request {
+	body := want.kind.Rules.Merge(want.body, want.linked)
+	if want.kind.Ownership.Mark(body, nonce); rec.Displaced != nil {
 		return want.kind.Swap(rec.Ref, rec.Displaced, body)
-	case want.kind.Insert != nil:
-		return want.kind.Insert(rec.Ref, body)
 	}
-	return gcp.Request{Method: http.MethodPost, Path: rec.Ref.Siblings(), Body: body}
+	return want.kind.API.Insert(rec.Ref, body)
+}
+
+// recordFor starts the record of an object that is about to be ours.
+func (r *Run) recordFor(want *resource, ref gcp.Ref) *mutation.Record {
+	rec := want.record(ref, "")
+	if rec.Applied.Body = want.body; ref != want.ref {
+		rec.Wanted = want.ref
+	}
+	if want.key == mutation.MainKey {
+		rec.Locks, rec.Presets = r.locks, r.presets
+	}
+	return rec
 }
 
 // resumes reports whether an insert in doubt makes the very object that is wanted.
-func (want *resource) resumes(rec *record) bool {
+func (want *resource) resumes(rec *mutation.Record) bool {
 	first := want.insertable()
-	return rec.wanted() == want.ref && sameJSON(rec.Applied.Body, first.body) &&
-		sameRequest(rec.Intent.Request, first.insertRequest(rec, rec.Intent.Nonce))
+	return rec.WantedRef() == want.ref && jsontree.Equal(rec.Applied.Body, first.body) &&
+		mutation.SameRequest(rec.Intent.Request, first.insertRequest(rec, rec.Intent.Nonce))
 }
 
 func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
-	rec := r.record(want.key)
-	if rec.inDoubt() && !want.resumes(rec) {
-		if want.key == mainKey && r.Planned() != nil {
+	rec := r.memo.Get(want.key)
+	if rec.InDoubt() && !want.resumes(rec) {
+		if want.key == mutation.MainKey && r.Planned() != nil {
 			return nil, fmt.Errorf("an interrupted request would make %s otherwise than was planned; run again", rec.Ref)
 		}
 		if err := r.delete(ctx, rec, want.kind); err != nil {
 			return nil, err
 		}
 	}
-	if !rec.inDoubt() {
-		rec = r.recordFor(want, unusedRef(want.ref, r.Generation, r.Retired))
+	if !rec.InDoubt() {
+		rec = r.recordFor(want, want.unusedRef(r.Generation, r.Retired))
 	}
 	release, err := r.plugin.locks.hold(ctx, rec.Locks...)
 	if err != nil {
 		return nil, err
 	}
 	defer release()
-	if rec.inDoubt() {
+	if rec.InDoubt() {
 		r.Host.Progress("creating " + rec.Ref.Name())
-		return r.pursue(ctx, rec, true)
+		return r.sender.Resend(ctx, rec)
 	}
-	next := intent{Purpose: inserting}
-	if !want.kind.Keyed {
+	next := mutation.Intent{Purpose: mutation.Inserting}
+	if want.kind.Ownership.Marks() {
 		next.Nonce = strings.ToLower(rand.Text()[:16])
 	} else if err := r.checkAbsent(ctx, want, rec); err != nil {
 		return nil, err
@@ -99,30 +104,23 @@ func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
 			return nil, err
 		}
 	}
-	if want.key == mainKey {
-		r.claim(rec.Ref)
+	if want.key == mutation.MainKey {
+		r.memo.Claim(rec.Ref)
 	}
 	r.Host.Progress("creating " + rec.Ref.Name())
-	return r.send(ctx, rec, next)
+	return r.sender.Send(ctx, rec, next)
 }
 
 // checkAbsent comes before the insert of an object with no room for a nonce,
 // which only having been absent makes ours.
-func (r *Run) checkAbsent(ctx context.Context, want *resource, rec *record) error {
-	if err := r.noteParent(ctx, rec, want.kind); err != nil || !want.displaces && r.plugin.absences.take(rec.Ref) {
+func (r *Run) checkAbsent(ctx context.Context, want *resource, rec *mutation.Record) error {
+	if err := r.sender.NoteParent(ctx, rec); err != nil || !want.displaces && r.plugin.absences.take(rec.Ref) {
 		return err
 	}
-	live, err := r.read(ctx, rec)
+	live, err := r.sender.Read(ctx, rec)
 	if live != nil && !want.displaces {
-		return errors.New(clash(rec.Ref, live, want.body))
+		return errors.New(want.kind.Clash(rec.Ref, live, want.body))
 	}
 	rec.Displaced = live
-	return err
-}
-
-func (r *Run) noteParent(ctx context.Context, rec *record, kind *Kind) (err error) {
-	if parent, _, _ := rec.Ref.Split(); kind.Keyed {
-		rec.ParentID, err = r.parentID(ctx, parent)
-	}
 	return err
 }

@@ -3,8 +3,6 @@ package lifecycle
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -16,8 +14,8 @@ func (s *Spec) External() bool {
 	return external != nil && *external
 }
 
-// externalRef returns the URL by which an external node names its object, if it does.
-func (s *Spec) externalRef() gcp.Ref {
+// ExternalRef returns the URL by which an external node names its object, if it does.
+func (s *Spec) ExternalRef() gcp.Ref {
 	if !s.External() || s.Link != nil {
 		return ""
 	}
@@ -26,7 +24,7 @@ func (s *Spec) externalRef() gcp.Ref {
 
 // locate returns the node's object. A URL never leads to another object than the one that it names.
 func (s *Spec) locate(t *Type) gcp.Ref {
-	given := s.externalRef()
+	given := s.ExternalRef()
 	if given != "" && slices.Contains(t.Varieties, given.Collection()) {
 		s.GivenName("name")
 		for _, place := range []string{given.Project(), given.Zone(), given.Region()} {
@@ -35,7 +33,7 @@ func (s *Spec) locate(t *Type) gcp.Ref {
 		return given
 	}
 	ref := t.Locate(s)
-	if given != "" && given != ref && !t.Keyed && !t.Virtual {
+	if given != "" && given != ref && !t.NoURL && !t.Virtual {
 		s.Errorf("resource_id", "%s is one of the %s, and this node looks among %s; change the URL or the node's type",
 			given, given.Collection(), ref.Siblings())
 	}
@@ -50,7 +48,7 @@ func (s *Spec) GivenName(input string) string {
 		return s.Public(cmp.Or(s.nameInSettings(), name))
 	}
 	id := s.Text("resource_id")
-	if ref := s.externalRef(); ref != "" {
+	if ref := s.ExternalRef(); ref != "" {
 		id = ref.Name()
 	}
 	if name != "" && id != "" && name != id && gcp.ParseRef(name) == "" {
@@ -62,17 +60,8 @@ func (s *Spec) GivenName(input string) string {
 // nameInSettings passes over settings that are wholly unknown, which would
 // otherwise make the name unknown and so mean a replacement.
 func (s *Spec) nameInSettings() string {
-	settings, _ := s.Value("additional_settings").(Object)
+	settings, _ := s.Value(settingsInput).(Object)
 	return fields.Text(settings["name"])
-}
-
-// Name returns the object's name: the one given, or else the instance's id.
-func (s *Spec) Name() string {
-	name := s.GivenName("name")
-	if name == "" && s.External() {
-		s.Errorf("use_external_resource", "an existing resource needs name or resource_id")
-	}
-	return s.Public(Sanitize(cmp.Or(name, s.Node.ID)))
 }
 
 // Sanitize is [gcp.Name] for a text that may be unknown.
@@ -82,34 +71,3 @@ func Sanitize(text string) string {
 	}
 	return gcp.Name(text)
 }
-
-// Suffixed adds to a name. A long one gives up its middle, since names that
-// come from instance ids differ at the end.
-func Suffixed(name, suffix string) string {
-	const longest, tail = 63, 6
-	if excess := len(name) + len(suffix) - longest; excess > 0 {
-		name = name[:len(name)-tail-excess] + name[len(name)-tail:]
-	}
-	return name + suffix
-}
-
-// unusedRef returns where a new object goes: at wanted, unless an earlier
-// generation is still there.
-func unusedRef(wanted gcp.Ref, generation int, taken []string) gcp.Ref {
-	parent, collection, name := wanted.Split()
-	if slices.Contains(taken, string(wanted)) {
-		return parent.Child(collection, Suffixed(name, "-g"+strconv.Itoa(generation+1)))
-	}
-	return wanted
-}
-
-// kindOf returns the API's kind of the objects in a collection.
-func kindOf(collection string) string {
-	if collection == "managedZones" {
-		return "dns#managedZone"
-	}
-	return "compute#" + singular.Replace(collection+"|")
-}
-
-// singular takes a plural that ends in |.
-var singular = strings.NewReplacer("sses|", "ss", "ies|", "y", "s|", "")

@@ -1,12 +1,12 @@
 package lifecycle
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -28,23 +28,6 @@ func (p Peer) Value(path string) any {
 
 // String is [Peer.Value] as text.
 func (p Peer) String(path string) string { return fields.Text(p.Value(path)) }
-
-// Ref returns the peer's object, or "" if it has none.
-func (p Peer) Ref() gcp.Ref {
-	link := p.String("selfLink")
-	if !fields.Known(link) {
-		return fields.Unknown
-	}
-	return gcp.ParseRef(link)
-}
-
-// id returns the id of the peer's object, or "" if there is no such peer.
-func (p Peer) id() string {
-	if p.Node == nil {
-		return ""
-	}
-	return p.String("id")
-}
 
 // Property returns a property as text.
 func (p Peer) Property(name string) string {
@@ -79,7 +62,8 @@ func (s *Spec) Target() Peer {
 	return Peer{&s.Link.Peer}
 }
 
-func (s *Spec) peers(match func(*plugin.Link) bool) []Peer {
+// Peers returns the targets of the relationships that match, each once.
+func (s *Spec) Peers(match func(*plugin.Link) bool) []Peer {
 	var peers []Peer
 	for i := range s.Links {
 		link := &s.Links[i]
@@ -90,16 +74,9 @@ func (s *Spec) peers(match func(*plugin.Link) bool) []Peer {
 	return peers
 }
 
-// Related returns the targets, over relationships of any type, whose objects
-// are in a collection.
-func (s *Spec) Related(collection string) []Peer {
-	kind := kindOf(collection)
-	return s.peers(func(link *plugin.Link) bool { return link.Peer.Attributes["kind"] == kind })
-}
-
 // Linked returns the targets of our relationships of those names, in either spelling.
 func (s *Spec) Linked(names ...string) []Peer {
-	return s.peers(func(link *plugin.Link) bool {
+	return s.Peers(func(link *plugin.Link) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
 			return link.Is("cloudify.relationships.gcp."+name, "cloudify.gcp.relationships."+name)
 		})
@@ -142,54 +119,20 @@ func (s *Spec) OperationsOf(task string) []string {
 	return keys
 }
 
-// Network returns the URLs of the related subnetwork, if there is one, and of
-// its network, or else the related network, or else the configured one.
-func (s *Spec) Network() (network, subnetwork string) {
-	for _, collection := range []string{"subnetworks", "networks"} {
-		peers := s.Related(collection)
-		if len(peers) > 1 {
-			s.Errorf("", "it is related to two %s, %s and %s; keep the relationship to only one", collection, peers[0].Name, peers[1].Name)
-		}
-		switch {
-		case len(peers) == 0:
-		case collection == "networks":
-			return peers[0].String("selfLink"), ""
-		default:
-			return peers[0].String("network"), peers[0].String("selfLink")
-		}
-	}
-	return s.Reference(cmp.Or(s.setting("network"), "default"), s.Global(), "networks"), ""
-}
-
 // end returns the end of the relationship whose object ref is, and its record.
-func (s *Spec) end(ref gcp.Ref) (Peer, *record) {
+func (s *Spec) end(ref gcp.Ref) (Peer, *mutation.Record) {
 	for _, end := range []Peer{s.Self(), s.Target()} {
-		if ref != "" && end.Ref() == ref {
-			return end, end.record()
+		if ref != "" && s.catalog("", ref).API.Ref(end.Attributes) == ref {
+			return end, s.recordOf(end)
 		}
 	}
-	return Peer{}, &record{}
+	return Peer{}, &mutation.Record{}
 }
 
-// record returns what the peer's memo says of its object. A memo that cannot be
-// read is the peer's own trouble, and here counts as empty.
-func (p Peer) record() *record {
-	rec, _ := fields.Convert[record](p.Memo[mainKey])
+// recordOf returns what an end's memo says of its object. A memo that cannot be
+// read is that node's own trouble, and here counts as empty.
+func (s *Spec) recordOf(end Peer) *mutation.Record {
+	rec, _ := fields.Convert[mutation.Record](end.Memo[mutation.MainKey])
+	rec.Of = s.catalog(rec.Kind, rec.Ref)
 	return &rec
-}
-
-// Locate returns the ref of the object that an operation's inputs name. That is
-// one of the two ends if it has the name, which spares guessing its project.
-func (s *Spec) Locate(nameInput, collection string, parent func() gcp.Ref) gcp.Ref {
-	name := s.Text(nameInput)
-	for _, end := range []Peer{s.Self(), s.Target()} {
-		if ref := end.Ref(); ref.Collection() == collection && (name == "" || name == ref.Name()) {
-			return ref
-		}
-	}
-	if !fields.Known(name) || name == "" && s.Node.Open {
-		return fields.Unknown
-	}
-	s.Require(nameInput)
-	return parent().Child(collection, name)
 }

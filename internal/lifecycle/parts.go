@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 func (r *Run) convergeParts(ctx context.Context) error {
@@ -23,11 +23,11 @@ func (r *Run) convergeParts(ctx context.Context) error {
 
 // staleParts returns the recorded parts that the spec does not list, which is
 // all of them in a task that has not described the node.
-func (s *Spec) staleParts() []*record {
-	var stale []*record
-	for _, key := range fields.Keys(s.OwnMemo()) {
+func (s *Spec) staleParts() []*mutation.Record {
+	var stale []*mutation.Record
+	for _, key := range s.memo.Stored {
 		wanted := slices.ContainsFunc(s.parts, func(part *resource) bool { return part.key == key })
-		if rec := s.records[key]; label(key) != "" && (rec.made() || rec.inDoubt()) && !wanted {
+		if rec := s.memo.Get(key); label(key) != "" && (rec.Made() || rec.InDoubt()) && !wanted {
 			stale = append(stale, rec)
 		}
 	}
@@ -38,22 +38,22 @@ func (s *Spec) staleParts() []*record {
 func (r *Run) ReadParts(ctx context.Context) ([]any, error) {
 	objects := []any{}
 	for _, rec := range r.staleParts() {
-		live, err := r.read(ctx, rec)
+		live, err := r.sender.Read(ctx, rec)
 		if err != nil {
 			return nil, err
 		}
-		if rec.is(live) {
+		if rec.Is(live) {
 			objects = append(objects, live)
 		}
 	}
 	return objects, nil
 }
 
-func (r *Run) deleteParts(ctx context.Context, records []*record) error {
+func (r *Run) deleteParts(ctx context.Context, records []*mutation.Record) error {
 	failures := make([]error, len(records))
 	var parts sync.WaitGroup
 	for i, rec := range records {
-		parts.Go(func() { failures[i] = r.delete(ctx, rec, &Kind{}) })
+		parts.Go(func() { failures[i] = r.delete(ctx, rec, nil) })
 	}
 	parts.Wait()
 	return cmp.Or(failures...)
@@ -61,7 +61,7 @@ func (r *Run) deleteParts(ctx context.Context, records []*record) error {
 
 // label is how a part's paths start in a plan.
 func label(key string) string {
-	if name, isPart := strings.CutPrefix(key, partPrefix); isPart {
+	if name, isPart := strings.CutPrefix(key, mutation.PartPrefix); isPart {
 		return name
 	}
 	return ""
@@ -71,5 +71,5 @@ func label(key string) string {
 // object and deleted before it, and come and go in an update. The body is as
 // [Type.Body] returns it, and settings names the input to merge over it, if any.
 func (s *Spec) Part(name string, kind *Kind, ref gcp.Ref, body any, settings string) {
-	s.parts = append(s.parts, &resource{key: partPrefix + name, kind: kind, ref: ref, body: s.compose(body, kind, settings)})
+	s.parts = append(s.parts, &resource{key: mutation.PartPrefix + name, kind: kind, ref: ref, body: s.compose(body, kind, settings)})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -16,15 +17,15 @@ type planner struct {
 
 func (*planner) Close() error { return nil }
 
-// draft is a proposal in the making.
-type draft struct {
+// planBuilder is a proposal in the making.
+type planBuilder struct {
 	*Spec
 	plugin.Proposal
 	planner *planner
 	goal    plugin.Goal
 	// Both are nil if nothing can be read.
 	client *gcp.Client
-	get    getFunc
+	get    mutation.Getter
 }
 
 func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
@@ -33,11 +34,11 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 	if err != nil {
 		return plugin.Proposal{}, err
 	}
-	if s.place.offline = p.cache == nil || goal == plugin.GoalDelete || goal == plugin.GoalOperate; p.cache == nil {
-		clear(s.records)
+	if s.Config.offline = p.cache == nil || goal == plugin.GoalDelete || goal == plugin.GoalOperate; p.cache == nil {
+		s.memo = &mutation.Memo{}
 	}
 	s.planning = true
-	d := &draft{Spec: s, planner: p, goal: goal}
+	d := &planBuilder{Spec: s, planner: p, goal: goal}
 	for _, operation := range subject.OwnOperations() {
 		if !p.Serves(operation.Task) && goal != plugin.GoalDelete {
 			s.Errorf("", "%s", unsupported(operation))
@@ -51,25 +52,25 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 	default:
 		err = d.node(ctx)
 	}
-	d.Proposal.Defaults, d.NodeDefaults = s.takenDefaults()
-	d.Diagnostics, d.Secrets, d.Proposal.Public = s.diagnostics, s.secrets, distinct(s.public)
+	d.Proposal.Defaults, d.NodeDefaults = s.Config.takenDefaults()
+	d.Proposal.Diagnostics, d.Secrets, d.Proposal.Public = s.Diagnostics, s.secrets, distinct(s.public)
 	return d.Proposal, err
 }
 
 // connect makes reading possible, if it is.
-func (d *draft) connect() {
-	if d.place.offline || d.Err() != nil || !d.credentialsKnown() {
+func (d *planBuilder) connect() {
+	if d.Config.offline || d.Err() != nil || !d.Config.credentialsKnown() {
 		return
 	}
-	if client, err := d.place.client(); err == nil {
+	if client, err := d.Config.client(); err == nil {
 		d.client, d.get = client, d.planner.cache.getter(client)
 	}
 }
 
-func (d *draft) node(ctx context.Context) error {
-	t, operation, found := d.planner.maker(d.Subject)
+func (d *planBuilder) node(ctx context.Context) error {
+	t, operation, found := d.planner.createOperation(d.Subject)
 	d.use(operation)
-	switch {
+	switch t = t.forNode(d.Spec); {
 	case t == nil:
 		return nil
 	case d.goal == plugin.GoalDelete:
@@ -98,24 +99,24 @@ func (d *draft) node(ctx context.Context) error {
 	return err
 }
 
-func (d *draft) object(ctx context.Context, t *Type) error {
+func (d *planBuilder) object(ctx context.Context, t *Type) error {
 	main := d.describeForPlan(t)
 	if main.ref != "" {
 		d.connect()
 	}
-	rec := d.records[mainKey]
+	rec := d.memo.Main()
 	switch {
-	case rec.inDoubt():
+	case rec.InDoubt():
 		return d.objectInDoubt(ctx, t, main, rec)
-	case rec == nil || rec.Standing == "" || rec.Standing == deleted:
-		d.Action, d.Gone = plugin.ActionCreate, rec != nil && rec.Standing == deleted
+	case rec == nil || rec.State == "" || rec.State == mutation.Deleted:
+		d.Action, d.Gone = plugin.ActionCreate, rec != nil && rec.State == mutation.Deleted
 		return d.newObject(ctx, t, main)
 	case d.Err() != nil:
 		return nil
-	case len(d.vague) > 0 || main.ref != "" && d.get == nil:
-		d.planVaguely(t, rec)
+	case len(d.Unknown) > 0 || main.ref != "" && d.get == nil:
+		d.planDeferred(t, rec)
 		return nil
-	case d.Spec.External() || rec.Standing == external:
+	case d.Spec.External() || rec.State == mutation.External:
 		return d.externalObject(ctx, t, main, rec)
 	}
 	return d.ownObject(ctx, t, main, rec)

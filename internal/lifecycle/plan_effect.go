@@ -5,10 +5,11 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-func (d *draft) relationship(ctx context.Context) error {
+func (d *planBuilder) relationship(ctx context.Context) error {
 	if d.goal == plugin.GoalDelete {
 		d.Action = plugin.ActionDelete
 		return nil
@@ -29,24 +30,24 @@ func (d *draft) relationship(ctx context.Context) error {
 		}
 		if d.Action = max(d.Action, action); action != plugin.ActionNone {
 			d.Operations = append(d.Operations, operation.Key())
-			d.foresee(mapped.effect, holder, entry)
+			d.predict(mapped.effect, holder, entry)
 		}
 	}
 	return nil
 }
 
-func (d *draft) effect(ctx context.Context, e *Effect, holder gcp.Ref, entry Object) (plugin.Action, error) {
-	rec := d.records[e.key()]
+func (d *planBuilder) effect(ctx context.Context, e *Effect, holder gcp.Ref, entry Object) (plugin.Action, error) {
+	rec := d.memo.Get(e.key())
 	change := plugin.FieldChange{Path: e.Field, New: fields.ToContract(shown(entry))}
 	action := plugin.ActionUpdate
 	switch {
 	case rec == nil || d.goal == plugin.GoalReplace:
 		action = plugin.ActionCreate
-	case rec.Ref != holder || !fields.Same(rec.Entry, entry):
+	case rec.Ref != holder || !rec.Of.Rules.Same(rec.Entry, entry):
 		if change.Old = shown(rec.Entry); holder != "" {
 			action = plugin.ActionReplace
 		}
-	case rec.Standing == "":
+	case rec.State == "":
 		action = plugin.ActionCreate
 	case holder == "":
 		return plugin.ActionNone, nil
@@ -68,7 +69,7 @@ func shown(entry Object) any {
 	return entry
 }
 
-func (d *draft) intact(ctx context.Context, e *Effect, rec *record) (bool, error) {
+func (d *planBuilder) intact(ctx context.Context, e *Effect, rec *mutation.Record) (bool, error) {
 	if d.connect(); d.get == nil {
 		return true, nil
 	}
@@ -82,17 +83,17 @@ func (d *draft) intact(ctx context.Context, e *Effect, rec *record) (bool, error
 	return live != nil && e.Holds(live, rec.Entry), err
 }
 
-// foresee plans the runtime properties that an effect will change.
-func (d *draft) foresee(e *Effect, holder gcp.Ref, entry Object) {
+// predict plans the runtime properties that an effect will change.
+func (d *planBuilder) predict(e *Effect, holder gcp.Ref, entry Object) {
 	if holder == "" {
-		d.Attributes = news(&d.Node, e.Attributes(d.Self(), nil, entry))
+		d.Attributes = changedAttributes(&d.Node, e.Attributes(d.Self(), nil, entry), d.catalog("", ""))
 		return
 	}
 	end, _ := d.end(holder)
-	if e.Foresee == nil || end.Node == nil || end.Open { // an open end promises nothing anyway
+	if e.Predict == nil || end.Node == nil || end.Open { // an open end promises nothing anyway
 		return
 	}
 	next := fields.Clone(fields.FromContract(end.Attributes).(Object))
-	e.Foresee(next, entry)
+	e.Predict(next, entry)
 	d.Attributes, d.TargetAttributes = e.attributes(d.Spec, holder, next, entry)
 }

@@ -4,23 +4,24 @@ import (
 	"context"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 const finishedFirst = "an interrupted request to create it may still arrive, so that is finished first, and its result deleted"
 
 // weighLoss says what removing the present object comes to.
-func (d *draft) weighLoss(ctx context.Context, t *Type) {
-	rec := d.records[mainKey]
-	if rec == nil && d.Note() == nil || rec != nil && rec.Standing == deleted {
+func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
+	rec := d.memo.Main()
+	if rec == nil && d.Note() == nil || rec != nil && rec.State == mutation.Deleted {
 		d.Proposal.Keeps = rec == nil && d.Spec.External()
 		return
 	}
 	switch policy := d.deletionPolicy(); {
-	case rec.inDoubt():
+	case rec.InDoubt():
 		d.addReason(finishedFirst)
 		d.weighDeletion(t, rec)
-	case rec != nil && rec.Standing == external, rec == nil && d.Note()["external"] == true, policy == policyKeep:
+	case rec != nil && rec.State == mutation.External, rec == nil && d.Note()["external"] == true, policy == policyKeep:
 		d.Proposal.Keeps = true
 		if d.goal == plugin.GoalDelete {
 			d.planEntries(t, nil)
@@ -29,14 +30,14 @@ func (d *draft) weighLoss(ctx context.Context, t *Type) {
 		d.Refused = d.checkPolicy().Error()
 	case policy == policyProtect:
 		d.Refused = protected
-	case rec.made() && d.guarded(ctx, rec):
-		d.Refused = "it has deletionProtection, so GCP would refuse to delete it; turn that off first"
+	case rec.Made() && d.guarded(ctx, rec):
+		d.Refused = "it has " + rec.Of.Guard + ", so GCP would refuse to delete it; turn that off first"
 	case rec != nil:
 		d.weighDeletion(t, rec)
 	}
 }
 
-func (d *draft) weighDeletion(t *Type, rec *record) {
+func (d *planBuilder) weighDeletion(t *Type, rec *mutation.Record) {
 	d.Disruptive = t.RunsVMs || t.Serves && d.Action == plugin.ActionReplace && !d.CreateFirst
 	if t.LosesData != nil {
 		var along string
@@ -45,12 +46,12 @@ func (d *draft) weighDeletion(t *Type, rec *record) {
 	}
 }
 
-func (d *draft) addReason(reason string) {
+func (d *planBuilder) addReason(reason string) {
 	d.Reason = strings.Trim(d.Reason+"; "+reason, "; ")
 }
 
 // weighOperations marks what a task that is called by name stops or loses.
-func (d *draft) weighOperations(ctx context.Context) {
+func (d *planBuilder) weighOperations(ctx context.Context) {
 	for _, operation := range d.OwnOperations() {
 		mapped, _ := d.planner.lookUp(operation.Task)
 		if d.use(operation); mapped.nodeType == nil {
@@ -59,22 +60,22 @@ func (d *draft) weighOperations(ctx context.Context) {
 		if harm, harmful := mapped.nodeType.Harms[mapped.verb]; harmful && !d.Spec.External() {
 			d.Disruptive, d.LosesData = harm.Outage, harm.LosesData
 		} else if mapped.verb == "delete" {
-			d.weighLoss(ctx, mapped.nodeType)
+			d.weighLoss(ctx, mapped.nodeType.forNode(d.Spec))
 		}
 	}
 }
 
 // guarded reports whether GCP itself protects an object. A deletion reads it
 // only if it was protected when last seen, and is not held up by a failed read.
-func (d *draft) guarded(ctx context.Context, rec *record) bool {
-	const field = "deletionProtection"
+func (d *planBuilder) guarded(ctx context.Context, rec *mutation.Record) bool {
+	field := rec.Of.Guard
 	if d.goal == plugin.GoalDelete && d.planner.cache != nil && d.Node.Attributes[field] == true {
-		d.place.offline = false
+		d.Config.offline = false
 		d.connect()
 	}
 	if d.get == nil || d.Node.Attributes[field] == nil {
 		return false
 	}
 	live, err := d.get(ctx, rec.Ref)
-	return err == nil && rec.is(live) && live[field] == true
+	return err == nil && rec.Is(live) && live[field] == true
 }

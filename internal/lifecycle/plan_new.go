@@ -8,25 +8,29 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // newObject plans the making of an object, or the lookup of an external one.
-func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
-	ref, present := main.ref, d.records[mainKey]
+func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) error {
+	ref, present := main.ref, d.memo.Main()
 	taken, generation := d.Retired, d.Generation
 	if d.CreateFirst {
 		taken, generation = append(slices.Clone(taken), string(present.Ref)), generation+1
 	}
 	var live Object
 	if t.exists(ref) {
-		ref = unusedRef(ref, generation, taken)
-		if live = foretell(main, ref); len(d.choices) > 0 { // the body holds a guess, which must not fault a dependent
-			delete(live, "autoCreateSubnetworks")
+		ref = main.unusedRef(generation, taken)
+		sure := main.body
+		if len(d.Choices) > 0 { // a flag may be a guess, which must not fault a dependent
+			sure = maps.Clone(sure)
+			maps.DeleteFunc(sure, func(_ string, value any) bool { return value == true || value == false })
 		}
+		live = t.API.Predict(ref, sure)
 	}
-	readable := d.get != nil && fields.Known(string(ref)) && len(d.vague) == 0
-	if !d.Spec.External() && fields.Known(string(ref)) && len(d.vague) == 0 {
+	readable := d.get != nil && fields.Known(string(ref)) && len(d.Unknown) == 0
+	if !d.Spec.External() && fields.Known(string(ref)) && len(d.Unknown) == 0 {
 		d.Claim = string(ref)
 	}
 	d.Open = main.ref != ""
@@ -64,12 +68,12 @@ func (d *draft) newObject(ctx context.Context, t *Type, main *resource) error {
 }
 
 // listFields shows what a new object will be made with.
-func (d *draft) listFields(main *resource) {
+func (d *planBuilder) listFields(main *resource) {
 	if d.Spec.External() {
 		d.Reason = "it exists already, and is only read"
 	}
-	if main.ref != "" && !main.kind.Keyed {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: "name", New: fields.ToContract(main.ref.Name())})
+	if main.ref != "" && !main.kind.NoURL {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, New: fields.ToContract(main.ref.Name())})
 	}
 	for _, name := range fields.Keys(main.body) {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: name, New: fields.ToContract(main.body[name])})
@@ -83,10 +87,10 @@ func (d *draft) listFields(main *resource) {
 }
 
 // lookUp reads an external object, and reports it if it is missing for good.
-func (d *draft) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error) {
-	live, err := d.findExternal(ctx, t, d.get, &record{Ref: ref})
+func (d *planBuilder) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error) {
+	live, err := d.findExternal(ctx, t, d.get, &mutation.Record{Ref: ref})
 	// What it depends on may be about to make it, as a network makes its subnets.
-	mayAppear := len(d.peers(func(link *plugin.Link) bool {
+	mayAppear := len(d.Peers(func(link *plugin.Link) bool {
 		peer := Peer{&link.Peer}
 		return peer.IsNew() && !peer.Enabled("use_external_resource")
 	})) > 0
@@ -97,30 +101,30 @@ func (d *draft) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error
 }
 
 // checkFree finds out whether something that is not ours has an object's name.
-func (d *draft) checkFree(ctx context.Context, want *resource) error {
+func (d *planBuilder) checkFree(ctx context.Context, want *resource) error {
 	if want.body == nil || !fields.Known(string(want.ref)) {
 		return nil
 	}
-	live, err := read(ctx, d.get, want.ref, want.kind.Nested)
+	live, err := want.kind.Read(ctx, d.get, want.ref)
 	if err != nil {
 		return err
 	}
-	rec := d.records[want.key]
+	rec := d.memo.Get(want.key)
 	switch {
 	case live == nil:
-		if want.kind.Keyed {
+		if !want.kind.Ownership.Marks() {
 			d.planner.absences.note(want.ref)
 		}
-	case want.displaces, rec.inDoubt() && rec.Ref == want.ref:
-	case rec.made() && rec.Ref == want.ref && rec.is(live) && !(d.Gone && want.key == mainKey):
-		if d.Spec.Keeps() && want.key == mainKey {
+	case want.displaces, rec.InDoubt() && rec.Ref == want.ref:
+	case rec.Made() && rec.Ref == want.ref && rec.Is(live) && (!d.Gone || want.key != mutation.MainKey):
+		if d.Spec.Keeps() && want.key == mutation.MainKey {
 			d.Refused = fmt.Sprintf("its deletion_policy is keep, so %s would stay in the way of its replacement; give it a new name", want.ref)
 		}
-	case rec != nil && rec.Ref == want.ref && rec.Standing == external:
+	case rec != nil && rec.Ref == want.ref && rec.State == mutation.External:
 		d.Refused = fmt.Sprintf("%s is external, and turning use_external_resource off does not take it over; "+
 			"choose another name, or take it into a new deployment with `provision import --own`", want.ref)
 	default:
-		d.Clash = clash(want.ref, live, want.body)
+		d.Clash = want.kind.Clash(want.ref, live, want.body)
 	}
 	return nil
 }

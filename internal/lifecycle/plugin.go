@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -18,7 +19,9 @@ type Plugin struct {
 	clients  clients
 	locks    locks
 	absences absences
-	ids      idCache
+	ids      mutation.IDCache
+	catalog  mutation.Catalog
+	restorer mutation.Restorer
 }
 
 // task is what an implementation string leads to.
@@ -34,10 +37,10 @@ type task struct {
 }
 
 // New joins types and effects into a plugin.
-func New(types []*Type, effects []*Effect) *Plugin {
-	p := &Plugin{tasks: map[string]task{}}
+func New(types []*Type, effects []*Effect, catalog mutation.Catalog, restorer mutation.Restorer) *Plugin {
+	p := &Plugin{tasks: map[string]task{}, catalog: catalog, restorer: restorer}
 	for _, t := range types {
-		verbs := map[string]Task{"create": makeSo, "delete": remove, "check_status": checkStatus, "creation_validation": validateNode}
+		verbs := map[string]Task{"create": createOrUpdate, "delete": remove, "check_status": checkStatus, "creation_validation": validateNode}
 		maps.Copy(verbs, t.Tasks)
 		for verb, run := range verbs {
 			p.tasks[t.Module+"."+verb] = task{run: run, nodeType: t, verb: verb, makes: verb == "create"}
@@ -48,6 +51,7 @@ func New(types []*Type, effects []*Effect) *Plugin {
 	}
 	for _, e := range effects {
 		p.tasks[e.Establish] = task{run: e.establish, effect: e, makes: true}
+		p.restorer.EffectKeys = append(p.restorer.EffectKeys, e.key())
 		if e.Unlink != "" {
 			p.tasks[e.Unlink] = task{run: e.unlink, effect: e}
 		}
@@ -68,25 +72,28 @@ func (p *Plugin) lookUp(name string) (task, bool) {
 
 // newSpec opens a subject for reading.
 func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, error) {
-	p.restoreMemos(subject)
-	records, err := decodeRecords(subject.OwnMemo())
+	subject.Node.Memo = p.restorer.Restore(subject.Node.Memo)
+	if link := subject.Link; link != nil {
+		link.Memo, link.Peer.Memo = p.restorer.Restore(link.Memo), p.restorer.Restore(link.Peer.Memo)
+	}
+	memo, err := mutation.Decode(subject.OwnMemo(), p.catalog)
 	if err != nil {
 		return nil, err
 	}
-	s := &Spec{Subject: subject, records: records, nodeDefaults: plugin.Values{}, extras: extras{presets: Object{}, attributes: Object{}}}
+	s := &Spec{Subject: subject, memo: memo, catalog: p.catalog}
+	s.startReading()
 	s.configure(ctx, &p.clients)
 	// A deletion reads no input, and its messages must still show where the object is.
-	for _, rec := range records {
-		s.Public(rec.Ref.Project())
-		s.Public(string(rec.Ref))
-		s.Public(rec.Ref.URL())
+	for _, key := range memo.Stored {
+		s.Public(memo.Get(key).Ref.Project())
+		s.Public(string(memo.Get(key).Ref))
 	}
 	return s, nil
 }
 
-// maker returns the node's type, and the operation that makes its object, if
+// createOperation returns the node's type, and the operation that makes its object, if
 // that is mapped to us. If two are, the first one counts.
-func (p *Plugin) maker(subject *plugin.Subject) (nodeType *Type, operation plugin.Operation, found bool) {
+func (p *Plugin) createOperation(subject *plugin.Subject) (nodeType *Type, operation plugin.Operation, found bool) {
 	for _, operation := range subject.Operations {
 		mapped, _ := p.lookUp(operation.Task)
 		if mapped.nodeType != nil && mapped.makes && operation.Phase == plugin.PhaseInstall {
@@ -106,7 +113,7 @@ func (p *Plugin) Validate(ctx context.Context, subject *plugin.Subject) (plugin.
 
 // Plan implements [plugin.Plugin].
 func (p *Plugin) Plan(context.Context) (plugin.Planner, error) {
-	return &planner{Plugin: p, cache: newCache()}, nil
+	return &planner{Plugin: p, cache: newCache(p.catalog)}, nil
 }
 
 // Invoke implements [plugin.Plugin].
@@ -120,7 +127,8 @@ func (p *Plugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugi
 		return plugin.Result{}, err
 	}
 	s.use(call.Operation)
-	r := &Run{Spec: s, Host: host, call: call, plugin: p, nodeType: mapped.nodeType}
+	r := p.newRun(s, host)
+	r.call, r.nodeType = call, mapped.nodeType.forNode(s)
 	ctx = r.observe(ctx)
 	// The engine settles before it plans, but not before it repeats a call to a plugin that died.
 	if err = r.settle(ctx); err == nil && !call.Settle {

@@ -1,15 +1,12 @@
 package lifecycle
 
 import (
-	"strings"
+	"slices"
+	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-)
-
-const (
-	mainKey    = "object"
-	partPrefix = "part:"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 // resource is an object as the blueprint wants it.
@@ -35,33 +32,17 @@ func (s *Spec) compose(typed any, kind *Kind, settings string) Object {
 		s.Errorf("", "the description cannot be encoded: %v", err)
 	}
 	if len(overlay.Fields) > 0 {
-		body = fields.Merge(body, overlay.Fields)
+		body = kind.Rules.Merge(body, overlay.Fields)
 	}
 	if given := s.Map(settings); len(given) > 0 {
-		body = fields.Merge(body, s.Conform(settings, given, overlay.Struct))
-	}
-	if !kind.Keyed { // the name is the ref's, so that a generation's suffix is no difference
-		delete(body, "name")
+		body = kind.Rules.Merge(body, s.Conform(settings, given, overlay.Struct))
 	}
 	if overlay.Finish != nil {
 		overlay.Finish(body)
 	}
-	s.checkLabels(body)
+	kind.API.Check(s.Reader, body)
 	s.hideRespelt(body)
 	return body
-}
-
-// Conform respells fields from an input as the API's struct has them.
-func (s *Spec) Conform(input string, given Object, model any) Object {
-	conformed, problems := fields.Conform(given, model)
-	for _, problem := range problems {
-		report := s.Warnf
-		if problem.Fatal {
-			report = s.Errorf
-		}
-		report(input+"."+strings.Join(problem.Path, "."), "%s: %s", input, problem.Message)
-	}
-	return conformed
 }
 
 // Overlay is a body that needs more than its struct can say.
@@ -75,8 +56,8 @@ type Overlay struct {
 
 // describe reads the whole of a node's blueprint. Problems are left in the spec.
 func (s *Spec) describe(t *Type) *resource {
-	main := &resource{key: mainKey, kind: &t.Kind}
-	s.checkConfig()
+	main := &resource{key: mutation.MainKey, kind: &t.Kind}
+	s.Config.check()
 	s.deletionPolicy()
 	s.Bool("use_external_resource", false)
 	if t.Locate != nil {
@@ -89,8 +70,27 @@ func (s *Spec) describe(t *Type) *resource {
 		return main
 	}
 	if typed := t.Body(s, main.ref); typed != nil {
-		main.body = s.compose(typed, main.kind, "additional_settings")
+		main.body = s.compose(typed, main.kind, settingsInput)
 	}
-	main.linked, main.displaces = s.folded, s.displaces
+	for _, effect := range s.linked {
+		main.linked = t.Rules.Merge(main.linked, effect)
+	}
+	main.displaces = s.displaces
 	return main
+}
+
+// unusedRef returns where a new object goes: where it is wanted, unless an
+// earlier generation is still there.
+func (want *resource) unusedRef(generation int, taken []string) gcp.Ref {
+	if slices.Contains(taken, string(want.ref)) {
+		return want.kind.API.Suffixed(want.ref, "-g"+strconv.Itoa(generation+1))
+	}
+	return want.ref
+}
+
+// record starts the record of the object, at a ref.
+func (want *resource) record(ref gcp.Ref, state mutation.OwnershipState) *mutation.Record {
+	rec := mutation.NewRecord(want.key, &want.kind.Conventions, ref)
+	rec.State = state
+	return rec
 }

@@ -3,12 +3,13 @@ package lifecycle
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"maps"
 	"slices"
-	"sync"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/internal/observe"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -23,10 +24,79 @@ type Run struct {
 	// deferred is [plugin.Result.Deferred].
 	deferred bool
 
-	// The mutex guards these and the spec's records, since parts are made side by side.
-	mutex   sync.Mutex
+	sender *mutation.Sender
+	// changes are the edits to runtime properties.
 	changes plugin.Changes
-	touched map[string]*record
+}
+
+func (p *Plugin) newRun(s *Spec, host plugin.Host) *Run {
+	return &Run{Spec: s, Host: host, plugin: p, sender: &mutation.Sender{
+		Memo: s.memo, Host: host, Parents: s.parents(), IDs: &p.ids,
+		Connect: func() (mutation.Client, error) { return s.Config.client() },
+		Secrets: func() ([]string, []string) { return s.secrets, distinct(s.public) },
+	}}
+}
+
+// result returns all that the run has changed of the subject's records.
+func (r *Run) result() (plugin.Changes, error) {
+	changes, err := r.memo.Changes()
+	changes.Attributes, changes.TargetAttributes = r.changes.Attributes, r.changes.TargetAttributes
+	changes.Secrets, changes.Public = r.secrets, distinct(r.public)
+	if changes.Pending == nil && r.call != nil && r.call.Settle {
+		changes.Pending = new(false)
+	}
+	return changes, err
+}
+
+// settle finds out what became of the requests that an interrupted run left in
+// flight. It only reads, unless an engine asks it to finish them.
+func (r *Run) settle(ctx context.Context) error {
+	for _, key := range r.memo.Stored {
+		rec := r.memo.Get(key)
+		if rec.Intent == nil {
+			continue
+		}
+		inserted, err := r.sender.Recover(ctx, rec)
+		if err == nil && r.call.Settle && !r.call.ReadOnly {
+			err = r.sender.FinishInsert(ctx, rec)
+		}
+		if err != nil {
+			return err
+		}
+		if inserted != nil && key == mutation.MainKey && r.nodeType != nil {
+			r.refresh(inserted) // relationships that rode on the insert find the object by these
+		}
+	}
+	return nil
+}
+
+// SaveNote makes a note durable, with the runtime properties set so far. A nil
+// note removes it.
+func (r *Run) SaveNote(ctx context.Context, note Object) error {
+	rec := &mutation.Record{Key: mutation.NoteKey, Entry: note}
+	if note != nil {
+		rec.State = mutation.Virtual
+	}
+	r.memo.Keep(rec)
+	changes, err := r.result()
+	if err != nil {
+		return err
+	}
+	return r.Host.Checkpoint(ctx, changes)
+}
+
+// Read returns the node's object. It fails if that is gone, or is no longer the
+// same one, with an error that wraps [gcp.ErrNotFound].
+func (r *Run) Read(ctx context.Context) (Object, error) {
+	main := r.memo.Main()
+	if r.Ref() == "" {
+		return nil, mutation.Missing("it has not been made yet; run `provision install`")
+	}
+	live, err := r.sender.Read(ctx, main)
+	if err == nil && !main.Is(live) {
+		return nil, mutation.Missing(fmt.Sprintf("%s no longer exists; run `provision heal` to make it again", main.Ref))
+	}
+	return live, err
 }
 
 func (r *Run) observe(ctx context.Context) context.Context {
@@ -47,7 +117,7 @@ func Traced(ctx context.Context, environment plugin.Environment) context.Context
 }
 
 // Client returns the client for the subject's configuration.
-func (r *Run) Client() (*gcp.Client, error) { return r.place.client() }
+func (r *Run) Client() (*gcp.Client, error) { return r.Config.client() }
 
 // Planned returns what was confirmed, or nil if the task was called by name.
 func (r *Run) Planned() *plugin.Planned { return r.call.Planned }
@@ -65,7 +135,7 @@ func (r *Run) RequireOwn() error {
 
 // Ref returns the node's recorded object, or "" if there is none yet.
 func (r *Run) Ref() gcp.Ref {
-	if main := r.records[mainKey]; main != nil && main.Standing != "" {
+	if main := r.memo.Main(); main != nil && main.State != "" {
 		return main.Ref
 	}
 	return ""
@@ -78,7 +148,7 @@ func (r *Run) Change(ctx context.Context, requests func(live Object) []gcp.Reque
 	if err != nil {
 		return nil, err
 	}
-	live, err = r.edit(ctx, r.records[mainKey], live, func(live Object) ([]gcp.Request, intent) { return requests(live), intent{} })
+	live, err = r.sender.Edit(ctx, r.memo.Main(), live, func(live Object) ([]gcp.Request, mutation.Intent) { return requests(live), mutation.Intent{} })
 	if err == nil {
 		r.refresh(live)
 	}
@@ -98,5 +168,5 @@ func (r *Run) SetAttributes(attributes Object) {
 	for name := range attributes { // an earlier edit of this run may be out of date
 		delete(r.changes.Attributes, name)
 	}
-	maps.Copy(r.changes.Attributes, news(&r.Node, attributes))
+	maps.Copy(r.changes.Attributes, changedAttributes(&r.Node, attributes, r.catalog("", r.Ref())))
 }

@@ -10,11 +10,12 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
-// vaguePrefix starts the planned field that stands for whatever an input, once
+// deferredPrefix starts the planned field that stands for whatever an input, once
 // known, turns out to change.
-const vaguePrefix = "input "
+const deferredPrefix = "input "
 
 // allows reports whether the confirmed plan covers a change at a path.
 func (r *Run) allows(path string) bool {
@@ -22,16 +23,16 @@ func (r *Run) allows(path string) bool {
 		return true
 	}
 	return r.Planned() == nil || slices.ContainsFunc(r.Planned().Fields, func(planned string) bool {
-		return strings.HasPrefix(planned, vaguePrefix) || fields.Under(path, planned) || fields.Under(planned, path)
+		return strings.HasPrefix(planned, deferredPrefix) || fields.Under(path, planned) || fields.Under(planned, path)
 	})
 }
 
-func (r *Run) allowedSteps(want *resource, rec *record, live Object) []step {
+func (r *Run) allowedSteps(want *resource, rec *mutation.Record, live Object) []step {
 	return slices.DeleteFunc(want.compare(rec, live, r.ignored), func(s step) bool { return !r.allows(want.pathOf(s.Change)) })
 }
 
 // update changes an object in place, as far as the plan allows, and returns it.
-func (r *Run) update(ctx context.Context, want *resource, rec *record, live Object) (Object, error) {
+func (r *Run) update(ctx context.Context, want *resource, rec *mutation.Record, live Object) (Object, error) {
 	steps := r.allowedSteps(want, rec, live)
 	for _, each := range steps {
 		if each.refuse != "" {
@@ -42,15 +43,17 @@ func (r *Run) update(ctx context.Context, want *resource, rec *record, live Obje
 		}
 	}
 	confirmed := r.Planned() != nil && r.Planned().Disruptive
+	pause := pauseFor(steps, live)
 	var err error
 	switch {
-	case confirmed && live["status"] == "TERMINATED": // the plan saw it running, so a plugin that died had stopped it
-	case !stopsMachine(steps, live):
+	case confirmed && want.kind.pausedBy(live) != nil: // the plan saw it running, so a plugin that died had stopped it
+		pause = want.kind.pausedBy(live)
+	case pause == nil:
 		return r.runUpdates(ctx, want, rec, live)
 	case !confirmed:
-		return nil, errors.New("the change would stop the VM, which no plan has confirmed; run `provision install`")
+		return nil, fmt.Errorf("the change would stop %s, which no plan has confirmed; run `provision install`", pause.What)
 	default:
-		if live, err = r.power(ctx, rec, live, "stop"); err != nil {
+		if live, err = r.power(ctx, rec, live, "stop", pause.Stop); err != nil {
 			return nil, err
 		}
 	}
@@ -58,18 +61,18 @@ func (r *Run) update(ctx context.Context, want *resource, rec *record, live Obje
 	if rec.Intent != nil {
 		return nil, err
 	}
-	live, startErr := r.power(ctx, rec, live, "start") // a refused change must not leave it down
+	live, startErr := r.power(ctx, rec, live, "start", pause.Start) // a refused change must not leave it down
 	return live, cmp.Or(err, startErr)
 }
 
-func (r *Run) power(ctx context.Context, rec *record, live Object, method string) (Object, error) {
-	r.Host.Progress("waiting for " + rec.Ref.Name() + " to " + method)
-	return r.edit(ctx, rec, live, func(Object) ([]gcp.Request, intent) {
-		return []gcp.Request{Post(rec.Ref, method, nil)}, intent{}
+func (r *Run) power(ctx context.Context, rec *mutation.Record, live Object, verb string, request func(gcp.Ref) gcp.Request) (Object, error) {
+	r.Host.Progress("waiting for " + rec.Ref.Name() + " to " + verb)
+	return r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) {
+		return []gcp.Request{request(rec.Ref)}, mutation.Intent{}
 	})
 }
 
-func (r *Run) runUpdates(ctx context.Context, want *resource, rec *record, live Object) (_ Object, err error) {
+func (r *Run) runUpdates(ctx context.Context, want *resource, rec *mutation.Record, live Object) (_ Object, err error) {
 	for i := range want.kind.Updates {
 		update := &want.kind.Updates[i]
 		// The same paths are recorded even if a second reading finds them done.
@@ -77,12 +80,12 @@ func (r *Run) runUpdates(ctx context.Context, want *resource, rec *record, live 
 		if len(planned) == 0 {
 			continue
 		}
-		done := intent{Body: fields.Apply(rec.Applied.Body, planned)}
+		done := mutation.Intent{Body: fields.Apply(rec.Applied.Body, planned)}
 		for _, change := range planned {
 			done.Paths = append(done.Paths, change.Path.String())
 		}
 		r.Host.Progress("updating " + strings.Join(done.Paths, ", "))
-		live, err = r.edit(ctx, rec, live, func(live Object) ([]gcp.Request, intent) {
+		live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
 			changes := slices.DeleteFunc(changesOf(r.stepsOf(update, want, rec, live), step.effective), func(c fields.Change) bool { return c.Met })
 			if len(changes) == 0 {
 				return nil, done
@@ -97,6 +100,6 @@ func (r *Run) runUpdates(ctx context.Context, want *resource, rec *record, live 
 	return live, nil
 }
 
-func (r *Run) stepsOf(update *Update, want *resource, rec *record, live Object) []step {
+func (r *Run) stepsOf(update *Update, want *resource, rec *mutation.Record, live Object) []step {
 	return slices.DeleteFunc(r.allowedSteps(want, rec, live), func(s step) bool { return s.update != update })
 }

@@ -48,7 +48,7 @@ func (s *Spec) hideRespelt(body Object) {
 		}
 	}
 	jsontree.EachLeaf(body, func(leaf any) {
-		if text := as[string](leaf); sources[text] != "" {
+		if text := fields.As[string](leaf); sources[text] != "" {
 			s.Derived(sources[text], text)
 		}
 	})
@@ -68,4 +68,14 @@ func (s *Spec) hideWords(item string) {
 			}
 		}
 	}
+}
+
+// Strings returns a list of scalars, and hides the words of those that hold a
+// secret. What is made of an item that is read otherwise must go through [Spec.Derived].
+func (s *Spec) Strings(input string) []string {
+	texts := s.Reader.Strings(input)
+	for _, text := range texts {
+		s.hideWords(text)
+	}
+	return texts
 }

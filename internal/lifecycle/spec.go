@@ -1,13 +1,12 @@
 package lifecycle
 
 import (
-	"errors"
-	"fmt"
 	"maps"
-	"slices"
-	"strings"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -15,29 +14,22 @@ import (
 // problems are gathered, so that all of them are reported at once.
 type Spec struct {
 	*plugin.Subject
-	values Object // properties, under one operation's inputs
-	place  place
-	// records are the subject's memo, by key.
-	records  map[string]*record
-	planning bool
-	// nodeDefaults are the parts of the location that the node took from elsewhere than the blueprint.
-	nodeDefaults plugin.Values
+	// Reader reads the node's properties, under one operation's inputs.
+	inputs.Reader
+	Config *GCPConfig
 
-	diagnostics     []plugin.Diagnostic
+	memo     *mutation.Memo
+	catalog  mutation.Catalog
+	planning bool
+
 	public, secrets []string
-	// vague are the inputs whose being unknown hides the very shape of the body.
-	vague []string
-	// choices are the options of those among them that have only a few, and
-	// assumed is the option to try for one.
-	choices map[string][]string
-	assumed map[string]string
 	extras
 }
 
 // extras are what [Type.Body] has said besides the body.
 type extras struct {
 	parts      []*resource
-	folded     Object
+	linked     []Object
 	displaces  bool
 	entries    []ownEntry
 	ignored    []string
@@ -49,74 +41,60 @@ type extras struct {
 // use lays an operation's inputs over the node's properties. An input that the
 // schema lacks, as an older one may, is thus read from the property.
 func (s *Spec) use(operation plugin.Operation) {
-	s.values = Object{}
+	values := Object{}
 	if s.Link == nil {
-		maps.Copy(s.values, s.Node.Properties)
+		maps.Copy(values, s.Node.Properties)
 	}
 	for name, value := range operation.Inputs {
 		if value != nil {
-			s.values[name] = value
+			values[name] = value
 		}
 	}
-	s.values = fields.FromContract(s.values).(Object)
+	s.Values = fields.FromContract(values).(Object)
 }
 
-// Errorf reports a problem with an input, named by a dotted path, or with the
-// subject as a whole. A problem with a value that is not yet known is dropped.
-func (s *Spec) Errorf(input, format string, args ...any) {
-	s.report(plugin.LevelError, input, format, args)
+// startReading gives the spec an empty log, and nothing besides a body.
+func (s *Spec) startReading() {
+	s.Reader, s.extras = inputs.New(s.Values), extras{presets: Object{}, attributes: Object{}}
+	s.Skip = s.mayNotApply
 }
 
-// Warnf is [Spec.Errorf] for a warning.
-func (s *Spec) Warnf(input, format string, args ...any) {
-	s.report(plugin.LevelWarning, input, format, args)
-}
-
-func (s *Spec) report(level plugin.Level, input, format string, args []any) {
-	message := fmt.Sprintf(format, args...)
-	if s.reported(message) || s.mayNotApply(level, input) || !fields.Known(fmt.Sprint(args...)) || !fields.Known(s.String(input)) {
-		return
+// Note returns what a type has recorded about things outside the APIs' objects, or nil.
+func (s *Spec) Note() Object {
+	if rec := s.memo.Get(mutation.NoteKey); rec != nil {
+		return rec.Entry
 	}
-	diagnostic := plugin.Diagnostic{Level: level, Message: message}
-	if input != "" {
-		diagnostic.Path = strings.Split(input, ".")
-	}
-	s.diagnostics = append(s.diagnostics, diagnostic)
+	return nil
 }
 
-func (s *Spec) reported(message string) bool {
-	return slices.ContainsFunc(s.diagnostics, func(d plugin.Diagnostic) bool { return d.Message == message })
-}
-
-// Err returns the errors reported so far, as one.
-func (s *Spec) Err() error {
-	var messages []string
-	for _, diagnostic := range s.diagnostics {
-		if diagnostic.Level == plugin.LevelError {
-			messages = append(messages, diagnostic.Message)
+// parents checks records against the parents that they name.
+func (s *Spec) parents() mutation.Parents {
+	return mutation.Parents{Catalog: s.catalog, Related: func(ref gcp.Ref) string {
+		of := s.catalog("", ref)
+		for _, link := range s.Links {
+			if of.API.Ref(link.Peer.Attributes) == ref {
+				return of.Ownership.ID(link.Peer.Attributes)
+			}
 		}
-	}
-	if len(messages) == 0 {
-		return nil
-	}
-	return errors.New(strings.Join(messages, "; "))
+		return ""
+	}}
 }
 
 // Made reports whether the node has an object that the deployment made.
-func (s *Spec) Made() bool { return s.records[mainKey].made() }
+func (s *Spec) Made() bool { return s.memo.Main().Made() }
 
 // Planning reports whether the spec is read for a plan or a validation.
 func (s *Spec) Planning() bool { return s.planning }
 
 // Offline reports whether the spec is read without the deployment's state.
-func (s *Spec) Offline() bool { return s.place.offline }
+func (s *Spec) Offline() bool { return s.Config.offline }
 
 // Publish sets a runtime property once the object is as described.
 func (s *Spec) Publish(name string, value any) { s.attributes[name] = value }
 
-// Fold adds the effect of a relationship to the insert, which saves a call. It
+// AddToInsert adds the effect of a relationship to the insert, which saves a call. It
 // stays the relationship's, and is no part of the object's own description.
-func (s *Spec) Fold(effect Object) { s.folded = fields.Merge(s.folded, effect) }
+func (s *Spec) AddToInsert(effect Object) { s.linked = append(s.linked, effect) }
 
 // Displace lets the object take the place of one that the server made with its
 // parent, which must be ours. [Kind.Swap] exchanges the two, and puts that one back.
@@ -133,7 +111,7 @@ func (s *Spec) Exclude(things ...string) { s.locks = append(s.locks, things...) 
 // made. The object's snapshot may since have overwritten it.
 func (s *Spec) Preset(name string) string {
 	value := s.Node.Attributes[name]
-	if main := s.records[mainKey]; main != nil {
+	if main := s.memo.Main(); main != nil {
 		value = main.Presets[name]
 	}
 	if value != nil {

@@ -1,6 +1,7 @@
 // Package lifecycle is all that the GCP node types and relationships have in
 // common: lookup, ownership, write-ahead intents, settings, diffs and deletion.
-// A [Type] or an [Effect] says only what is peculiar to it.
+// A [Type] or an [Effect] says only what is peculiar to it, and its conventions
+// what is peculiar to its API: this package names no API's fields.
 package lifecycle
 
 import (
@@ -8,6 +9,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -43,6 +45,8 @@ type Type struct {
 	// Attributes returns runtime properties to store beside the snapshot. While
 	// an object is only planned, live has little more than its name and URL.
 	Attributes func(s *Spec, live Object) Object
+	// KindFor, if set, gives each node a kind of its own, in place of Kind.
+	KindFor func(s *Spec) Kind
 	// Use describes, with [Spec.AddEntry], what an external node adds to its object.
 	Use   func(s *Spec)
 	Entry *Effect
@@ -53,6 +57,8 @@ type Type struct {
 	Review func(s *Spec, next Object, proposal *plugin.Proposal)
 	// Check fails unless an existing object is healthy.
 	Check func(ctx context.Context, r *Run, live Object) error
+	// Import tells the importer how to find the type's objects and describe them.
+	Import any
 	// Propose takes the place of planning, for a type that calls no API. Such a
 	// type has its own create and delete in Tasks.
 	Propose func(s *Spec, goal plugin.Goal) plugin.Proposal
@@ -65,8 +71,10 @@ type Harm struct{ Outage, LosesData bool }
 type Task func(ctx context.Context, r *Run) error
 
 // Kind says how objects of one API collection are made, changed and deleted.
-// The zero value is a plain REST resource in which nothing changes in place.
+// With nothing but conventions, nothing changes in place.
 type Kind struct {
+	mutation.Conventions
+
 	// Updates are the ways to change it in place, in the order to use them. The
 	// first that names a field has it. Any other change is a replacement.
 	Updates []Update
@@ -85,12 +93,6 @@ type Kind struct {
 	// Shared are the top-level fields that relationships write too.
 	Shared []string
 
-	// Keyed objects have no id and no description, so they are ours by their key.
-	Keyed bool
-	// Nested objects are entries of their parent's list, which is named as the collection.
-	Nested bool
-	// Insert and Delete replace the plain POST and DELETE.
-	Insert, Delete func(ref gcp.Ref, object Object) gcp.Request
 	// Swap puts one object in the place of another; see [Spec.Displace].
 	Swap func(ref gcp.Ref, present, next Object) gcp.Request
 	// Spare returns the requests that keep a delete from taking along more than
@@ -99,4 +101,14 @@ type Kind struct {
 	// Prepare runs before an insert. CleanUp undoes it, after every create and
 	// before every delete, since a run may die in between.
 	Prepare, CleanUp Task
+}
+
+// forNode returns the type with the kind that it has for one node.
+func (t *Type) forNode(s *Spec) *Type {
+	if t == nil || t.KindFor == nil {
+		return t
+	}
+	own := *t
+	own.Kind = t.KindFor(s)
+	return &own
 }

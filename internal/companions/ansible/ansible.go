@@ -7,8 +7,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -61,7 +63,7 @@ func fingerprint(subject *plugin.Subject, operation plugin.Operation) plugin.Val
 		watched := plugin.Values{"playbook": sourceDigest(subject.Environment, c)}
 		maps.Copy(watched, remote.Builds(subject))
 		for name, value := range c.values.Values {
-			if _, isInput := operation.Inputs[name]; !isInput && !input.Empty(value) {
+			if _, isInput := operation.Inputs[name]; !isInput && !plain.Empty(value) {
 				watched[name] = value
 			}
 		}
@@ -110,7 +112,7 @@ func review(_ context.Context, subject *plugin.Subject, proposal *plugin.Proposa
 func storedConfig(operation plugin.Operation) plugin.Values {
 	attributes := plugin.Values{}
 	for name, value := range operation.Inputs {
-		if !input.Empty(value) {
+		if !plain.Empty(value) {
 			attributes[name] = value
 		} else if name != "sources" { // connected_to_host may have filled that one
 			attributes[name] = nil
@@ -139,9 +141,9 @@ func precreate(ctx context.Context, call *plugin.Invocation, host plugin.Host) (
 
 // install makes an Ansible node's environment, or adds to it.
 func install(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
-	values := input.New(input.Clone(call.Node.Properties))
+	values := input.New(jsontree.Clone(call.Node.Properties))
 	for name, value := range call.Operation.Inputs {
-		if !input.Empty(value) {
+		if !plain.Empty(value) {
 			values.Values[name] = value
 		}
 	}
@@ -180,5 +182,5 @@ func cleanup(_ context.Context, call *plugin.Invocation, _ plugin.Host) (plugin.
 	if err := os.RemoveAll(instanceDir(&call.Subject)); err != nil {
 		return plugin.Result{}, err
 	}
-	return plugin.Result{Changes: plugin.Changes{Attributes: input.Removal(call.Node.Attributes)}}, nil
+	return plugin.Result{Changes: plugin.Changes{Attributes: plain.Removal(call.Node.Attributes)}}, nil
 }

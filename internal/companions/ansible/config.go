@@ -9,8 +9,10 @@ import (
 	"github.com/google/shlex"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -55,12 +57,12 @@ func valuesOf(subject *plugin.Subject, operation plugin.Operation) plugin.Values
 	values := plugin.Values{}
 	lay := func(layer plugin.Values) {
 		// The two names are one setting, so a stronger layer replaces both.
-		if !input.Empty(layer["playbook_path"]) || !input.Empty(layer["site_yaml_path"]) {
+		if !plain.Empty(layer["playbook_path"]) || !plain.Empty(layer["site_yaml_path"]) {
 			delete(values, "playbook_path")
 			delete(values, "site_yaml_path")
 		}
 		for _, name := range settingNames {
-			if !input.Empty(layer[name]) {
+			if !plain.Empty(layer[name]) {
 				values[name] = layer[name]
 			}
 		}
@@ -79,29 +81,29 @@ func readConfig(subject *plugin.Subject, operation plugin.Operation) *config {
 	values := input.New(valuesOf(subject, operation))
 	c := &config{
 		values:     values,
-		playbook:   cmp.Or(values.String("playbook_path"), values.String("site_yaml_path")),
-		source:     values.String("playbook_source_path"),
-		env:        values.Env("ansible_env_vars"),
+		playbook:   cmp.Or(values.Text("playbook_path"), values.Text("site_yaml_path")),
+		source:     values.Text("playbook_source_path"),
+		env:        plain.Env(values, "ansible_env_vars"),
 		tags:       values.Strings("tags"),
 		autoTags:   values.Bool("auto_tags", false),
-		attempts:   values.Int("number_of_attempts", 3, 1, 1000),
+		attempts:   int(values.Between("number_of_attempts", 3, 1, 1000)),
 		storeFacts: values.Bool("store_facts", true),
 		logStdout:  values.Bool("log_stdout", true),
-		kerberos:   values.String("kerberos_config"),
-		modulePath: values.String("module_path"),
+		kerberos:   values.Text("kerberos_config"),
+		modulePath: values.Text("module_path"),
 		tools:      readToolchain(values),
 	}
-	if level := values.Int("debug_level", 2, 0, 6); level > 0 {
+	if level := int(values.Between("debug_level", 2, 0, 6)); level > 0 {
 		c.flags = append(c.flags, "-"+strings.Repeat("v", level))
 	}
 	for _, name := range []string{"timeout", "start_at_task", "ssh_common_args", "ssh_extra_args", "scp_extra_args", "sftp_extra_args"} {
-		if value := values.String(name); value != "" {
+		if value := values.Text(name); value != "" {
 			c.flags = append(c.flags, "--"+strings.ReplaceAll(name, "_", "-")+"="+value)
 		}
 	}
-	c.readOptions(values.Map("options_config"))
+	c.readOptions(values.Section("options_config"))
 	c.readArguments(values)
-	if runData := values.Map("run_data").Values; len(runData) > 0 {
+	if runData := values.Section("run_data").Values; len(runData) > 0 {
 		c.extraVars = append(c.extraVars, runData)
 	}
 	return c
@@ -113,18 +115,18 @@ func (c *config) readOptions(options input.Reader) {
 		flag = cmp.Or(flagAliases[flag], flag)
 		switch {
 		case flag == "extra-vars":
-			for _, value := range options.List(name) {
+			for _, value := range fields.List(options.Values[name]) {
 				c.addExtraVars(options, name, value)
 			}
 		case flag == "verbosity":
-			c.env["ANSIBLE_VERBOSITY"] = options.String(name)
+			c.env["ANSIBLE_VERBOSITY"] = options.Text(name)
 		case slices.Contains(switchFlags, flag):
 			if options.Bool(name, false) {
 				c.flags = append(c.flags, "--"+flag)
 			}
 		case !slices.Contains(valueFlags, flag):
-			options.Warnf(name, "is not a flag of ansible-playbook, and is left out")
-		case options.Has(name):
+			options.Cautionf(name, "is not a flag of ansible-playbook, and is left out")
+		case !plain.Empty(options.Values[name]):
 			c.flags = append(c.flags, "--"+flag+"="+strings.Join(options.Strings(name), ","))
 		}
 	}
@@ -134,7 +136,7 @@ func (c *config) readOptions(options input.Reader) {
 // all others, since arguments are visible to every user of the machine.
 func (c *config) readArguments(values input.Reader) {
 	const key = "additional_args"
-	for words := values.Words(key); len(words) > 0; words = words[1:] {
+	for words := plain.Words(values, key); len(words) > 0; words = words[1:] {
 		switch word := words[0]; {
 		case (word == "-e" || word == "--extra-vars") && len(words) > 1:
 			words = words[1:]
@@ -175,7 +177,7 @@ func (c *config) addExtraVars(from input.Reader, key string, value any) {
 		}
 	}
 	if !valid {
-		from.Errorf(key, "has extra variables that are neither NAME=VALUE pairs, a map nor @FILE")
+		from.Rejectf(key, "has extra variables that are neither NAME=VALUE pairs, a map nor @FILE")
 	}
 	c.extraVars = append(c.extraVars, derived{vars: vars, from: from.Values[key]})
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 )
 
@@ -20,7 +20,7 @@ type event struct {
 	First bool
 
 	Instance, Path string
-	Content        input.Any `json:"value"`
+	Content        plain.Any `json:"value"`
 
 	// The last event lists the hosts that took part, those that ended in failure,
 	// and those that were only in plays with a local connection.

@@ -8,9 +8,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -33,18 +35,18 @@ func hostInputs(subject *plugin.Subject, operation plugin.Operation) plugin.Valu
 func hostOfLink(subject *plugin.Subject, inputs input.Reader) hostEntry {
 	target := &subject.Link.Peer
 	if !target.Is(remote.ComputeType) && !inputs.Has("group_name") && !inputs.Has("hostname") && !inputs.Has("host_config") {
-		inputs.Errorf("sources", "cannot be made from %s, which is not a Compute node; give sources, or hostname and host_config", target.Name)
+		inputs.Rejectf("sources", "cannot be made from %s, which is not a Compute node; give sources, or hostname and host_config", target.Name)
 	}
 	return hostOf(target, inputs)
 }
 
 func hostOf(node *plugin.Node, inputs input.Reader) hostEntry {
 	entry := hostEntry{
-		name:   cmp.Or(inputs.String("hostname"), strings.ToLower(strings.ReplaceAll(node.ID, "_", "-"))),
-		groups: append([]string{cmp.Or(inputs.String("group_name"), node.Types[0])}, node.Groups...),
+		name:   cmp.Or(inputs.Text("hostname"), strings.ToLower(strings.ReplaceAll(node.ID, "_", "-"))),
+		groups: append([]string{cmp.Or(inputs.Text("group_name"), node.Types[0])}, node.Groups...),
 	}
 	if inputs.Has("host_config") {
-		inputs.Map("host_config")
+		inputs.Section("host_config")
 		entry.vars = inputs.Values["host_config"]
 		return entry
 	}
@@ -54,7 +56,7 @@ func hostOf(node *plugin.Node, inputs input.Reader) hostEntry {
 	}
 	target, err := remote.AgentTarget(node)
 	if err != nil {
-		inputs.Errorf("sources", "cannot be made from %s, where %v", node.Name, err)
+		inputs.Rejectf("sources", "cannot be made from %s, where %v", node.Name, err)
 	}
 	vars := plugin.Values{
 		"ansible_host":            remote.Address(node),
@@ -76,7 +78,7 @@ func hostOf(node *plugin.Node, inputs input.Reader) hostEntry {
 	if len(target.Keys) > 0 {
 		vars["ansible_ssh_private_key_file"] = target.Keys[0]
 	}
-	maps.DeleteFunc(vars, func(_ string, value any) bool { return input.Empty(value) })
+	maps.DeleteFunc(vars, func(_ string, value any) bool { return plain.Empty(value) })
 	entry.vars = vars
 	return entry
 }
@@ -97,12 +99,12 @@ func sshArguments(target *remote.Target, inputs input.Reader) string {
 	if len(args) == 0 {
 		return ""
 	}
-	return strings.TrimSpace(strings.Join(args, " ") + " " + inputs.String("ssh_common_args"))
+	return strings.TrimSpace(strings.Join(args, " ") + " " + inputs.Text("ssh_common_args"))
 }
 
 // addTo returns a copy of an inventory with the host in it.
 func (h hostEntry) addTo(sources plugin.Values) plugin.Values {
-	sources = input.Clone(sources)
+	sources = jsontree.Clone(sources)
 	for i, group := range h.groups {
 		hosts := child(child(child(child(sources, "all"), "children"), group), "hosts")
 		if hosts[h.name] = nil; i == 0 {
@@ -124,7 +126,7 @@ func child(parent plugin.Values, key string) plugin.Values {
 // withoutHost returns a copy of a generated inventory, less a host and the
 // groups that held nothing else.
 func withoutHost(sources plugin.Values, name string) plugin.Values {
-	sources = input.Clone(sources)
+	sources = jsontree.Clone(sources)
 	groups := child(child(sources, "all"), "children")
 	for groupName, value := range groups {
 		group, _ := value.(map[string]any)

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -135,7 +135,7 @@ func (in *installer) requirements(kind string, names []string) []byte {
 	if kind == "packages" {
 		return []byte(strings.Join(lines, "\n") + "\n")
 	}
-	return []byte(input.JSON(plugin.Values{kind: entries}))
+	return []byte(plain.JSON(plugin.Values{kind: entries}))
 }
 
 // lacking drops the collections that Ansible already has, if any version will do.

@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -30,7 +30,7 @@ func chooseInventory(subject *plugin.Subject, operation plugin.Operation, c *con
 		switch compute := remote.HostOf(subject, operation); {
 		case given != nil:
 			return inventory{value: given}
-		case !input.Empty(gathered) && !subject.Node.Is(remote.ComputeType):
+		case !plain.Empty(gathered) && !subject.Node.Is(remote.ComputeType):
 			return inventory{value: gathered, generated: true}
 		case compute != nil:
 			return inventory{value: hostOf(compute, inputs).addTo(nil), generated: true}
@@ -46,20 +46,20 @@ func chooseInventory(subject *plugin.Subject, operation plugin.Operation, c *con
 
 func (i inventory) check(env plugin.Environment, c *config) {
 	if path := i.file(env); path != "" && path != os.DevNull && !files.IsFile(path) && !files.IsDir(path) {
-		c.values.Errorf("sources", "names a device or a pipe; name a regular file or a folder")
+		c.values.Rejectf("sources", "names a device or a pipe; name a regular file or a folder")
 	}
 	switch value := i.value.(type) {
 	case nil, plugin.Unknown, string, map[string]any:
-		input.Walk("", value, func(key string, scalar any) {
+		plain.Walk("", value, func(key string, scalar any) {
 			text, _ := scalar.(string)
 			if text, isText := remote.KeyText(text); isText && isKeyVariable(key) {
 				if err := remote.CheckKey(text); err != nil {
-					c.values.Errorf("sources", "has a bad %s: %v", key, err)
+					c.values.Rejectf("sources", "has a bad %s: %v", key, err)
 				}
 			}
 		})
 	default:
-		c.values.Errorf("sources", "must be a map of groups, the name of a file or the text of an inventory")
+		c.values.Rejectf("sources", "must be a map of groups, the name of a file or the text of an inventory")
 	}
 }
 

@@ -13,16 +13,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // runner runs playbooks in a workspace and gathers what they set.
 type runner struct {
 	*workspace
-	own, target *input.Attributes
+	own, target *plain.Attributes
 	// hosts are those that the playbook ran on, and local those it never logged in to.
 	hosts, local []string
 }
@@ -66,11 +67,11 @@ func reload(ctx context.Context, call *plugin.Invocation, host plugin.Host, link
 	for _, link := range links {
 		each := *call
 		each.Link, each.Links, each.Operation = &link, nil, link.Operations[0]
-		each.Node.Attributes = input.Clone(call.Node.Attributes)
+		each.Node.Attributes = jsontree.Clone(call.Node.Attributes)
 		maps.Copy(each.Node.Attributes, all.Attributes)
-		each.Operation.Inputs = input.Clone(each.Operation.Inputs)
+		each.Operation.Inputs = jsontree.Clone(each.Operation.Inputs)
 		for name, value := range call.Operation.Inputs {
-			if !input.Empty(value) && input.JSON(value) != input.JSON(call.Node.Properties[name]) {
+			if !plain.Empty(value) && plain.JSON(value) != plain.JSON(call.Node.Properties[name]) {
 				each.Operation.Inputs[name] = value
 			}
 		}
@@ -115,9 +116,9 @@ func withRunner(ctx context.Context, call *plugin.Invocation, host plugin.Host, 
 	if reason, err := w.skipReason(ctx); reason != "" || err != nil {
 		return plugin.Result{Skipped: reason}, err
 	}
-	r := &runner{workspace: w, own: input.Edit(&call.Node), target: &input.Attributes{}}
+	r := &runner{workspace: w, own: plain.Edit(&call.Node), target: &plain.Attributes{}}
 	if call.Link != nil {
-		r.target = input.Edit(&call.Link.Peer)
+		r.target = plain.Edit(&call.Link.Peer)
 	}
 	maps.Copy(r.own.Changed, w.tools.attributes)
 	err = work(r)

@@ -30,15 +30,15 @@ func checkSource(env plugin.Environment, c *config) {
 	switch {
 	case !sourceKnown(c):
 	case c.playbook == "":
-		c.values.Errorf("playbook_path", "is missing; name the playbook to run")
+		c.values.Rejectf("playbook_path", "is missing; name the playbook to run")
 	case isLocal && !files.IsFile(path):
-		c.values.Errorf("playbook_path", "names no file: %s", path)
+		c.values.Rejectf("playbook_path", "names no file: %s", path)
 	case c.source != "" && !files.IsURL(c.source) && !isLocal && !files.IsFile(files.Resolve(env, c.source)):
-		c.values.Errorf("playbook_source_path", "names no folder or archive: %s", files.Resolve(env, c.source))
+		c.values.Rejectf("playbook_source_path", "names no folder or archive: %s", files.Resolve(env, c.source))
 	}
 	for _, name := range c.values.Strings("additional_playbook_files") {
 		if c.source == "" && !files.Exists(files.Resolve(env, name)) {
-			c.values.Errorf("additional_playbook_files", "names no file: %s", files.Resolve(env, name))
+			c.values.Rejectf("additional_playbook_files", "names no file: %s", files.Resolve(env, name))
 		}
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -135,5 +135,5 @@ func plainText(value any) string {
 	if value == nil {
 		return ""
 	}
-	return input.Text(value)
+	return plain.Text(value)
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -51,9 +51,9 @@ type tools struct {
 
 func readToolchain(values input.Reader) toolchain {
 	return toolchain{
-		executable:         values.String("ansible_playbook_executable_path"),
-		externalVenv:       cmp.Or(values.String("ansible_external_venv"), values.String("ansbile_external_venv")),
-		installationSource: values.String("installation_source"),
+		executable:         values.Text("ansible_playbook_executable_path"),
+		externalVenv:       cmp.Or(values.Text("ansible_external_venv"), values.Text("ansbile_external_venv")),
+		installationSource: values.Text("installation_source"),
 		packages:           values.Strings("extra_packages"),
 		collections:        values.Strings("galaxy_collections"),
 		roles:              values.Strings("roles"),

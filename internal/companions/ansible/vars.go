@@ -8,8 +8,9 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -26,7 +27,7 @@ func literalTexts(subject *plugin.Subject) []string {
 // isLiteral reports whether any text in a tree holds one that must not be expanded.
 func (w *workspace) isLiteral(tree any) bool {
 	found := false
-	input.Walk("", tree, func(_ string, scalar any) {
+	plain.Walk("", tree, func(_ string, scalar any) {
 		text, _ := scalar.(string)
 		found = found || slices.ContainsFunc(w.literal, func(literal string) bool { return strings.Contains(text, literal) })
 	})

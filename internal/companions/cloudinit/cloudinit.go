@@ -13,8 +13,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -72,14 +73,14 @@ func base(subject *plugin.Subject, properties input.Reader) any {
 		if layer.Values["resource_config"] == (plugin.Unknown{}) {
 			return plugin.Unknown{}
 		}
-		maps.Copy(document, withFiles(subject.Environment, layer.Map("resource_config")))
+		maps.Copy(document, withFiles(subject.Environment, layer.Section("resource_config")))
 	}
 	return document
 }
 
 // withFiles replaces each content of write_files that names a file of the blueprint.
 func withFiles(env plugin.Environment, config input.Reader) plugin.Values {
-	document := input.Clone(config.Values)
+	document := jsontree.Clone(config.Values)
 	entries, _ := document["write_files"].([]any)
 	for i, item := range entries {
 		entry, _ := item.(map[string]any)
@@ -91,18 +92,18 @@ func withFiles(env plugin.Environment, config input.Reader) plugin.Values {
 			entry["content"] = plugin.Unknown{}
 			continue
 		}
-		name := input.Text(reference["resource_name"])
+		name := plain.Text(reference["resource_name"])
 		var content []byte
 		var err error
 		if variables, _ := reference["template_variables"].(map[string]any); files.IsURL(name) {
-			config.Errorf("write_files", "item %d names a URL; name a file of the blueprint", i+1)
+			config.Rejectf("write_files", "item %d names a URL; name a file of the blueprint", i+1)
 		} else if len(variables) > 0 {
 			content, err = files.Render(env, name, variables)
 		} else {
 			content, err = files.Read(env, name)
 		}
 		if err != nil {
-			config.Errorf("write_files", "item %d: %v", i+1, err)
+			config.Rejectf("write_files", "item %d: %v", i+1, err)
 		}
 		entry["content"] = string(content)
 	}
@@ -112,18 +113,18 @@ func withFiles(env plugin.Environment, config input.Reader) plugin.Values {
 // render returns the runtime properties and memo for a subject.
 func render(subject *plugin.Subject, properties input.Reader, extra plugin.Values) plugin.Changes {
 	own, known := base(subject, properties).(map[string]any)
-	header, encode := properties.String("header"), properties.Bool("encode_base64", false)
+	header, encode := properties.Text("header"), properties.Bool("encode_base64", false)
 	if !known || !plugin.Known(own) || !properties.Known("header", "encode_base64") {
 		return plugin.Changes{Attributes: plugin.Values{"cloud_config": plugin.Unknown{}, "json_config": plugin.Unknown{}, "resource_config": plugin.Unknown{}}}
 	}
 	document := maps.Clone(own)
 	last, _ := subject.Node.Memo[memoBase].(map[string]any)
-	for key, value := range withFiles(subject.Environment, properties.With(subject.Node.Attributes).Map("resource_config")) {
-		if input.JSON(value) != input.JSON(last[key]) {
+	for key, value := range withFiles(subject.Environment, properties.With(subject.Node.Attributes).Section("resource_config")) {
+		if plain.JSON(value) != plain.JSON(last[key]) {
 			document[key] = value
 		}
 	}
-	maps.Copy(document, withFiles(subject.Environment, properties.With(extra).Map("resource_config")))
+	maps.Copy(document, withFiles(subject.Environment, properties.With(extra).Section("resource_config")))
 
 	var text bytes.Buffer
 	if header != "" {
@@ -132,7 +133,7 @@ func render(subject *plugin.Subject, properties input.Reader, extra plugin.Value
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
 	if err := encoder.Encode(document); err != nil {
-		properties.Errorf("resource_config", "cannot be written as YAML: %v", err)
+		properties.Rejectf("resource_config", "cannot be written as YAML: %v", err)
 	}
 	rendered := text.String()
 	if encode {
@@ -153,7 +154,7 @@ func render(subject *plugin.Subject, properties input.Reader, extra plugin.Value
 	}
 	if slices.ContainsFunc(layers, func(layer any) bool { return fillsInSecret(subject, layer) }) {
 		changes.Secrets = []string{rendered}
-		input.Walk("", document["write_files"], func(key string, scalar any) {
+		plain.Walk("", document["write_files"], func(key string, scalar any) {
 			if content, isText := scalar.(string); isText && key == "content" {
 				changes.Secrets = append(changes.Secrets, content)
 			}
@@ -163,7 +164,7 @@ func render(subject *plugin.Subject, properties input.Reader, extra plugin.Value
 }
 
 func holdsSecret(subject *plugin.Subject, tree any) (found bool) {
-	input.Walk("", tree, func(_ string, scalar any) {
+	plain.Walk("", tree, func(_ string, scalar any) {
 		value, _ := scalar.(string)
 		holds := func(secret string) bool { return secret != "" && strings.Contains(value, secret) }
 		found = found || holds("PRIVATE KEY") || slices.ContainsFunc(subject.Secrets, holds)
@@ -210,5 +211,5 @@ func update(_ context.Context, call *plugin.Invocation, _ plugin.Host) (plugin.R
 }
 
 func remove(_ context.Context, call *plugin.Invocation, _ plugin.Host) (plugin.Result, error) {
-	return plugin.Result{Changes: plugin.Changes{Attributes: input.Removal(call.Node.Attributes)}}, nil
+	return plugin.Result{Changes: plugin.Changes{Attributes: plain.Removal(call.Node.Attributes)}}, nil
 }

@@ -10,10 +10,11 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
 	"github.com/gcp-provision/gcp-provision/internal/companions/script"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -53,21 +54,21 @@ func readSettings(subject *plugin.Subject, operation plugin.Operation, inputs in
 	if host := remote.HostOf(subject, operation); host != nil {
 		var err error
 		if target, err = remote.AgentTarget(host); err != nil {
-			inputs.Errorf("fabric_env", "builds on node %s, where %v", host.Name, err)
+			inputs.Rejectf("fabric_env", "builds on node %s, where %v", host.Name, err)
 		}
-	} else if env := inputs.Map("fabric_env"); !env.Has("host") && !env.Has("host_string") && inputs.Known("fabric_env") {
-		env.Errorf("host", "is needed, as the node is not a Compute node nor contained in one")
+	} else if env := inputs.Section("fabric_env"); !env.Has("host") && !env.Has("host_string") && inputs.Known("fabric_env") {
+		env.Rejectf("host", "is needed, as the node is not a Compute node nor contained in one")
 	}
 	hides := func(stream string) bool {
 		return slices.ContainsFunc(inputs.Strings("hide_output"), func(group string) bool {
 			return slices.Contains([]string{"std" + stream, stream, "both", "output", "everything", "true"}, group)
 		})
 	}
-	env := inputs.Map("fabric_env")
+	env := inputs.Section("fabric_env")
 	return settings{
 		target:     remote.ReadTarget(target, env),
 		sudo:       inputs.Bool("use_sudo", false),
-		env:        env.Env("shell_env"),
+		env:        plain.Env(env, "shell_env"),
 		stdout:     !hides("out"),
 		stderr:     !hides("err"),
 		fatalCodes: inputs.Strings("non_recoverable_error_exit_codes"),
@@ -91,7 +92,7 @@ func review(_ context.Context, subject *plugin.Subject, proposal *plugin.Proposa
 
 func readCommands(inputs input.Reader) []string {
 	if inputs.Values["commands"] == nil {
-		inputs.Errorf("commands", "is missing; give a list of shell commands")
+		inputs.Rejectf("commands", "is missing; give a list of shell commands")
 	}
 	return inputs.Strings("commands")
 }

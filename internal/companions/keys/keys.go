@@ -16,7 +16,8 @@ import (
 
 	"golang.org/x/crypto/ssh"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -59,7 +60,7 @@ func valuesOf(subject *plugin.Subject, operation plugin.Operation) plugin.Values
 	values := plugin.Values{}
 	for _, layer := range []plugin.Values{subject.Node.Properties, subject.Node.Attributes, operation.Inputs} {
 		for _, name := range []string{"resource_config", "use_secret_store", "use_secrets_if_exist", "store_public_key_material", "store_private_key_material"} {
-			if !input.Empty(layer[name]) {
+			if !plain.Empty(layer[name]) {
 				values[name] = layer[name]
 			}
 		}
@@ -68,35 +69,35 @@ func valuesOf(subject *plugin.Subject, operation plugin.Operation) plugin.Values
 }
 
 func readConfig(subject *plugin.Subject, values input.Reader) config {
-	resource := values.Map("resource_config")
+	resource := values.Section("resource_config")
 	c := config{
-		name:          cmp.Or(resource.String("key_name"), subject.Environment.Deployment+"-"+subject.Node.ID),
-		bits:          resource.Int("bits", 2048, 1024, 16384),
-		privatePath:   keyPath(subject, resource.String("private_key_path"), "private"),
-		publicPath:    keyPath(subject, resource.String("public_key_path"), "public"),
+		name:          cmp.Or(resource.Text("key_name"), subject.Environment.Deployment+"-"+subject.Node.ID),
+		bits:          int(resource.Between("bits", 2048, 1024, 16384)),
+		privatePath:   keyPath(subject, resource.Text("private_key_path"), "private"),
+		publicPath:    keyPath(subject, resource.Text("public_key_path"), "public"),
 		useStore:      values.Bool("use_secret_store", true),
 		reuse:         values.Bool("use_secrets_if_exist", false),
 		exportPublic:  values.Bool("store_public_key_material", true),
 		exportPrivate: values.Bool("store_private_key_material", false),
 	}
-	if algorithm := resource.String("algorithm"); algorithm != "" && !strings.EqualFold(algorithm, "RSA") {
-		resource.Errorf("algorithm", "must be RSA")
+	if algorithm := resource.Text("algorithm"); algorithm != "" && !strings.EqualFold(algorithm, "RSA") {
+		resource.Rejectf("algorithm", "must be RSA")
 	}
 	if !resource.Bool("openssh_format", true) {
-		resource.Errorf("openssh_format", "must be true")
+		resource.Rejectf("openssh_format", "must be true")
 	}
 	for _, name := range []string{"comment", "passphrase", "unvalidated"} {
 		if resource.Has(name) {
-			resource.Warnf(name, "has no effect")
+			resource.Cautionf(name, "has no effect")
 		}
 	}
 	switch {
 	case c.reuse && !c.useStore:
-		values.Errorf("use_secrets_if_exist", "needs use_secret_store to be true")
+		values.Rejectf("use_secrets_if_exist", "needs use_secret_store to be true")
 	case !c.useStore && !c.exportPrivate && c.privatePath == "" && plugin.Known(values.Values):
-		values.Errorf("use_secret_store", "is false, so the private key would be lost; set resource_config.private_key_path, or the input store_private_key_material")
+		values.Rejectf("use_secret_store", "is false, so the private key would be lost; set resource_config.private_key_path, or the input store_private_key_material")
 	case c.privatePath != "" && c.privatePath == c.publicPath:
-		resource.Errorf("public_key_path", "must differ from private_key_path")
+		resource.Rejectf("public_key_path", "must differ from private_key_path")
 	}
 	return c
 }
@@ -113,7 +114,7 @@ func review(_ context.Context, subject *plugin.Subject, proposal *plugin.Proposa
 		}
 		acting := proposal.Action != plugin.ActionNone
 		if acting && !offline && isForeign(c.privatePath, subject.Node.Memo) {
-			values.Map("resource_config").Errorf("private_key_path", "is refused: %v", errExists(c.privatePath))
+			values.Section("resource_config").Rejectf("private_key_path", "is refused: %v", errExists(c.privatePath))
 		}
 		if proposal.Action == plugin.ActionUpdate && slices.Contains(proposal.Operations, operation.Key()) && keepsPair(c, subject.Node.Memo) && values.Known("resource_config") {
 			// The pair stays, so whatever holds its halves need not change.
@@ -128,7 +129,7 @@ func review(_ context.Context, subject *plugin.Subject, proposal *plugin.Proposa
 }
 
 func keepsPair(c config, memo plugin.Values) bool {
-	return memo[memoKey] != nil && input.New(memo).Int(memoBits, 0, 0, 1<<20) == c.bits
+	return memo[memoKey] != nil && int(input.New(memo).Between(memoBits, 0, 0, 1<<20)) == c.bits
 }
 
 func create(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
@@ -232,7 +233,7 @@ func dropSecrets(memo plugin.Values) plugin.Values {
 }
 
 func remove(_ context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
-	if memo := call.Node.Memo; secret.IsSealed(input.JSON([]any{memo[memoFiles], slices.Collect(maps.Keys(memo))})) {
+	if memo := call.Node.Memo; secret.IsSealed(plain.JSON([]any{memo[memoFiles], slices.Collect(maps.Keys(memo))})) {
 		host.Log(plugin.LevelWarning, "without the state's key its key files may not be found; delete any that remain by hand")
 	}
 	if err := removeFiles(call.Node.Memo); err != nil {
@@ -240,7 +241,7 @@ func remove(_ context.Context, call *plugin.Invocation, host plugin.Host) (plugi
 	}
 	return plugin.Result{Changes: plugin.Changes{
 		NamedSecrets: dropSecrets(call.Node.Memo),
-		Memo:         input.Removal(call.Node.Memo),
-		Attributes:   input.Removal(call.Node.Attributes),
+		Memo:         plain.Removal(call.Node.Memo),
+		Attributes:   plain.Removal(call.Node.Attributes),
 	}}, nil
 }

@@ -4,7 +4,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -14,10 +14,10 @@ const ComputeType = "cloudify.nodes.Compute"
 // Address returns the address of a Compute node: its runtime property ip, else
 // its property. It is [plugin.Unknown] while that may yet change.
 func Address(node *plugin.Node) any {
-	if ip := node.Attributes["ip"]; !input.Empty(ip) {
+	if ip := node.Attributes["ip"]; !plain.Empty(ip) {
 		return ip
 	}
-	if ip := node.Properties["ip"]; !input.Empty(ip) {
+	if ip := node.Properties["ip"]; !plain.Empty(ip) {
 		return ip
 	}
 	return node.Attribute("ip")

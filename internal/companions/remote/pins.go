@@ -16,7 +16,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	"golang.org/x/crypto/ssh/knownhosts"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -56,7 +56,7 @@ func (p Pins) meet(nodes []*plugin.Node) error {
 	changed := false
 	for _, node := range nodes {
 		// A cloud gives a rebuilt VM a new id, while its instance keeps the old one.
-		identity := node.ID + "/" + input.Text(node.Attributes["id"])
+		identity := node.ID + "/" + plain.Text(node.Attributes["id"])
 		for _, value := range []any{Address(node), node.Attributes["public_ip_address"], node.Attributes["name"]} {
 			address, _ := value.(string)
 			if address == "" || slices.Contains(seen[address], identity) {
@@ -74,7 +74,7 @@ func (p Pins) meet(nodes []*plugin.Node) error {
 	if err := p.forget(moved); err != nil {
 		return err
 	}
-	return replaceFile(p.Path+".machines", []byte(input.JSON(seen)))
+	return replaceFile(p.Path+".machines", []byte(plain.JSON(seen)))
 }
 
 func (p Pins) forget(hosts []string) error {

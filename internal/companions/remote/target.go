@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -42,31 +43,31 @@ type Target struct {
 // fabric_env count as its own, as the type has no other place for a bastion.
 func AgentTarget(node *plugin.Node) (Target, error) {
 	properties := input.New(node.Properties)
-	config := properties.Map("agent_config")
+	config := properties.Section("agent_config")
 	var target Target
 	target.Host, _ = Address(node).(string)
-	target = ReadTarget(ReadTarget(target, properties.Map("cloudify_agent")), config)
-	target = ReadTarget(ReadTarget(target, config.Map("fabric_env")), config.Map("extra"))
+	target = ReadTarget(ReadTarget(target, properties.Section("cloudify_agent")), config)
+	target = ReadTarget(ReadTarget(target, config.Section("fabric_env")), config.Section("extra"))
 	return target, properties.Err()
 }
 
 // ReadTarget lays settings such as fabric_env over a target.
 func ReadTarget(target Target, settings input.Reader) Target {
-	more := settings.Map("connect_kwargs")
-	target.User = cmp.Or(settings.String("user"), target.User)
-	target.Port = settings.Int("port", cmp.Or(target.Port, DefaultPort), 1, 65535)
-	target.setAddress(cmp.Or(settings.String("host"), settings.String("host_string")))
-	target.Timeout = cmp.Or(time.Duration(settings.Int("connect_timeout", 0, 1, 3600))*time.Second, target.Timeout, DefaultTimeout)
+	more := settings.Section("connect_kwargs")
+	target.User = cmp.Or(settings.Text("user"), target.User)
+	target.Port = int(settings.Between("port", int64(cmp.Or(target.Port, DefaultPort)), 1, 65535))
+	target.setAddress(cmp.Or(settings.Text("host"), settings.Text("host_string")))
+	target.Timeout = cmp.Or(time.Duration(int(settings.Between("connect_timeout", 0, 1, 3600)))*time.Second, target.Timeout, DefaultTimeout)
 	keys := slices.Concat(more.Strings("pkey"), settings.Strings("key"), more.Strings("key_filename"), settings.Strings("key_filename"))
-	password := cmp.Or(more.String("password"), settings.String("password"))
+	password := cmp.Or(more.Text("password"), settings.Text("password"))
 	if len(keys) > 0 || password != "" {
 		target.Keys, target.Password = keys, password
 	}
-	target.Passphrase = cmp.Or(more.String("passphrase"), settings.String("passphrase"), target.Passphrase)
-	target.SudoPassword = cmp.Or(settings.String("sudo_password"), target.SudoPassword)
+	target.Passphrase = cmp.Or(more.Text("passphrase"), settings.Text("passphrase"), target.Passphrase)
+	target.SudoPassword = cmp.Or(settings.Text("sudo_password"), target.SudoPassword)
 	target.Unchecked = settings.Bool("disable_known_hosts", !settings.Bool("host_key_checking", !target.Unchecked))
 	if settings.Has("proxy_command") {
-		target.ProxyCommand, target.Gateway = settings.Words("proxy_command"), nil
+		target.ProxyCommand, target.Gateway = plain.Words(settings, "proxy_command"), nil
 	}
 	if settings.Has("gateway") {
 		gateway := target
@@ -74,10 +75,10 @@ func ReadTarget(target Target, settings input.Reader) Target {
 		if address, isText := settings.Values["gateway"].(string); isText {
 			gateway.setAddress(address)
 		} else {
-			gateway = ReadTarget(gateway, settings.Map("gateway"))
+			gateway = ReadTarget(gateway, settings.Section("gateway"))
 		}
 		if gateway.Host == "" && settings.Known("gateway") {
-			settings.Errorf("gateway", "needs a host")
+			settings.Rejectf("gateway", "needs a host")
 		}
 		target.Gateway, target.ProxyCommand = &gateway, nil
 	}

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 )
 
 // HelperArgument is the first argument that asks this program to be the ctx command.
@@ -50,7 +50,7 @@ func (s *session) serve(listener net.Listener) (url string, stop func()) {
 // answerJSON speaks Cloudify's protocol: {"args"} in, {"type", "payload"} out.
 func (s *session) answerJSON(w io.Writer, body []byte) {
 	var request struct {
-		Args input.Any
+		Args plain.Any
 		Cwd  string
 	}
 	var payload any
@@ -65,7 +65,7 @@ func (s *session) answerJSON(w io.Writer, body []byte) {
 			kind = "stop_operation"
 		}
 	}
-	_, _ = io.WriteString(w, input.JSON(map[string]any{"type": kind, "payload": payload}))
+	_, _ = io.WriteString(w, plain.JSON(map[string]any{"type": kind, "payload": payload}))
 }
 
 // answerCommand does all the work of the ctx command, so that its clients need
@@ -80,7 +80,7 @@ func (s *session) answerCommand(w http.ResponseWriter, words []string) {
 	}
 	args := make([]any, len(words))
 	for i, word := range words {
-		arg := input.Any{Value: word}
+		arg := plain.Any{Value: word}
 		if text, marked := strings.CutPrefix(word, "@"); marked && json.Unmarshal([]byte(text), &arg) != nil {
 			http.Error(w, fmt.Sprintf("ctx: argument %d starts with @ but is not JSON", i+1), http.StatusBadRequest)
 			return
@@ -88,13 +88,13 @@ func (s *session) answerCommand(w http.ResponseWriter, words []string) {
 		args[i] = arg.Value
 	}
 	value, err := s.evaluate(dir, args)
-	switch text := input.JSON(value); {
+	switch text := plain.JSON(value); {
 	case err != nil:
 		http.Error(w, "ctx: "+err.Error(), http.StatusBadRequest)
 	case asJSON:
 		_, _ = io.WriteString(w, text)
 	case text != "null" && text != "false" && text != "0":
-		_, _ = io.WriteString(w, input.Text(value))
+		_, _ = io.WriteString(w, plain.Text(value))
 	}
 }
 

@@ -10,8 +10,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -38,22 +39,22 @@ type Job struct {
 // Check reads an operation's inputs without fetching anything, and reports their
 // faults to the reader.
 func Check(env plugin.Environment, inputs input.Reader) *Job {
-	settings := inputs.Map("process")
+	settings := inputs.Section("process")
 	job := &Job{
-		BaseDir:     settings.String("base_dir"),
+		BaseDir:     settings.Text("base_dir"),
 		name:        "the inline script",
 		inline:      !inputs.Has("script_path"),
 		parameters:  plugin.Values{},
-		env:         settings.Env("env"),
-		dir:         settings.String("cwd"),
-		args:        settings.Words("args"),
-		prefix:      settings.Words("command_prefix"),
+		env:         plain.Env(settings, "env"),
+		dir:         settings.Text("cwd"),
+		args:        plain.Words(settings, "args"),
+		prefix:      plain.Words(settings, "command_prefix"),
 		logStdout:   settings.Bool("log_stdout", true),
 		logStderr:   settings.Bool("log_stderr", true),
 		mergeStderr: settings.Bool("stderr_to_stdout", false),
-		noContext:   settings.String("ctx_proxy_type") == "none",
+		noContext:   settings.Text("ctx_proxy_type") == "none",
 	}
-	if settings.Has("eval_python") {
+	if !plain.Empty(settings.Value("eval_python")) {
 		job.python = new(settings.Bool("eval_python", false))
 	}
 	for name, value := range inputs.Values {
@@ -63,23 +64,23 @@ func Check(env plugin.Environment, inputs input.Reader) *Job {
 			job.parameters[name] = value
 		}
 	}
-	name := inputs.String("script_path")
+	name := inputs.Text("script_path")
 	if !job.inline {
 		job.name, _, _ = strings.Cut(name, "?")
 	}
 	switch {
 	case job.inline && !inputs.Has("script_source"):
-		inputs.Errorf("script_path", "is missing; name a file of the blueprint or a URL")
+		inputs.Rejectf("script_path", "is missing; name a file of the blueprint or a URL")
 	case !job.inline && inputs.Has("script_source"):
-		inputs.Errorf("script_source", "and script_path exclude each other; remove one")
+		inputs.Rejectf("script_source", "and script_path exclude each other; remove one")
 	case files.IsURL(name):
 		job.name = path.Base(job.name)
 	case job.inline:
-		job.content = []byte(inputs.String("script_source"))
+		job.content = []byte(inputs.Text("script_source"))
 	case inputs.Known("script_path"):
 		var err error
 		if job.content, err = files.Read(env, name); err != nil {
-			inputs.Errorf("script_path", "cannot be read: %v", err)
+			inputs.Rejectf("script_path", "cannot be read: %v", err)
 		}
 	}
 	return job
@@ -90,8 +91,8 @@ func Load(ctx context.Context, call *plugin.Invocation) (*Job, error) {
 	inputs := input.New(call.Operation.Inputs)
 	job := Check(call.Environment, inputs)
 	err := inputs.Err()
-	if source := inputs.String("script_path"); err == nil && files.IsURL(source) {
-		job.content, err = files.Fetch(ctx, call.Environment, source, inputs.String("ssl_cert_content"))
+	if source := inputs.Text("script_path"); err == nil && files.IsURL(source) {
+		job.content, err = files.Fetch(ctx, call.Environment, source, inputs.Text("ssl_cert_content"))
 	}
 	return job, err
 }

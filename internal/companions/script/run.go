@@ -18,7 +18,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -122,7 +122,7 @@ func (j *Job) install(machine Machine, python bool) (process.Command, error) {
 	maps.Copy(command.Env, j.hostEnv)
 	for name, value := range j.parameters {
 		if !python { // which reads them from ctx_parameters
-			command.Env[name] = input.Text(value)
+			command.Env[name] = plain.Text(value)
 		}
 	}
 	maps.Copy(command.Env, j.env)

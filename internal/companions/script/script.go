@@ -7,9 +7,10 @@ import (
 	"errors"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -39,18 +40,18 @@ func review(ctx context.Context, subject *plugin.Subject, proposal *plugin.Propo
 		if operation.OnHost {
 			host := remote.HostOf(subject, operation)
 			if host == nil {
-				inputs.Errorf("executor", "is host_agent, but %v", errNoHost)
+				inputs.Rejectf("executor", "is host_agent, but %v", errNoHost)
 			} else if target, err := remote.AgentTarget(host); err != nil {
-				inputs.Errorf("executor", "is host_agent, and on node %s %v", host.Name, err)
+				inputs.Rejectf("executor", "is host_agent, and on node %s %v", host.Name, err)
 			} else {
 				proposal.Secrets = append(proposal.Secrets, target.Secrets()...)
 				if target.User == "" && plugin.Known(host.Properties["agent_config"]) && !offline && !subject.Environment.Rehearsal {
-					inputs.Errorf("executor", "is host_agent, which logs in over SSH, but node %s has no agent_config.user; "+
+					inputs.Rejectf("executor", "is host_agent, which logs in over SSH, but node %s has no agent_config.user; "+
 						"set it, or set the operation's executor to central_deployment_agent", host.Name)
 				}
 			}
 		} else if !offline && findPython() == "" && job.isPython(ctx) {
-			inputs.Errorf("script_path", "is Python, but there is no python3 on PATH; install Python 3")
+			inputs.Rejectf("script_path", "is Python, but there is no python3 on PATH; install Python 3")
 		}
 		inputs.ReportTo(proposal)
 	}
@@ -73,7 +74,7 @@ func run(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin
 		if reason := target.SkipReason(call.Environment); reason != "" || targetErr != nil {
 			return plugin.Result{Skipped: reason}, targetErr
 		}
-		job.SetHostEnv(input.New(compute.Properties).Map("agent_config").Env("env"))
+		job.SetHostEnv(plain.Env(input.New(compute.Properties).Section("agent_config"), "env"))
 		machine, err = remote.Open(ctx, &call.Subject, host, target, job.BaseDir)
 	} else {
 		machine, err = openLocal(call.Environment)

@@ -15,8 +15,10 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
-	"github.com/gcp-provision/gcp-provision/internal/companions/input"
+	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -37,15 +39,15 @@ type session struct {
 	job     *Job
 
 	mutex       sync.Mutex
-	own, target *input.Attributes
+	own, target *plain.Attributes
 	concluded   bool
 	verdict     error
 }
 
 func newSession(call *plugin.Invocation, host plugin.Host, machine Machine, job *Job) *session {
-	s := &session{call: call, host: host, machine: machine, job: job, own: input.Edit(&call.Node), target: &input.Attributes{}}
+	s := &session{call: call, host: host, machine: machine, job: job, own: plain.Edit(&call.Node), target: &plain.Attributes{}}
 	if call.Link != nil {
-		s.target = input.Edit(&call.Link.Peer)
+		s.target = plain.Edit(&call.Link.Peer)
 	}
 	return s
 }
@@ -54,7 +56,7 @@ func newSession(call *plugin.Invocation, host plugin.Host, machine Machine, job 
 func (s *session) end() (plugin.Result, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	changes := plugin.Changes{Attributes: input.Clone(s.own.Changed), TargetAttributes: input.Clone(s.target.Changed)}
+	changes := plugin.Changes{Attributes: jsontree.Clone(s.own.Changed), TargetAttributes: jsontree.Clone(s.target.Changed)}
 	return plugin.Result{Changes: changes}, s.verdict
 }
 
@@ -67,18 +69,18 @@ func (s *session) evaluate(dir string, args []any) (any, error) {
 		switch node := here.(type) {
 		case method:
 			return node(args)
-		case *input.Attributes:
+		case *plain.Attributes:
 			if len(args) == 2 {
-				return nil, node.Set(input.Text(args[0]), args[1])
+				return nil, node.Set(plain.Text(args[0]), args[1])
 			}
 			return read(walked, node.Now, args)
 		case map[string]any:
 			return read(walked, node, args)
 		case object:
 			if len(args) == 0 {
-				return plain(node), nil
+				return unwrapped(node), nil
 			}
-			word := input.Text(args[0])
+			word := plain.Text(args[0])
 			next, found := node[strings.ReplaceAll(word, "-", "_")]
 			if !found {
 				return nil, fmt.Errorf("%s has no %q here; it has %s", walked, word, strings.Join(slices.Sorted(maps.Keys(node)), ", "))
@@ -95,34 +97,34 @@ func (s *session) evaluate(dir string, args []any) (any, error) {
 
 func read(walked string, values plugin.Values, args []any) (any, error) {
 	if len(args) == 0 {
-		return input.Clone(values), nil
+		return jsontree.Clone(values), nil
 	}
 	if len(args) > 1 {
 		return nil, fmt.Errorf("%s got too many words; only runtime properties can be set, with a path and one quoted value", walked)
 	}
-	value, found := input.Lookup(values, input.Text(args[0]))
+	value, found := plain.Lookup(values, plain.Text(args[0]))
 	if !found {
-		return nil, fmt.Errorf("%s has no %s", walked, input.Text(args[0]))
+		return nil, fmt.Errorf("%s has no %s", walked, plain.Text(args[0]))
 	}
-	return input.Clone(value), nil
+	return jsontree.Clone(value), nil
 }
 
-// plain returns the data of a tree, without its methods.
-func plain(tree any) any {
+// unwrapped returns the data of a tree, without its methods.
+func unwrapped(tree any) any {
 	switch tree := tree.(type) {
-	case *input.Attributes:
-		return input.Clone(tree.Now)
+	case *plain.Attributes:
+		return jsontree.Clone(tree.Now)
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = plain(item)
+			items[i] = unwrapped(item)
 		}
 		return items
 	case object:
 		values := plugin.Values{}
 		for name, item := range tree {
 			if _, isMethod := item.(method); !isMethod {
-				values[name] = plain(item)
+				values[name] = unwrapped(item)
 			}
 		}
 		return values
@@ -157,17 +159,17 @@ func (s *session) tree(dir string) object {
 }
 
 // describe returns the node and instance parts of the tree.
-func describe(node *plugin.Node, attributes *input.Attributes, host *plugin.Node, links []plugin.Link) object {
+func describe(node *plugin.Node, attributes *plain.Attributes, host *plugin.Node, links []plugin.Link) object {
 	if node.Is(remote.ComputeType) {
 		host = &plugin.Node{Properties: node.Properties, Attributes: attributes.Now}
 	}
 	relationships := []any{}
 	for _, link := range links {
-		target := describe(&link.Peer, &input.Attributes{Now: link.Peer.Attributes}, nil, nil)
+		target := describe(&link.Peer, &plain.Attributes{Now: link.Peer.Attributes}, nil, nil)
 		relationships = append(relationships, object{"type": typeOf(link.Types), "type_hierarchy": rootFirst(link.Types), "target": target})
 	}
 	instance := object{"id": node.ID, "host_ip": nil, "runtime_properties": attributes}
-	instance["relationships"] = plain(relationships)
+	instance["relationships"] = unwrapped(relationships)
 	if host != nil {
 		instance["host_ip"] = remote.Address(host)
 	}
@@ -183,7 +185,7 @@ func describe(node *plugin.Node, attributes *input.Attributes, host *plugin.Node
 	})
 	return object{"instance": instance, "node": object{
 		"id": node.Name, "name": node.Name, "type": typeOf(node.Types), "type_hierarchy": rootFirst(node.Types),
-		"properties": input.Clone(node.Properties),
+		"properties": jsontree.Clone(node.Properties),
 	}}
 }
 
@@ -209,7 +211,7 @@ func (s *session) logger() object {
 		logger[name] = method(func(args []any) (any, error) {
 			words := make([]string, len(args))
 			for i, arg := range args {
-				words[i] = input.Text(arg)
+				words[i] = plain.Text(arg)
 			}
 			s.host.Log(level, strings.Join(words, " "))
 			return nil, nil
@@ -268,8 +270,8 @@ func arguments(args []any, names ...string) input.Reader {
 func (s *session) resource(render bool, dir *string) method {
 	return func(args []any) (any, error) {
 		given := arguments(args, "resource_path", "target_path", "template_variables")
-		source, destination := given.String("resource_path"), given.String("target_path")
-		variables := input.Clone(given.Map("template_variables").Values)
+		source, destination := given.Text("resource_path"), given.Text("target_path")
+		variables := jsontree.Clone(given.Section("template_variables").Values)
 		// A script on a host must not be able to read the rest of this machine, or its network.
 		if !filepath.IsLocal(source) || files.IsURL(source) {
 			return nil, fmt.Errorf("%q is not a path inside the blueprint's folder", source)
@@ -280,7 +282,7 @@ func (s *session) resource(render bool, dir *string) method {
 		var err error
 		switch {
 		case render:
-			variables["ctx"] = plain(s.tree(""))
+			variables["ctx"] = unwrapped(s.tree(""))
 			content, err = files.Render(s.call.Environment, source, variables)
 		case dir == nil:
 			content, err = files.Read(s.call.Environment, source)

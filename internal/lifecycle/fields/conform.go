@@ -2,11 +2,9 @@ package fields
 
 import (
 	"fmt"
-	"reflect"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
@@ -19,45 +17,42 @@ type Problem struct {
 	Fatal bool
 }
 
-// Conform respells settings as the API wants them, going by one of the client
-// library's structs: snake_case names become the API's, one item becomes a list
+// Conform respells settings as the API wants them, going by a schema:
+// snake_case names become the API's, one item becomes a list
 // of one, and scalars take their field's type. Keys of free maps stay as typed.
-func Conform(settings Object, model any) (Object, []Problem) {
+func Conform(settings Object, schema Schema) (Object, []Problem) {
 	var c conformer
-	conformed, _ := c.value(nil, settings, reflect.TypeOf(model), false).(Object)
+	conformed, _ := c.value(nil, settings, Field{Type: TypeObject, Schema: schema}).(Object)
 	return conformed, c.problems
 }
 
 type conformer struct{ problems []Problem }
 
-func (c *conformer) value(path []string, value any, model reflect.Type, quoted bool) any {
+func (c *conformer) value(path []string, value any, model Field) any {
 	if value == nil || value == Unknown {
 		return value
 	}
-	for model.Kind() == reflect.Pointer {
-		model = model.Elem()
-	}
-	switch model.Kind() {
-	case reflect.Struct, reflect.Map:
+	switch model.Type {
+	case TypeObject, TypeMap:
 		return c.object(path, value, model)
-	case reflect.Slice:
+	case TypeList:
 		items := []any{}
 		for i, item := range List(value) {
-			items = append(items, c.value(append(slices.Clip(path), strconv.Itoa(i)), item, model.Elem(), quoted))
+			items = append(items, c.value(append(slices.Clip(path), strconv.Itoa(i)), item, *model.Item))
 		}
 		return items
-	case reflect.Interface:
+	case TypeAny:
 		return value
 	}
 	text := Text(value)
 	switch truth, number := ParseBool(text), parseNumber(text); {
 	case text == "" && value != "":
 		return c.misfit(path, "one value")
-	case model.Kind() == reflect.String, quoted && number != nil:
+	case model.Type == TypeText, model.Type == TypeQuotedNumber && number != nil:
 		return text
-	case model.Kind() == reflect.Bool && truth == nil:
+	case model.Type == TypeBool && truth == nil:
 		return c.misfit(path, "true or false")
-	case model.Kind() == reflect.Bool:
+	case model.Type == TypeBool:
 		return *truth
 	case number == nil:
 		return c.misfit(path, "a number")
@@ -66,7 +61,7 @@ func (c *conformer) value(path []string, value any, model reflect.Type, quoted b
 	}
 }
 
-func (c *conformer) object(path []string, value any, model reflect.Type) any {
+func (c *conformer) object(path []string, value any, model Field) any {
 	given, isObject := value.(Object)
 	if !isObject {
 		return c.misfit(path, "a map")
@@ -74,17 +69,17 @@ func (c *conformer) object(path []string, value any, model reflect.Type) any {
 	conformed := Object{}
 	for _, key := range Keys(given) {
 		within := append(slices.Clip(path), key)
-		if model.Kind() == reflect.Map {
-			conformed[key] = c.value(within, given[key], model.Elem(), false)
+		if model.Type == TypeMap {
+			conformed[key] = c.value(within, given[key], *model.Item)
 			continue
 		}
-		known := fieldsOf(model)
-		if field, found := known[fold(key)]; found {
-			conformed[field.name] = c.value(within, given[key], field.model, field.quoted)
+		if field, found := model.Schema.Field(key); found {
+			conformed[field.Name] = c.value(within, given[key], field)
 			continue
 		}
 		conformed[camelCase(key)] = given[key]
-		message := fmt.Sprintf("%s has no field %q in this release%s; it is sent all the same", model.Name(), key, nearest(key, known))
+		message := fmt.Sprintf("%s has no field %q in this release%s; it is sent all the same",
+			model.Schema.Name(), key, spelling.Suggest(camelCase(key), model.Schema.FieldNames()))
 		c.problems = append(c.problems, Problem{Path: within, Message: message})
 	}
 	return conformed
@@ -114,33 +109,6 @@ func parseNumber(text string) *float64 {
 	return &number
 }
 
-type field struct {
-	name   string
-	model  reflect.Type
-	quoted bool // a number that travels as a string
-}
-
-var fieldCache sync.Map // reflect.Type to map[string]field
-
-// fieldsOf returns a struct's JSON fields by their folded names.
-func fieldsOf(model reflect.Type) map[string]field {
-	if cached, found := fieldCache.Load(model); found {
-		return cached.(map[string]field)
-	}
-	known := map[string]field{}
-	for declared := range model.Fields() {
-		name, options, _ := strings.Cut(declared.Tag.Get("json"), ",")
-		if name != "" && name != "-" {
-			known[fold(name)] = field{name, declared.Type, strings.Contains(options, "string")}
-		}
-	}
-	fieldCache.Store(model, known)
-	return known
-}
-
-// fold makes natIP, natIp and nat_ip one name.
-func fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
-
 func camelCase(name string) string {
 	words := strings.Split(name, "_")
 	for i, word := range words[1:] {
@@ -149,13 +117,4 @@ func camelCase(name string) string {
 		}
 	}
 	return strings.Join(words, "")
-}
-
-func nearest(name string, known map[string]field) string {
-	var names []string
-	for _, field := range known {
-		names = append(names, field.name)
-	}
-	slices.Sort(names)
-	return spelling.Suggest(camelCase(name), names)
 }

@@ -25,9 +25,9 @@ type Applied struct {
 }
 
 // NewApplied records that the body resulted in the live object.
-func NewApplied(body, live Object) Applied {
+func (r Rules) NewApplied(body, live Object) Applied {
 	applied := Applied{Body: body, Echo: Object{}}
-	for _, change := range Diff(body, Applied{Body: body}, live) {
+	for _, change := range r.Diff(body, Applied{Body: body}, live) {
 		applied.Echo[change.Path.String()] = change.Path.At(live)
 	}
 	return applied
@@ -35,8 +35,8 @@ func NewApplied(body, live Object) Applied {
 
 // Advance records an update of some paths. Any difference elsewhere is drift,
 // and must not be taken for an echo.
-func (a Applied) Advance(body Object, paths []string, live Object) Applied {
-	next := NewApplied(body, live)
+func (r Rules) Advance(a Applied, body Object, paths []string, live Object) Applied {
+	next := r.NewApplied(body, live)
 	for path := range next.Echo {
 		if !Under(path, paths...) {
 			delete(next.Echo, path)
@@ -52,13 +52,14 @@ func (a Applied) Advance(body Object, paths []string, live Object) Applied {
 
 // Diff compares three ways. Fields and list entries that neither want nor
 // applied has belong to the server or to others, and are left alone.
-func Diff(want Object, applied Applied, live Object) []Change {
-	d := differ{echo: applied.Echo}
+func (r Rules) Diff(want Object, applied Applied, live Object) []Change {
+	d := differ{Rules: r, echo: applied.Echo}
 	d.object(nil, want, applied.Body, live)
 	return d.changes
 }
 
 type differ struct {
+	Rules
 	echo    Object
 	changes []Change
 }
@@ -76,10 +77,10 @@ func (d *differ) value(path Path, want, applied, live any) {
 	}
 	switch shape.(type) {
 	case Object:
-		d.object(path, as[Object](want), as[Object](applied), as[Object](live))
+		d.object(path, As[Object](want), As[Object](applied), As[Object](live))
 		return
 	case []any:
-		if key := keyOf(path); key != nil && d.list(path, key, as[[]any](want), as[[]any](applied), as[[]any](live)) {
+		if key := d.ListKeys[path.Pattern()]; key != nil && d.list(path, key, As[[]any](want), As[[]any](applied), As[[]any](live)) {
 			return
 		}
 	}
@@ -91,7 +92,7 @@ func (d *differ) value(path Path, want, applied, live any) {
 }
 
 // list compares entry by entry. It returns false if the keys are not yet known.
-func (d *differ) list(path Path, key keyFunc, want, applied, live []any) bool {
+func (d *differ) list(path Path, key KeyFunc, want, applied, live []any) bool {
 	for position, entry := range want {
 		if entry == Unknown || !Known(key(entry, position)) {
 			return false
@@ -103,39 +104,38 @@ func (d *differ) list(path Path, key keyFunc, want, applied, live []any) bool {
 		before := len(d.changes)
 		switch {
 		case is < 0:
-			if _, neverShown := d.echo[path.entry(name).String()]; !neverShown || was < 0 || !Same(entry, applied[was]) {
-				d.changes = append(d.changes, Change{Path: path.entry(name), New: entry, Drift: was >= 0})
+			if _, neverShown := d.echo[path.entry(name, key).String()]; !neverShown || was < 0 || !d.same(path, entry, applied[was]) {
+				d.changes = append(d.changes, Change{Path: path.entry(name, key), New: entry, Drift: was >= 0})
 			}
 		case was >= 0:
-			d.value(path.entry(name), entry, applied[was], live[is])
+			d.value(path.entry(name, key), entry, applied[was], live[is])
 		default:
-			if d.value(path.entry(name), entry, nil, live[is]); len(d.changes) == before {
-				d.changes = append(d.changes, Change{Path: path.entry(name), New: entry, Met: true})
+			if d.value(path.entry(name, key), entry, nil, live[is]); len(d.changes) == before {
+				d.changes = append(d.changes, Change{Path: path.entry(name, key), New: entry, Met: true})
 			} else { // it is taken over whole, so that the record gets its key too
-				d.changes = append(d.changes[:before], Change{Path: path.entry(name), Old: live[is], New: entry})
+				d.changes = append(d.changes[:before], Change{Path: path.entry(name, key), Old: live[is], New: entry})
 			}
 		}
 	}
 	for position, entry := range applied {
 		if name := key(entry, position); indexOf(want, key, name) < 0 {
-			d.changes = append(d.changes, Change{Path: path.entry(name), Old: entry, Met: indexOf(live, key, name) < 0})
+			d.changes = append(d.changes, Change{Path: path.entry(name, key), Old: entry, Met: indexOf(live, key, name) < 0})
 		}
 	}
 	return true
 }
 
 func (d *differ) leaf(path Path, want, applied, live any) {
-	field := path.lastField()
-	edited := applied == nil || !same(field, want, applied)
+	edited := applied == nil || !d.same(path, want, applied)
 	echo, respelt := d.echo[path.String()]
 	change := Change{Path: path, Old: live, New: want, Drift: !edited}
 	switch {
-	case respelt && same(field, echo, live) && !edited:
+	case respelt && d.same(path, echo, live) && !edited:
 		return
 	case respelt && live == nil:
 		change.Old = applied
-	case !holds(path, live, want):
-	case edited && applied != nil && holds(path, live, applied) && !same(field, live, want):
+	case !d.holds(path, live, want):
+	case edited && applied != nil && d.holds(path, live, applied) && !d.same(path, live, want):
 		// An entry has lost a field, or its place, which holds cannot see.
 	default:
 		return
@@ -145,21 +145,13 @@ func (d *differ) leaf(path Path, want, applied, live any) {
 
 func (d *differ) removal(path Path, applied, live any) {
 	_, respelt := d.echo[path.String()]
-	if IsDefault(path.Pattern(), applied) || !respelt && (live == nil || !satisfies(path.lastField(), live, applied)) {
+	if d.IsDefault(path.Pattern(), applied) || !respelt && (live == nil || !d.satisfies(path, live, applied)) {
 		return
 	}
 	d.changes = append(d.changes, Change{Path: path, Old: applied})
 }
 
-func holds(path Path, live, want any) bool {
-	// In a firewall, a protocol with no ports means all of them: more fields mean less.
-	if name := path[0].Name; name == "allowed" || name == "denied" {
-		return Satisfies(live, want) && covers(slices.Clone(as[[]any](live)), as[[]any](want), Same)
-	}
-	return satisfies(path.lastField(), live, want)
-}
-
-func as[T any](value any) T {
-	typed, _ := value.(T)
-	return typed
+func (d *differ) holds(path Path, live, want any) bool {
+	same := func(a, b any) bool { return d.same(path, a, b) }
+	return d.satisfies(path, live, want) && (!slices.Contains(d.Exact, path[0].Name) || covers(As[[]any](live), As[[]any](want), same))
 }

@@ -1,15 +1,22 @@
 package fields
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+)
+
+// Merge is [Rules.Merge] for objects whose lists are each one value.
+func Merge(body, settings Object) Object { return Rules{}.Merge(body, settings) }
 
 // Merge lays settings over a body at every depth, changing neither. A null
-// removes its field. Lists with keys merge by key, and a VM's interfaces and
-// disks by position; any other list, and an empty one, replaces the body's.
-func Merge(body, settings Object) Object {
-	return merge(nil, Clone(body), settings).(Object)
+// removes its field. Lists with keys merge by key; any other list, and an empty
+// one, replaces the body's.
+func (r Rules) Merge(body, settings Object) Object {
+	return r.merge(nil, Clone(body), settings).(Object)
 }
 
-func merge(path Path, base, over any) any {
+func (r Rules) merge(path Path, base, over any) any {
 	switch over := over.(type) {
 	case Object:
 		merged, _ := base.(Object)
@@ -20,31 +27,31 @@ func merge(path Path, base, over any) any {
 			if value == nil {
 				delete(merged, name)
 			} else {
-				merged[name] = merge(path.field(name), merged[name], value)
+				merged[name] = r.merge(path.field(name), merged[name], value)
 			}
 		}
 		return merged
 	case []any:
-		return mergeList(path, base, over)
+		return r.mergeList(path, base, over)
 	}
 	return over
 }
 
-func mergeList(path Path, base any, over []any) []any {
-	key := keyOf(path)
+func (r Rules) mergeList(path Path, base any, over []any) []any {
+	key := r.ListKeys[path.Pattern()]
 	merged, _ := base.([]any)
 	if key == nil || len(over) == 0 {
 		merged = []any{}
 	}
-	if key == nil || path[len(path)-1].Name == "disks" {
-		key = byPosition
+	if key == nil || slices.Contains(r.MergedByPosition, path.Pattern()) {
+		key = ByPosition
 	}
 	for position, entry := range over {
 		name := key(entry, position)
 		if at := indexOf(merged, key, name); at >= 0 && Known(name) {
-			merged[at] = merge(path.entry(name), merged[at], entry)
+			merged[at] = r.merge(path.entry(name, key), merged[at], entry)
 		} else {
-			merged = append(merged, merge(path.entry(name), nil, entry))
+			merged = append(merged, r.merge(path.entry(name, key), nil, entry))
 		}
 	}
 	return merged
@@ -55,7 +62,7 @@ func Apply(object Object, changes []Change) Object {
 	changed := Clone(object)
 	for _, change := range changes {
 		if change.New != nil {
-			change.Path.put(changed, 0, Rewrite(change.New, func(scalar any) any { return scalar }))
+			change.Path.put(changed, 0, jsontree.Clone(change.New))
 		}
 	}
 	// Backwards, so that a removal does not shift the entries still to go.

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 )
 
 // Object is a JSON object.
@@ -53,14 +55,13 @@ func Objects(value any, path string) []Object {
 	return objects
 }
 
-// Find returns the object in the list at a path whose key has that value, or nil.
-func Find(value any, path, key, wanted string) Object {
-	for _, object := range Objects(value, path) {
-		if sameScalar(key, object[key], wanted) {
-			return object
-		}
-	}
-	return nil
+// Find is [Rules.Find] for a key that is plain text.
+func Find(value any, path, key, wanted string) Object { return Rules{}.Find(value, path, key, wanted) }
+
+// As returns a value as a T, or the zero T if it is something else.
+func As[T any](value any) T {
+	typed, _ := value.(T)
+	return typed
 }
 
 // Text writes a scalar as text, and gives "" for anything else.
@@ -147,29 +148,8 @@ func Keys(objects ...Object) []string {
 	return slices.Compact(keys)
 }
 
-// Rewrite copies a value at every depth, passing its scalars through change.
-func Rewrite(value any, change func(any) any) any {
-	switch value := value.(type) {
-	case Object:
-		copied := make(Object, len(value))
-		for key, item := range value {
-			copied[key] = Rewrite(item, change)
-		}
-		return copied
-	case []any:
-		copied := make([]any, len(value))
-		for i, item := range value {
-			copied[i] = Rewrite(item, change)
-		}
-		return copied
-	}
-	return change(value)
-}
-
 // Clone copies an object at every depth. The copy is never nil.
-func Clone(object Object) Object {
-	return Rewrite(object, func(scalar any) any { return scalar }).(Object)
-}
+func Clone(object Object) Object { return jsontree.Clone(object) }
 
 // Convert turns one JSON form of a value into another, such as a struct into an [Object].
 func Convert[T any](value any) (converted T, err error) {

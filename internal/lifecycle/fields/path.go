@@ -2,10 +2,7 @@ package fields
 
 import (
 	"slices"
-	"strconv"
 	"strings"
-
-	"github.com/gcp-provision/gcp-provision/gcp"
 )
 
 // Path leads to a field, as in metadata.items[user-data].value.
@@ -15,6 +12,8 @@ type Path []Step
 type Step struct {
 	Name  string
 	Entry bool
+	// key finds an entry in its list.
+	key KeyFunc
 }
 
 func (p Path) String() string {
@@ -37,18 +36,11 @@ func (p Path) Pattern() string {
 	return slices.DeleteFunc(slices.Clone(p), func(step Step) bool { return step.Entry }).String()
 }
 
-// lastField is the name of the field whose value, or entry, the path leads to.
-func (p Path) lastField() (name string) {
-	for _, step := range p {
-		if !step.Entry {
-			name = within(name, step.Name)
-		}
-	}
-	return name
-}
-
 func (p Path) field(name string) Path { return append(slices.Clip(p), Step{Name: name}) }
-func (p Path) entry(key string) Path  { return append(slices.Clip(p), Step{Name: key, Entry: true}) }
+
+func (p Path) entry(name string, key KeyFunc) Path {
+	return append(slices.Clip(p), Step{Name: name, Entry: true, key: key})
+}
 
 // Under reports whether a path, as text, is one of the parents or lies within one.
 func Under(path string, parents ...string) bool {
@@ -58,52 +50,7 @@ func Under(path string, parents ...string) bool {
 	})
 }
 
-// keyFunc tells an entry of a list from the others.
-type keyFunc func(entry any, position int) string
-
-// keyOf returns how a list's entries are told apart, which lets several writers
-// share it. It returns nil for a list that is one value.
-func keyOf(list Path) keyFunc {
-	switch strings.TrimPrefix(list.Pattern(), "properties.") { // a template nests a VM's fields
-	case "tags.items":
-		return func(entry any, _ int) string { return Text(entry) }
-	case "metadata.items":
-		return func(entry any, _ int) string { return String(entry, "key") }
-	case "nats":
-		return func(entry any, _ int) string { return String(entry, "name") }
-	case "backends":
-		return groupKey
-	case "disks":
-		return DiskKey
-	case "networkInterfaces", "networkInterfaces.accessConfigs", "serviceAccounts":
-		return byPosition
-	}
-	return nil
-}
-
-func byPosition(_ any, position int) string { return strconv.Itoa(position) }
-
-// groupKey is LOCATION/NAME, which every spelling of a group's URL ends in.
-func groupKey(backend any, _ int) string {
-	place, _, name := gcp.Ref(String(backend, "group")).Split()
-	return place.Name() + "/" + name
-}
-
-// BootDisk is the key of a VM's boot disk.
-const BootDisk = "boot"
-
-// DiskKey is [BootDisk], or the device name that the disk has or will be given.
-func DiskKey(disk any, position int) string {
-	if boot := Get(disk, "boot"); boot == true || boot == nil && position == 0 {
-		return BootDisk
-	}
-	if name := String(disk, "deviceName"); name != "" {
-		return name
-	}
-	return "persistent-disk-" + strconv.Itoa(position)
-}
-
-func indexOf(list []any, key keyFunc, wanted string) int {
+func indexOf(list []any, key KeyFunc, wanted string) int {
 	for position, entry := range list {
 		if key(entry, position) == wanted {
 			return position
@@ -115,7 +62,7 @@ func indexOf(list []any, key keyFunc, wanted string) int {
 // At returns the value at the path, or nil.
 func (p Path) At(object Object) any {
 	var value any = object
-	for depth, step := range p {
+	for _, step := range p {
 		if !step.Entry {
 			holder, _ := value.(Object)
 			value = holder[step.Name]
@@ -123,7 +70,7 @@ func (p Path) At(object Object) any {
 		}
 		list, _ := value.([]any)
 		value = nil
-		if at := indexOf(list, keyOf(p[:depth]), step.Name); at >= 0 {
+		if at := indexOf(list, step.key, step.Name); at >= 0 {
 			value = list[at]
 		}
 	}
@@ -150,7 +97,7 @@ func (p Path) put(holder any, depth int, value any) any {
 		return object
 	}
 	list, _ := holder.([]any)
-	at := indexOf(list, keyOf(p[:depth]), step.Name)
+	at := indexOf(list, step.key, step.Name)
 	switch {
 	case at < 0 && value == nil:
 		return holder

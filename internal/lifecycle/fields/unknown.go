@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -35,11 +36,9 @@ func FromContract(value any) any {
 	if plugin.Known(value) {
 		return value
 	}
-	return Rewrite(value, func(scalar any) any {
-		if scalar == (plugin.Unknown{}) {
-			return Unknown
-		}
-		return scalar
+	return jsontree.Rewrite(value, func(part any, _ []string) (any, bool) {
+		_, unknown := part.(plugin.Unknown)
+		return Unknown, unknown
 	})
 }
 
@@ -48,10 +47,5 @@ func ToContract(value any) any {
 	if Known(value) {
 		return value
 	}
-	return Rewrite(value, func(scalar any) any {
-		if !Known(scalar) {
-			return plugin.Unknown{}
-		}
-		return scalar
-	})
+	return jsontree.Rewrite(value, func(part any, _ []string) (any, bool) { return plugin.Unknown{}, !Known(As[string](part)) })
 }

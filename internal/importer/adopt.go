@@ -1,0 +1,72 @@
+package importer
+
+import (
+	"context"
+
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// adopt has the lifecycle read a node's template just as a plan will, and
+// record the live object as its result. That is what makes the next plan empty.
+func (s *Survey) adopt(ctx context.Context, n *Node) error {
+	if n.state != nil {
+		return nil
+	}
+	n.state = &plugin.Changes{} // ends a cycle
+	var links []plugin.Link
+	for _, l := range n.links {
+		if err := s.adopt(ctx, l.target); err != nil {
+			return err
+		}
+		links = append(links, s.contractLink(n, l))
+	}
+	state, err := s.plugin.Adopt(ctx, &plugin.Subject{
+		Environment: s.Query.Environment,
+		Node:        s.contractNode(n),
+		Operations:  []plugin.Operation{installing(n.kind.task, nil)},
+		Links:       links,
+	}, n.Live)
+	n.state = &state
+	return err
+}
+
+func (s *Survey) adoptLink(ctx context.Context, source *Node, l link) (plugin.Values, error) {
+	if !s.Query.Own {
+		return nil, nil
+	}
+	relationship := s.contractLink(source, l)
+	state, err := s.plugin.Adopt(ctx, &plugin.Subject{Environment: s.Query.Environment, Node: s.contractNode(source), Link: &relationship}, nil)
+	return state.Memo, err
+}
+
+func (s *Survey) contractNode(n *Node) plugin.Node {
+	properties := n.evaluate(func(a Attribute) any { return a.Of.Live[a.Name] })
+	if properties["gcp_config"] == nil {
+		properties["gcp_config"] = s.config(s.Zone)
+	}
+	return plugin.Node{ID: n.name, Name: n.name, Types: []string{n.typeName()}, Properties: properties, Attributes: n.state.Attributes, Memo: n.state.Memo}
+}
+
+// contractLink gives a relationship the operation that plugin.yaml maps for it.
+func (s *Survey) contractLink(source *Node, l link) plugin.Link {
+	described := plugin.Link{Types: []string{l.typeName()}, Peer: s.contractNode(l.target)}
+	tasks := map[string]string{
+		"instance_connected_to_ip":             gce.AddExternalIP,
+		"instance_connected_to_disk":           gce.AttachDisk,
+		"instance_connected_to_instance_group": gce.AddToGroup,
+		"uses_as_backend":                      gce.AddBackend,
+		"uses_as_region_backend":               gce.AddRegionBackend,
+	}
+	if task := tasks[l.relationship]; task != "" {
+		described.Operations = []plugin.Operation{installing(task, object{
+			"disk": source.state.Attributes["gcp_disk"], "instance_url": source.Live["selfLink"], "group_self_url": l.target.Live["selfLink"],
+		})}
+	}
+	return described
+}
+
+func installing(task string, inputs object) plugin.Operation {
+	return plugin.Operation{Task: lifecycle.TaskPrefix + task, Phase: plugin.PhaseInstall, Inputs: inputs}
+}

@@ -1,0 +1,115 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// filter selects the objects that the query asks for.
+func (s *Survey) filter() error {
+	pattern := cmp.Or(fields.String(s.Query.Parameters, "name"), "*")
+	if _, err := path.Match(pattern, ""); err != nil {
+		return fmt.Errorf("the name %q is not a valid pattern: %w", pattern, err)
+	}
+	var within map[*Node]bool
+	if name := fields.String(s.Query.Parameters, "network"); name != "" {
+		network := s.ByRef[gcp.Ref("projects/"+s.Project+"/global").Child("networks", path.Base(name))]
+		if network == nil {
+			return fmt.Errorf("the project %s has no network %q", s.Project, name)
+		}
+		within = s.around(network)
+	}
+	zone := fields.String(s.Query.Parameters, "zone")
+	for _, n := range s.Nodes {
+		matches, _ := path.Match(pattern, fields.String(n.Live, "name"))
+		if parent, collection, _ := n.Ref.Split(); collection == "rrsets" { // a zone comes with its records
+			matches = matches || s.ByRef[parent].Selected
+		}
+		inZone := zone == "" || n.Ref.Zone() == "" || n.Ref.Zone() == zone
+		n.Selected = matches && inZone && (within == nil || within[n]) && !s.Automatic(n)
+	}
+	return nil
+}
+
+// around returns a network, whatever depends on it, and whatever that uses
+// outside other networks.
+func (s *Survey) around(network *Node) map[*Node]bool {
+	uses := map[*Node][]*Node{}
+	for _, n := range s.Nodes {
+		uses[n] = s.usedBy(n)
+	}
+	within := map[*Node]bool{network: true}
+	spread := func(reach func(user, used *Node) *Node) {
+		for grew := true; grew; {
+			grew = false
+			for user, all := range uses {
+				for _, used := range all {
+					if next := reach(user, used); next != nil && !within[next] {
+						within[next], grew = true, true
+					}
+				}
+			}
+		}
+	}
+	spread(func(user, used *Node) *Node {
+		if within[used] {
+			return user
+		}
+		return nil
+	})
+	spread(func(user, used *Node) *Node {
+		if within[user] && !strings.HasSuffix(used.Ref.Collection(), "networks") {
+			return used
+		}
+		return nil
+	})
+	return within
+}
+
+// usedBy returns the objects that one refers to.
+func (s *Survey) usedBy(n *Node) []*Node {
+	parent, collection, _ := n.Ref.Split()
+	used := []*Node{s.ByRef[parent], s.AddressWith(n.Live["IPAddress"]), s.AddressWith(fields.Get(n.Live, gce.PublicIP))}
+	if collection != "peerings" {
+		// The fields left out point the other way.
+		jsontree.EachLeaf(fields.Merge(n.Live, object{"users": nil, "usedBy": nil, "subnetworks": nil, "peerings": nil}), func(value any) {
+			used = append(used, s.Find(value), s.ManagerOf(gcp.ParseRef(fields.Text(value))))
+		})
+	}
+	return slices.DeleteFunc(used, func(other *Node) bool { return other == nil || other == n })
+}
+
+// Automatic reports whether GCP made the object, with the project or with another object.
+func (s *Survey) Automatic(n *Node) bool {
+	name := n.Ref.Name()
+	switch n.Ref.Collection() {
+	case "networks":
+		return name == "default"
+	case "firewalls":
+		return strings.HasPrefix(name, "default-allow-") && path.Base(fields.String(n.Live, "network")) == "default"
+	case "subnetworks":
+		network := s.Find(n.Live["network"])
+		return network != nil && network.Live["autoCreateSubnetworks"] == true && network.Ref.Name() == name
+	case "routes":
+		return strings.HasPrefix(name, "default-route-") || n.Live["nextHopNetwork"] != nil || n.Live["nextHopPeering"] != nil
+	case "instanceGroups":
+		return s.ManagerOf(n.Ref) != nil
+	case "instances":
+		return fields.Find(n.Live, "metadata.items", "key", "created-by") != nil ||
+			slices.ContainsFunc(n.Groups, func(group *Node) bool { return s.ManagerOf(group.Ref) != nil })
+	case "disks":
+		vm := s.Find(fields.Get(n.Live, "users.0"))
+		return vm != nil && (s.Automatic(vm) || s.OwnBootDisk(vm) == n)
+	case "addresses":
+		return n.Live["purpose"] == "NAT_AUTO"
+	}
+	return n.kind.Describe == nil
+}

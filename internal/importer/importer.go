@@ -1,0 +1,177 @@
+// Package importer describes a live project as node templates.
+package importer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+type object = fields.Object
+
+// Node is a live object on its way to being a template.
+type Node struct {
+	kind *Kind
+	Ref  gcp.Ref
+	Live object
+	// Groups are those that a VM is in.
+	Groups []*Node
+
+	// Selected objects become templates. One that is only needed by another is external.
+	Selected, external bool
+	name               string
+	Properties         object
+	links              []link
+	state              *plugin.Changes
+}
+
+type link struct {
+	relationship string // the short name of one of ours, or "" for depends_on
+	target       *Node
+}
+
+// Survey is one project as it was read.
+type Survey struct {
+	plugin  *lifecycle.Plugin
+	client  *gcp.Client
+	Query   plugin.Query
+	Project string
+	Zone    string // of the shared configuration
+
+	Nodes    []*Node // in the order of kinds, then of the API's lists
+	ByRef    map[gcp.Ref]*Node
+	byIP     map[string]*Node // reserved addresses
+	warnings []string
+}
+
+// Discover implements [plugin.Discoverer]. The parameters are project, and the
+// optional filters network, name (a glob) and zone.
+func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type, query plugin.Query) (plugin.Discovery, error) {
+	environment := query.Environment
+	client, err := gcp.NewClient(ctx, gcp.Access{Rehearsal: environment.Rehearsal || environment.SandboxURL != "", SandboxURL: environment.SandboxURL})
+	if err != nil {
+		return plugin.Discovery{}, err
+	}
+	s := &Survey{plugin: p, client: client, Query: query, Project: fields.String(query.Parameters, "project"), ByRef: map[gcp.Ref]*Node{}, byIP: map[string]*Node{}}
+	if s.Project == "" {
+		if s.Project, err = client.Project(); err != nil || s.Project == "" {
+			return plugin.Discovery{}, cmp.Or(err, errors.New("no project is set; name the one to read"))
+		}
+	}
+	if err := s.read(ctx, kindsOf(types)); err != nil {
+		return plugin.Discovery{}, err
+	}
+	if err := s.filter(); err != nil {
+		return plugin.Discovery{}, err
+	}
+	s.describe()
+	return s.report(ctx)
+}
+
+// config returns the gcp_config for a zone, which may be "".
+func (s *Survey) config(zone string) object {
+	if zone == "" {
+		return object{"project": s.Project}
+	}
+	return object{"project": s.Project, "zone": zone}
+}
+
+// describe gives each selected object its name, properties and relationships.
+func (s *Survey) describe() {
+	s.Zone = fields.String(s.Query.Parameters, "zone")
+	for _, n := range s.Nodes {
+		if n.Selected {
+			s.Zone = cmp.Or(s.Zone, n.Ref.Zone())
+		}
+	}
+	// Backwards, since describing an object may call for those that it depends on.
+	for _, n := range slices.Backward(s.Nodes) {
+		if !n.Selected {
+			continue
+		}
+		n.Properties = object{"name": n.Live["name"]}
+		d := &Describer{Survey: s, Node: n, Settings: object{}}
+		d.Carry(n.kind.Settings...)
+		d.Carry("description")
+		n.kind.Describe(d)
+		if len(d.Settings) > 0 {
+			n.Properties["additional_settings"] = d.Settings
+		}
+		if n.external || !s.Query.Own {
+			n.Properties["use_external_resource"] = true
+		}
+	}
+	s.Nodes = slices.DeleteFunc(s.Nodes, func(n *Node) bool { return !n.Selected })
+	taken := map[string]bool{}
+	for _, n := range s.Nodes {
+		base := strings.ReplaceAll(gcp.Name(strings.NewReplacer("./", "-", ".", "-", "*", "any").Replace(n.Ref.Name())), "-", "_")
+		n.name = base
+		if taken[n.name] {
+			base += "_" + strings.ToLower(n.kind.NodeType)
+			n.name = base
+		}
+		for i := 2; taken[n.name]; i++ {
+			n.name = base + strconv.Itoa(i)
+		}
+		taken[n.name] = true
+	}
+}
+
+func (s *Survey) report(ctx context.Context) (plugin.Discovery, error) {
+	found := plugin.Discovery{Shared: plugin.Values{"gcp_config": s.config(s.Zone)}}
+	for _, n := range s.Nodes {
+		template := plugin.Template{Name: n.name, Type: n.typeName(), Properties: n.evaluate(func(a Attribute) any {
+			return object{"get_attribute": []any{a.Of.name, a.Name}}
+		})}
+		if s.Query.Own {
+			if err := s.adopt(ctx, n); err != nil {
+				return found, fmt.Errorf("take over %s: %w", n.Ref, err)
+			}
+			template.State = *n.state
+		}
+		for _, l := range n.links {
+			memo, err := s.adoptLink(ctx, n, l)
+			if err != nil {
+				return found, fmt.Errorf("take over the relationship of %s to %s: %w", n.Ref, l.target.Ref, err)
+			}
+			template.Links = append(template.Links, plugin.TemplateLink{Type: l.typeName(), Target: l.target.name, Memo: memo})
+		}
+		found.Templates = append(found.Templates, template)
+	}
+	found.Warnings = s.warnings
+	return found, nil
+}
+
+func (n *Node) typeName() string { return "cloudify.Nodes.gcp." + n.kind.NodeType }
+
+func (l link) typeName() string {
+	if l.relationship == "" {
+		return "cloudify.relationships.depends_on"
+	}
+	return "cloudify.relationships.gcp." + l.relationship
+}
+
+// Attribute stands, among properties, for a runtime property of another node.
+type Attribute struct {
+	Of   *Node
+	Name string
+}
+
+func (n *Node) evaluate(resolve func(Attribute) any) object {
+	return jsontree.Rewrite(fields.Clone(n.Properties), func(value any, _ []string) (any, bool) {
+		if a, isAttribute := value.(Attribute); isAttribute {
+			return resolve(a), true
+		}
+		return nil, false
+	}).(object)
+}

@@ -1,0 +1,40 @@
+package importer
+
+import (
+	"context"
+
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// Kind says how to find the objects of one node type, and how to write them. A
+// type lists its kinds in [lifecycle.Type.Import].
+type Kind struct {
+	NodeType string
+	// List is the collection's path within the project, and Regional, if set,
+	// says which of its objects are of this kind.
+	List     string
+	Regional *bool
+	// Children reads what belongs to each object found so far.
+	Children func(ctx context.Context, s *Survey, k *Kind, parent *Node) error
+	// Describe is nil for objects that only other kinds look at.
+	Describe func(d *Describer)
+	// Settings are the fields worth keeping that no property has, and Defaults
+	// the values that the server gives them in this kind alone.
+	Settings []string
+	Defaults object
+
+	// task makes such an object.
+	task string
+}
+
+// kindsOf returns the kinds of the types, in their order.
+func kindsOf(types []*lifecycle.Type) (kinds []*Kind) {
+	for _, t := range types {
+		for _, kind := range fields.As[[]Kind](t.Import) {
+			kind.task = t.Module + ".create"
+			kinds = append(kinds, &kind)
+		}
+	}
+	return kinds
+}

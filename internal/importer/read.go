@@ -1,0 +1,114 @@
+package importer
+
+import (
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"sync"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// read lists every kind, and leaves out what GCP made by itself.
+func (s *Survey) read(ctx context.Context, table []*Kind) error {
+	lists, failures := make([][]object, len(table)), make([]error, len(table))
+	var reading sync.WaitGroup
+	for i, k := range table {
+		if k.List != "" {
+			reading.Go(func() { lists[i], failures[i] = s.client.List(ctx, "projects/"+s.Project+"/"+k.List) })
+		}
+	}
+	reading.Wait()
+	for i, k := range table {
+		if failures[i] != nil && (i == 0 || gcp.Answered(failures[i]) == nil) {
+			return fmt.Errorf("list the %s of %s: %w", path.Base(k.List), s.Project, failures[i])
+		} else if failures[i] != nil { // one API may be disabled, or one permission missing
+			s.warnings = append(s.warnings, fmt.Sprintf("%s are left out: %v", path.Base(k.List), failures[i]))
+		}
+		for _, live := range lists[i] {
+			ref := gcp.ParseRef(fields.String(live, "selfLink"))
+			if k.List == "managedZones" {
+				ref = gcp.Ref("projects/"+s.Project).Child(k.List, fields.String(live, "name"))
+			}
+			if k.Regional == nil || *k.Regional == (ref.Region() != "") {
+				s.add(k, ref, live)
+			}
+		}
+		if k.Children != nil {
+			for _, parent := range slices.Clone(s.Nodes) {
+				if err := k.Children(ctx, s, k, parent); err != nil {
+					return fmt.Errorf("read %s: %w", parent.Ref, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Survey) add(k *Kind, ref gcp.Ref, live object) {
+	n := &Node{kind: k, Ref: ref, Live: live}
+	s.Nodes, s.ByRef[ref] = append(s.Nodes, n), n
+	if ip := fields.String(live, "address"); ip != "" {
+		s.byIP[ip] = n
+	}
+}
+
+// Find returns the object that a URL names, or nil.
+func (s *Survey) Find(url any) *Node { return s.ByRef[gcp.ParseRef(fields.Text(url))] }
+
+// AddressWith returns the reserved address that has an IP, or nil.
+func (s *Survey) AddressWith(ip any) *Node { return s.byIP[fields.Text(ip)] }
+
+// ReadPeerings is the [Kind.Children] of a network's peerings.
+func ReadPeerings(_ context.Context, s *Survey, k *Kind, parent *Node) error {
+	for _, peering := range fields.Objects(parent.Live, "peerings") {
+		s.add(k, parent.Ref.Child("peerings", fields.String(peering, "name")), peering)
+	}
+	return nil
+}
+
+// ReadRecords is that of a zone's record sets, less the two that came with it.
+func ReadRecords(ctx context.Context, s *Survey, k *Kind, zone *Node) error {
+	if zone.Ref.Collection() != "managedZones" {
+		return nil
+	}
+	sets, err := s.client.List(ctx, string(zone.Ref)+"/rrsets")
+	for _, set := range sets {
+		if set["name"] != zone.Live["dnsName"] || set["type"] != "NS" && set["type"] != "SOA" {
+			s.add(k, zone.Ref.Child("rrsets", fields.String(set, "name")+"/"+fields.String(set, "type")), set)
+		}
+	}
+	return err
+}
+
+// ReadMembers tells each VM of its groups.
+func ReadMembers(ctx context.Context, s *Survey, _ *Kind, group *Node) error {
+	if group.Ref.Collection() != "instanceGroups" || group.Ref.Zone() == "" || fields.IsZero(group.Live["size"]) {
+		return nil
+	}
+	members, err := gce.Members(ctx, s.client, group.Ref)
+	for member := range members {
+		if vm := s.ByRef[gcp.Ref(member)]; vm != nil {
+			vm.Groups = append(vm.Groups, group)
+		}
+	}
+	return err
+}
+
+// ManagerOf returns the managed group that an instance group belongs to, or nil.
+func (s *Survey) ManagerOf(group gcp.Ref) *Node {
+	parent, _, name := group.Split()
+	return s.ByRef[parent.Child("instanceGroupManagers", name)]
+}
+
+// OwnBootDisk returns the disk that a VM made from an image and will delete, or nil.
+func (s *Survey) OwnBootDisk(vm *Node) *Node {
+	disk := s.Find(fields.Get(vm.Live, "disks.0.source"))
+	if disk == nil || fields.Get(vm.Live, "disks.0.autoDelete") != true || disk.Live["sourceImage"] == nil {
+		return nil
+	}
+	return disk
+}

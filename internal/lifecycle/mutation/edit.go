@@ -1,0 +1,92 @@
+package mutation
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/pause"
+)
+
+const stalePatience = 2 * time.Minute
+
+// Edit is read, merge and write. It sends what plan makes of the live object,
+// starts over if another writer came between, and returns the object afterwards.
+// The last request carries the intent that plan returns.
+func (s *Sender) Edit(ctx context.Context, rec *Record, live Object, plan func(live Object) ([]gcp.Request, Intent)) (Object, error) {
+	var pauses pause.Backoff
+	for {
+		requests, last := plan(live)
+		failed := s.sendEach(ctx, rec, requests, last)
+		if failed != nil && !worthRereading(failed) {
+			return live, failed
+		}
+		if len(requests) > 0 {
+			fresh, err := s.Read(ctx, rec)
+			if err != nil {
+				return live, err
+			}
+			if !rec.Is(fresh) {
+				return live, Missing(fmt.Sprintf("%s was deleted meanwhile; run again", rec.Ref))
+			}
+			live = fresh
+		}
+		if failed == nil && last.Body != nil {
+			rec.advance(last, live)
+			s.Keep(rec)
+		}
+		if failed == nil || !pauses.Pause(ctx, stalePatience) {
+			return live, failed
+		}
+	}
+}
+
+// worthRereading reports whether a failure may come from the object having
+// changed since it was read, by another's hand or by our own lost request.
+func worthRereading(err error) bool {
+	failure := gcp.Answered(err)
+	return failure != nil && (failure.Cause == gcp.ErrStale || failure.Repeated)
+}
+
+// Delete removes an object if it is still the one that we made, and forgets it.
+// requests is given the object as just read, and the last of them deletes it.
+func (s *Sender) Delete(ctx context.Context, rec *Record, requests func(live Object) []gcp.Request) error {
+	if err := s.FinishInsert(ctx, rec); err != nil {
+		return err
+	}
+	for pauses := new(pause.Backoff); rec.State == Owned; {
+		live, err := s.Read(ctx, rec)
+		if err != nil {
+			return err
+		}
+		if !rec.Is(live) {
+			break
+		}
+		s.Host.Progress("deleting " + rec.Ref.Name())
+		if rec.ID == "" {
+			rec.BeforeDelete = fields.Pick(live, fields.Keys(rec.Applied.Body)...)
+		}
+		if err = s.sendEach(ctx, rec, requests(live), Intent{Purpose: Deleting}); err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
+			return err
+		}
+	}
+	s.Forget(rec)
+	return nil
+}
+
+// sendEach sends requests in turn, until one fails. The last carries the given intent.
+func (s *Sender) sendEach(ctx context.Context, rec *Record, requests []gcp.Request, last Intent) error {
+	for i, request := range requests {
+		next := Intent{}
+		if i == len(requests)-1 {
+			next = last
+		}
+		next.Request = request
+		if _, err := s.Send(ctx, rec, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,199 @@
+package mutation
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/pause"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+const (
+	busyPatience = 10 * time.Minute
+	// A user that was just deleted may hold on for a moment; any other will not let go.
+	inUsePatience = 3 * time.Second
+	// A new object may take a while to show.
+	visiblePatience = 30 * time.Second
+)
+
+// Client is what a [Sender] needs of a [gcp.Client].
+type Client interface {
+	Get(ctx context.Context, ref gcp.Ref) (Object, error)
+	Do(ctx context.Context, request gcp.Request) error
+	Await(ctx context.Context, request gcp.Request) (arrived bool, err error)
+}
+
+// Sender makes the changes of one operation.
+type Sender struct {
+	*Memo
+	Host    plugin.Host
+	Connect func() (Client, error)
+	Parents Parents
+	// IDs is shared by all the operations of a process.
+	IDs *IDCache
+	// Secrets returns the texts that a checkpoint must name as secret and as public.
+	Secrets func() (secret, public []string)
+}
+
+// Send makes every mutation of the plugin. The intent is durable before the
+// request leaves, and stays open unless the outcome is certain. After an
+// insert, Send returns the new object.
+func (s *Sender) Send(ctx context.Context, rec *Record, next Intent) (Object, error) {
+	if !fields.Known(next.Request.Body) || !fields.Known(next.Request.Path) {
+		return nil, errors.New("one of its values is still unknown; give the state's key, or the missing secret")
+	}
+	next.Request.ID = uuid.NewString()
+	repeats := rec.Unanswered != nil && SameRequest(rec.Unanswered.Request, next.Request)
+	if repeats {
+		next.Request.ID = rec.Unanswered.Request.ID
+	}
+	rec.Intent, rec.Unanswered = &next, nil
+	if err := s.Checkpoint(ctx, rec); err != nil {
+		return nil, err
+	}
+	return s.sendUntilAnswered(ctx, rec, repeats)
+}
+
+// Resend sends an insert in doubt again, under its own id, and returns its object.
+func (s *Sender) Resend(ctx context.Context, rec *Record) (Object, error) {
+	return s.sendUntilAnswered(ctx, rec, true)
+}
+
+// SameRequest reports whether two requests differ in no more than their ids.
+func SameRequest(a, b gcp.Request) bool {
+	return a.Method == b.Method && a.Path == b.Path && maps.Equal(a.Query, b.Query) && jsontree.Equal(a.Body, b.Body)
+}
+
+// Checkpoint makes a record durable.
+func (s *Sender) Checkpoint(ctx context.Context, rec *Record) error {
+	s.Keep(rec)
+	encoded, err := rec.encode()
+	if err != nil {
+		return err
+	}
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	changes := plugin.Changes{Memo: plugin.Values{rec.Key: encoded}, Pending: new(true), Claim: s.claim}
+	changes.Secrets, changes.Public = s.Secrets()
+	return s.Host.Checkpoint(ctx, changes)
+}
+
+// sendUntilAnswered sends an intent's request until GCP has given its last word.
+func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent bool) (Object, error) {
+	client, err := s.Connect()
+	if err != nil {
+		return nil, err
+	}
+	var pauses pause.Backoff
+	for {
+		err := client.Do(ctx, rec.Intent.Request)
+		failure := gcp.Answered(err)
+		if err != nil && failure == nil {
+			return nil, err
+		}
+		var patience time.Duration
+		if failure != nil {
+			if maybeSent = maybeSent || failure.Repeated; failure.Cause == gcp.ErrBusy {
+				patience = busyPatience
+			} else if failure.Cause == gcp.ErrInUse && rec.Intent.Purpose == Deleting {
+				patience = inUsePatience
+			}
+		}
+		if patience > 0 {
+			s.Host.Progress("waiting: " + failure.Message)
+		}
+		if !pauses.Pause(ctx, patience) {
+			return s.closeIntent(ctx, rec, failure, maybeSent)
+		}
+		// Under the same id, GCP would only repeat its failure.
+		rec.Intent.Request.ID = uuid.NewString()
+		if err := s.Checkpoint(ctx, rec); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// closeIntent closes an intent that has been answered; failure is nil for success.
+func (s *Sender) closeIntent(ctx context.Context, rec *Record, failure *gcp.Error, maybeSent bool) (Object, error) {
+	s.IDs.drop(rec.Ref)
+	if rec.Intent.Purpose == Inserting {
+		return s.closeInsert(ctx, rec, failure, maybeSent)
+	}
+	if rec.Intent.Purpose == Deleting && (failure == nil || failure.Cause == gcp.ErrNotFound) {
+		rec.State, failure = Deleted, nil
+	}
+	if rec.Intent = nil; !maybeSent {
+		rec.BeforeDelete = nil
+	}
+	s.Keep(rec)
+	if failure == nil {
+		return nil, nil
+	}
+	noted := *failure // a batch's callers share one failure
+	noted.Repeated = maybeSent
+	return nil, &noted
+}
+
+// closeInsert finds out whether an insert left an object, and whether that is ours.
+func (s *Sender) closeInsert(ctx context.Context, rec *Record, failure *gcp.Error, maybeSent bool) (live Object, err error) {
+	certain := failure == nil && !maybeSent
+	taken := failure != nil && failure.Cause == gcp.ErrExists
+	var ours bool
+	switch {
+	case certain && rec.Of.StoresAsSent:
+		live = rec.Applied.Body
+	case failure == nil || maybeSent && taken:
+		live, ours, err = s.findInserted(ctx, rec, visiblePatience)
+	case maybeSent || taken || failure.Started:
+		live, ours, err = s.findInserted(ctx, rec, 0)
+	}
+	if err != nil {
+		return nil, err
+	}
+	// With no mark, our data in it proves nothing if the request was surely refused.
+	if live != nil && (certain || ours && (rec.Of.Ownership.Marks() || maybeSent)) {
+		s.Own(rec, live)
+		if failure != nil && failure.Started && !taken && !maybeSent { // half made, and now on record
+			return live, failure
+		}
+		return live, nil
+	}
+	ref, body := rec.Ref, rec.Applied.Body
+	s.Forget(rec)
+	switch {
+	case live != nil:
+		return nil, errors.New(rec.Of.Clash(ref, live, body))
+	case failure != nil:
+		return nil, failure
+	}
+	return nil, fmt.Errorf("%s was made, and is already gone; run again", ref)
+}
+
+// findInserted waits for the object of an open insert to show, for up to patience.
+func (s *Sender) findInserted(ctx context.Context, rec *Record, patience time.Duration) (Object, bool, error) {
+	read := func(ctx context.Context, ref gcp.Ref) (Object, error) {
+		at := *rec
+		at.Ref = ref
+		return s.Read(ctx, &at)
+	}
+	for pauses := new(pause.Backoff); ; {
+		ref, live, ours, err := rec.Of.Ownership.Find(ctx, read, rec)
+		if live != nil && ours {
+			rec.Ref = ref
+		}
+		if live != nil || err != nil {
+			return live, ours, err
+		}
+		if !pauses.Pause(ctx, patience) {
+			return nil, false, ctx.Err()
+		}
+	}
+}

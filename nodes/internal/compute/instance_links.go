@@ -1,0 +1,40 @@
+package compute
+
+import (
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// allowForLinks gives relationships their say over a VM's tags and addresses.
+func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
+	for _, link := range lifecycle.Mapping(s.Links, gce.AddTag) {
+		if link.Concerns("instance_name", ref) && !fields.IsZero(link.Inputs["tag"]) {
+			s.AddToInsert(object{"tags": object{"items": fields.FromTexts(gce.Tags(fields.Texts(link.Inputs["tag"])))}})
+		}
+	}
+	addresses := lifecycle.Mapping(s.Links, gce.AddExternalIP)
+	switch {
+	case len(addresses) > 1:
+		s.Errorf("", "it has instance_connected_to_ip to both %s and %s; a VM takes one", addresses[0].Peer.Name, addresses[1].Peer.Name)
+	case len(addresses) == 0:
+		s.Publish(gce.LinkedIP, nil)
+		known := fields.Known([]any{s.Value("external_ip"), s.Value("additional_settings")})
+		if s.Planning() && !s.Made() && known && fields.IsZero(fields.Get(body, "networkInterfaces.0.accessConfigs")) {
+			s.Publish(gce.NoPublicIP, true)
+		}
+	case addresses[0].Concerns("instance_name", ref):
+		config := gce.AccessConfig(gce.AddressFor(s, addresses[0].Peer))
+		s.AddToInsert(object{"networkInterfaces": []any{object{"accessConfigs": []any{config}}}})
+		s.Ignore("networkInterfaces[0].accessConfigs")
+	}
+	for _, link := range lifecycle.Mapping(s.Incoming, gce.RemoveAccessConfig) {
+		nic := strings.TrimPrefix(fields.String(link.Inputs, "interface"), "nic")
+		if name := fields.Get(body, "networkInterfaces."+nic+".accessConfigs.0.name"); name == nil || name == link.Inputs["rule_name"] {
+			s.Ignore("networkInterfaces[" + nic + "].accessConfigs")
+		}
+	}
+}

@@ -1,0 +1,86 @@
+package compute
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"google.golang.org/api/compute/v1"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/importer"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+const mostGroupSize = 10000
+
+func managedInstanceGroup() *lifecycle.Type {
+	return &lifecycle.Type{
+		Module: "compute.managed_instance_group",
+		Locate: func(s *lifecycle.Spec) gcp.Ref {
+			if !s.Has("region") {
+				return gce.Zone(s, s.Text("zone")).Child("instanceGroupManagers", gce.Name(s))
+			}
+			if s.Has("zone") {
+				s.Errorf("zone", "give zone for a zonal group or region for a regional one, not both")
+			}
+			return gce.Region(s).Child("instanceGroupManagers", gce.Name(s))
+		},
+		Varieties: []string{"instanceGroupManagers"},
+		Body:      managedGroupBody,
+		Review:    reviewGroup,
+		Kind: lifecycle.Kind{Conventions: gce.Resources, RunsVMs: true, Shrinks: true, LosesData: func(object) (bool, string) { return true, lostVMs }, Updates: []lifecycle.Update{
+			// The policies go first, since they say how a new template is rolled out.
+			{Except: []string{"instanceTemplate", "targetSize", "namedPorts", "description", "distributionPolicy.zones"}, Send: gce.Patch},
+			gce.Setter("setInstanceTemplate", "instanceTemplate"),
+			{Fields: []string{"targetSize"}, Send: func(e lifecycle.Edit) []gcp.Request {
+				return one(gce.Post(e.Ref, "resize", nil, "size", cmp.Or(fields.String(e.Next, "targetSize"), "0")))
+			}},
+			{Fields: []string{"namedPorts"}, Send: func(e lifecycle.Edit) []gcp.Request {
+				e.Ref = gce.GroupOf(string(e.Ref))
+				return gce.Setter("setNamedPorts", "namedPorts").Send(e)
+			}},
+		}},
+		Check: func(_ context.Context, _ *lifecycle.Run, live object) error {
+			if fields.Get(live, "status.isStable") != true {
+				return &plugin.RetryableError{Err: errors.New("the group is still creating or repairing its VMs")}
+			}
+			return nil
+		},
+		Import: []importer.Kind{
+			{List: "aggregated/autoscalers"},
+			{NodeType: "ManagedInstanceGroup", List: "aggregated/instanceGroupManagers", Describe: importManagedGroup},
+		},
+	}
+}
+
+func managedGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	const longestBaseName = 58
+	base := lifecycle.Sanitize(cmp.Or(s.Text("base_instance_name"), ref.Name()))
+	body := &compute.InstanceGroupManager{
+		InstanceTemplate: gce.Reference(s, s.Text("instance_template"), gce.Global(s), "instanceTemplates"),
+		BaseInstanceName: s.Derived(s.Text("base_instance_name"), strings.TrimRight(base[:min(len(base), longestBaseName)], "-")),
+		TargetSize:       s.Int("size", 1, mostGroupSize),
+		NamedPorts:       namedPorts(s),
+		ForceSendFields:  []string{"TargetSize"},
+	}
+	if templates := gce.Related(s, "instanceTemplates"); body.InstanceTemplate == "" && len(templates) == 1 {
+		body.InstanceTemplate = templates[0].String("selfLink")
+	} else if s.Setting("versions") == nil {
+		s.RequireUnlessSet("instance_template", "instanceTemplate")
+	}
+	if check := gce.Reference(s, s.Text("health_check"), gce.Global(s), "healthChecks"); check != "" {
+		body.AutoHealingPolicies = []*compute.InstanceGroupManagerAutoHealingPolicy{{
+			HealthCheck: check, InitialDelaySec: s.Int("initial_delay", 300, 3600), ForceSendFields: []string{"InitialDelaySec"},
+		}}
+	}
+	if len(s.Map("autoscaling")) > 0 {
+		addAutoscaler(s, ref)
+		s.Ignore("targetSize")
+	}
+	return body
+}
