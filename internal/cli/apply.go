@@ -4,11 +4,13 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"strings"
 
 	"golang.org/x/term"
 
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 )
 
@@ -46,7 +48,7 @@ func (s *session) recoverRun(ctx context.Context, removing bool) (*engine.Plan, 
 	if s.engine.Sealed() && !removing {
 		return nil, engine.ErrSealed
 	}
-	s.note("Checking %s that an interrupted run left in flight.", plural(count, "change"))
+	s.view.Note("Checking %s that an interrupted run left in flight.", view.Plural(count, "change"))
 	ctx, cancel := s.untilStopped(ctx)
 	defer cancel()
 	return s.engine.Recover(ctx)
@@ -62,7 +64,7 @@ func (s *session) settle(ctx context.Context, removing bool) error {
 		return declined{err}
 	}
 	if report, err := s.apply(ctx, plan); err != nil || !report.Succeeded() {
-		return s.printEnd(report, err, nil)
+		return s.printEnd(report, err, engine.Outputs{})
 	}
 	s.changed = true
 	return nil
@@ -87,8 +89,7 @@ func (s *session) carryOut(ctx context.Context, plan *engine.Plan, end ending) e
 		outputs, err = s.engine.Outputs()
 	}
 	rollsBack := end.rollback && err == nil && !report.Succeeded()
-	err = s.printEnd(report, err, outputs.Values)
-	s.warnOfOutputs(outputs)
+	err = s.printEnd(report, err, outputs)
 	if rollsBack {
 		if failure := s.rollBack(ctx, plan); failure != nil {
 			return failure
@@ -109,17 +110,8 @@ func (s *session) agree(plan *engine.Plan) error {
 	return nil
 }
 
-func (s *session) showPlan(plan *engine.Plan, asks bool) {
-	if s.flags.json {
-		s.printPlanEvent(plan)
-	}
-	if !s.flags.json || (asks && interactive()) {
-		s.printPlan(s.log, plan, asks || s.flags.verbose)
-	}
-}
-
 func (s *session) rollBack(ctx context.Context, failed *engine.Plan) error {
-	s.note("Rolling back what this run made.")
+	s.view.Note("Rolling back what this run made.")
 	if err := s.settle(ctx, true); err != nil {
 		return err
 	}
@@ -130,29 +122,22 @@ func (s *session) rollBack(ctx context.Context, failed *engine.Plan) error {
 	s.showPlan(plan, false) // it was agreed to along with the run
 	report, err := s.apply(ctx, plan)
 	if err != nil || !report.Succeeded() {
-		return s.printEnd(report, err, nil)
+		return s.printEnd(report, err, engine.Outputs{})
 	}
-	s.note("Rolled back.")
+	s.view.Note("Rolled back.")
 	return nil
 }
 
 func (s *session) apply(ctx context.Context, plan *engine.Plan) (*engine.Report, error) {
-	if s.log.terminal && !s.flags.json && len(plan.Changes) > 0 {
-		plain := s.display
-		live := s.newLiveDisplay(len(plan.Changes))
-		s.display = live
-		defer func() {
-			live.close()
-			s.display = plain
-		}()
-	}
+	observe, done := s.view.Watch(plan)
+	s.observe = observe
+	defer func() { done(); s.observe = s.view.Event }()
 	ended := make(chan struct{})
 	defer close(ended)
 	go func() {
 		select {
 		case <-s.stop:
-			s.log.overwriteEcho()
-			s.note("Stopping: nothing new will start. Interrupt again to exit at once.")
+			s.view.Stopping()
 		case <-ended:
 		}
 	}()
@@ -165,7 +150,7 @@ func (s *session) confirm() error {
 	if !interactive() {
 		return errors.New("nothing was changed, as there is no terminal to ask on; add --yes to go ahead, or --sandbox to rehearse")
 	}
-	s.log.raw("Go ahead? [y/N] ")
+	s.view.Log.Raw("Go ahead? [y/N] ")
 	answered := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(os.Stdin).ReadString('\n') // no answer is a no
@@ -177,10 +162,41 @@ func (s *session) confirm() error {
 			return nil
 		}
 	case <-s.stop:
-		s.log.raw("\n")
+		s.view.Log.Raw("\n")
 	}
 	if s.changed {
 		return errors.New("cancelled; nothing more was changed")
 	}
 	return errors.New("cancelled; nothing was changed")
+}
+
+func (a *app) target() view.Target {
+	return view.Target{Deployment: a.flags.deployment, Rehearsal: a.flags.rehearsal()}
+}
+
+func (s *session) showPlan(plan *engine.Plan, asks bool) {
+	s.view.Plan(s.target(), plan, asks, interactive())
+}
+
+// printEnd reports a run, and returns the command's error.
+func (s *session) printEnd(report *engine.Report, err error, outputs engine.Outputs) error {
+	if report == nil {
+		return err
+	}
+	retry := s.command
+	if retry == "run" {
+		retry = "the workflow"
+	}
+	if failure := s.view.Report(report, err == nil, outputs, retry); failure != nil {
+		return errors.Join(err, failure)
+	}
+	switch {
+	case errors.Is(err, engine.ErrInterrupted) && s.command == "uninstall":
+		return fmt.Errorf("%w; all that was in flight is on record, so run uninstall again to go on", err)
+	case errors.Is(err, engine.ErrInterrupted):
+		return fmt.Errorf("%w; all that was in flight is on record, so run %s again to go on, or uninstall to remove it all", err, retry)
+	case err == nil && !report.Succeeded():
+		return exitFailure
+	}
+	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/companions"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/state"
@@ -23,8 +24,7 @@ type app struct {
 	flags  flags
 	hidden *secret.Set
 	keys   *state.Keyring
-	// out takes results, and log everything else.
-	out, log *printer
+	view   *view.View
 	// stop is closed by the first Ctrl-C.
 	stop <-chan struct{}
 }
@@ -49,20 +49,21 @@ func Main() int {
 		return 0
 	}
 	a := &app{hidden: secret.NewSet(), keys: state.NewKeyring()}
-	a.out, a.log = newPrinter(os.Stdout, a.hidden), newPrinter(os.Stderr, a.hidden)
+	a.view = view.New(os.Stdout, os.Stderr, a.hidden)
+	a.view.MayHoldSecrets = a.flags.mayHoldSecrets
 	ctx, release := a.watchSignals(context.Background())
 	defer release()
 
 	err := a.rootCommand().ExecuteContext(ctx)
 	if err == nil || errors.Is(err, exitChanges) {
-		err = cmp.Or(a.out.err(), err)
+		err = cmp.Or(a.view.Out.Err(), err)
 	}
 	if code, said := errors.AsType[exitCode](err); said {
 		return int(code)
 	}
 	if err != nil {
-		a.flags.json = a.flags.json || slices.Contains(os.Args, "--json") // parsing may have failed before it
-		a.printError(err)
+		a.view.JSON = a.view.JSON || slices.Contains(os.Args, "--json") // parsing may have failed before it
+		a.view.Error(err)
 		return int(exitFailure)
 	}
 	return 0

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -42,10 +43,10 @@ func (a *app) scaleCommand() *cobra.Command {
 func (s *session) scale(ctx context.Context, scaling engine.Scaling) error {
 	return s.changeStored(ctx, ending{outputs: true}, func(ctx context.Context) (*engine.Plan, error) {
 		isManagedGroup := func(r *state.Instance) bool {
-			return r.Node == scaling.Unit && shortType(r.Type) == "ManagedInstanceGroup"
+			return r.Node == scaling.Unit && view.ShortType(r.Type) == "ManagedInstanceGroup"
 		}
 		if slices.ContainsFunc(s.engine.Records(), isManagedGroup) {
-			s.warn("this changes the number of groups; for more or fewer VMs, change the size of %s and install", scaling.Unit)
+			s.view.Warn("this changes the number of groups; for more or fewer VMs, change the size of %s and install", scaling.Unit)
 		}
 		return s.engine.PlanScale(ctx, scaling)
 	})

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -24,10 +25,13 @@ type flags struct {
 	runScripts        bool
 	parallel          int
 	yes               bool
-	json, verbose     bool
 }
 
 func (f *flags) rehearsal() bool { return f.sandbox || f.sandboxURL != "" }
+
+func (f *flags) mayHoldSecrets(path string) bool {
+	return slices.Contains(slices.Concat(f.secretFiles, f.inputs, f.parameters), path)
+}
 
 func (a *app) addGlobalFlags(root *cobra.Command) {
 	f, set := &a.flags, root.PersistentFlags()
@@ -41,8 +45,8 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	set.BoolVar(&f.runScripts, "run-scripts", false, "run scripts and playbooks in a rehearsal")
 	set.IntVar(&f.parallel, "parallel", 0, "run at most `N` operations at once")
 	set.BoolVarP(&f.yes, "yes", "y", false, "do not ask before changing anything")
-	set.BoolVar(&f.json, "json", false, "write results and events as JSON")
-	set.BoolVarP(&f.verbose, "verbose", "v", false, "show each operation and API call")
+	set.BoolVar(&a.view.JSON, "json", false, "write results and events as JSON")
+	set.BoolVarP(&a.view.Verbose, "verbose", "v", false, "show each operation and API call")
 
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		if f.parallel < 0 {

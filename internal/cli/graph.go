@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/picture"
 )
 
@@ -83,13 +84,13 @@ func (s *session) graph(ctx context.Context, path string, f graphFlags) error {
 		return err
 	}
 	if f.out == "" || f.out == "-" {
-		s.out.raw(text)
+		s.view.Out.Raw(text)
 		return nil
 	}
 	if err := os.WriteFile(f.out, []byte(text), 0o666); err != nil {
 		return fmt.Errorf("write the graph: %w", err)
 	}
-	s.note("Wrote %s.", f.out)
+	s.view.Note("Wrote %s.", f.out)
 	return nil
 }
 
@@ -99,21 +100,21 @@ func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.
 		return nil, err
 	}
 	if l.diagnostics.HasErrors() {
-		return nil, errorsOf(l.diagnostics.Sorted())
+		return nil, view.ErrorsOf(l.diagnostics.Sorted())
 	}
 	var conditions map[string]picture.Condition
-	caption := plural(len(l.model.Nodes), "node")
+	caption := view.Plural(len(l.model.Nodes), "node")
 	if byPlan {
 		plan, err := s.planLoaded(ctx, l, planning, convergeFlags{})
 		if err != nil {
 			return nil, err
 		}
-		s.printDiagnostics(slices.Concat(plan.Warnings, plan.Refusals))
-		conditions, caption = plannedConditions(plan), caption+" · the plan for deployment "+s.flags.deployment
+		s.view.Diagnostics(slices.Concat(plan.Warnings, plan.Refusals))
+		conditions, caption = view.PlannedConditions(plan), caption+" · the plan for deployment "+s.flags.deployment
 	} else if err := s.open(ctx, reading); err != nil {
 		return nil, err
 	} else if records := s.engine.Records(); len(records) > 0 {
-		conditions, caption = recordedConditions(l.model, records), caption+" · the state of deployment "+s.flags.deployment
+		conditions, caption = view.RecordedConditions(l.model, records), caption+" · the state of deployment "+s.flags.deployment
 	}
 	drawn := picture.New(l.model, l.inputs, conditions)
 	drawn.Title, drawn.Caption = filepath.Base(l.model.Dir)+"/"+filepath.Base(path), caption

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -78,7 +79,7 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 		return err
 	}
 	for _, warning := range found.Warnings {
-		s.warn("%s", warning)
+		s.view.Warn("%s", warning)
 	}
 	if len(found.Templates) == 0 {
 		return errors.New("nothing was found to import; check --project, --network and --name")
@@ -102,12 +103,12 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	if f.own {
 		defer os.Remove(out.note)
 	}
-	if s.flags.json {
-		return s.out.json(map[string]any{"file": f.out, "nodes": len(found.Templates), "owned": f.own}, true)
+	if s.view.JSON {
+		return s.view.Out.JSON(map[string]any{"file": f.out, "nodes": len(found.Templates), "owned": f.own}, true)
 	}
-	s.out.linef("Wrote %s with %s.", f.out, plural(len(found.Templates), "node"))
+	s.view.Out.Linef("Wrote %s with %s.", f.out, view.Plural(len(found.Templates), "node"))
 	if f.own {
-		s.out.linef("Deployment %q now owns their resources, but for the external ones.", s.flags.deployment)
+		s.view.Out.Linef("Deployment %q now owns their resources, but for the external ones.", s.flags.deployment)
 	}
 	return nil
 }
@@ -120,9 +121,9 @@ func (s *session) takeOver(ctx context.Context, out importFile, text []byte, fou
 	s.warnOfOtherOwners(ctx, found.Templates)
 	if !s.flags.yes && !s.flags.rehearsal() {
 		for _, template := range found.Templates {
-			s.note("  %s (%s)", template.Name, shortType(template.Type))
+			s.view.Note("  %s (%s)", template.Name, view.ShortType(template.Type))
 		}
-		s.note("Deployment %q will own %s, and uninstall will delete them.", s.flags.deployment, plural(len(found.Templates), "resource"))
+		s.view.Note("Deployment %q will own %s, and uninstall will delete them.", s.flags.deployment, view.Plural(len(found.Templates), "resource"))
 		if err := s.confirm(); err != nil {
 			return err
 		}
@@ -178,8 +179,8 @@ func (s *session) warnOfOtherOwners(ctx context.Context, templates []plugin.Temp
 			}
 		}
 		if slices.Sort(nodes); len(nodes) > 0 {
-			s.warn("deployment %q also owns %s, and either could delete them; release them there with `provision forget -d %s`",
-				name, strings.Join(some(slices.Compact(nodes)), ", "), name)
+			s.view.Warn("deployment %q also owns %s, and either could delete them; release them there with `provision forget -d %s`",
+				name, strings.Join(view.Abridge(slices.Compact(nodes)), ", "), name)
 		}
 	}
 }

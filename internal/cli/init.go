@@ -59,16 +59,16 @@ func (a *app) initialise(name string) error {
 	if err != nil {
 		return fmt.Errorf("wrote %s, but could not add the state folder to .gitignore: %w", strings.Join(written, ", "), err)
 	}
-	if a.flags.json {
-		return a.out.json(map[string]any{"example": name, "files": written}, true)
+	if a.view.JSON {
+		return a.view.Out.JSON(map[string]any{"example": name, "files": written}, true)
 	}
 	for _, path := range written {
-		a.out.linef("Wrote %s.", path)
+		a.view.Out.Linef("Wrote %s.", path)
 	}
 	if ignored != "" {
-		a.out.linef("Added %s to .gitignore.", ignored)
+		a.view.Out.Linef("Added %s to .gitignore.", ignored)
 	}
-	a.out.raw(`
+	a.view.Out.Raw(`
 Rehearse it, with no account and at no cost:
   provision install blueprint.yaml --sandbox
 

@@ -25,7 +25,7 @@ func (a *app) installCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			s.printDiagnostics(plan.Warnings)
+			s.view.Diagnostics(plan.Warnings)
 			return s.carryOut(ctx, plan, ending{outputs: true, rollback: rollback})
 		}),
 	}

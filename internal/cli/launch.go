@@ -45,8 +45,8 @@ func (a *app) newPlugins(offline bool) *engine.Plugins {
 		ctx, cancel := a.untilStopped(ctx)
 		defer cancel()
 		options := plugin.LaunchOptions{Env: pluginEnvironment()}
-		if a.flags.verbose {
-			options.Stderr = pluginOutput{a, declared.Name}
+		if a.view.Verbose {
+			options.Stderr = a.view.PluginOutput(declared.Name)
 		}
 		path, err := os.Executable()
 		if declared.Builtin {
@@ -85,19 +85,6 @@ func pluginEnvironment() []string {
 	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, secretPrefix) || strings.HasPrefix(entry, "PROVISION_STATE_KEY=")
 	})
-}
-
-// pluginOutput shows what a plugin prints.
-type pluginOutput struct {
-	app  *app
-	name string
-}
-
-func (o pluginOutput) Write(text []byte) (int, error) {
-	for line := range strings.Lines(strings.TrimSpace(o.app.log.clean(string(text)))) {
-		o.app.note("%s: %s", o.name, strings.TrimSpace(line))
-	}
-	return len(text), nil
 }
 
 // warmEarly starts the GCP plugin while a blueprint that mentions it loads,

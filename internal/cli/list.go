@@ -45,11 +45,11 @@ func (s *session) list(ctx context.Context) error {
 		}
 		deployments = append(deployments, rehearsed...)
 	}
-	if s.flags.json {
-		return s.out.json(map[string]any{"deployments": deployments}, true)
+	if s.view.JSON {
+		return s.view.Out.JSON(map[string]any{"deployments": deployments}, true)
 	}
 	if len(deployments) == 0 {
-		s.note("There are no deployments in %s.", s.flags.state)
+		s.view.Note("There are no deployments in %s.", s.flags.state)
 		return nil
 	}
 	rows := [][]string{{"DEPLOYMENT", "CLOUD", "STARTED", "FOLDER"}}
@@ -60,7 +60,7 @@ func (s *session) list(ctx context.Context) error {
 		}
 		rows = append(rows, []string{d.Name, cloud, fmt.Sprintf("%d/%d", d.Started, d.Instances), d.Blueprint + d.Error})
 	}
-	s.out.table(rows)
+	s.view.Out.Table(rows)
 	return nil
 }
 

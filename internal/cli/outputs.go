@@ -1,18 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
-	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
 func (a *app) outputsCommand() *cobra.Command {
@@ -41,62 +35,11 @@ func (s *session) outputs(ctx context.Context, names []string, reveal bool) erro
 	outputs, err := s.engine.Outputs()
 	switch {
 	case errors.Is(err, engine.ErrNotInstalled) && len(names) == 0:
-		s.note("The %s.", s.absence())
+		s.view.Note("The %s.", s.absence())
 	case err != nil:
 		return err
 	case len(names) > 0:
-		return s.printOutput(outputs, names[0], reveal)
+		return s.view.Output(outputs, names[0], reveal)
 	}
-	defer s.warnOfOutputs(outputs)
-	if s.flags.json {
-		return s.out.json(s.out.shownUnless(reveal, outputs.Values), true)
-	}
-	s.printOutputs(outputs.Values, reveal)
-	return nil
-}
-
-// printOutput writes one value for a script to use, so a failure is not a value.
-func (s *session) printOutput(outputs engine.Outputs, name string, reveal bool) error {
-	value, found := outputs.Values[name]
-	if !found {
-		return fmt.Errorf("there is no output %q%s", name, spelling.Suggest(name, slices.Sorted(maps.Keys(outputs.Values))))
-	}
-	if reason, failed := outputs.Failures[name]; failed {
-		return fmt.Errorf("output %q: %s", name, reason)
-	}
-	if doubt := outputs.Doubts[name]; doubt != "" {
-		s.warn("output %q: %s", name, doubt)
-	}
-	value = s.out.shownUnless(reveal, value)
-	if text, isText := value.(string); isText && !s.flags.json {
-		s.out.raw(strings.TrimSuffix(text, "\n") + "\n")
-		return nil
-	}
-	return s.out.json(value, true)
-}
-
-func (s *session) warnOfOutputs(outputs engine.Outputs) {
-	for _, name := range slices.Sorted(maps.Keys(outputs.Values)) {
-		if reason := cmp.Or(outputs.Failures[name], outputs.Doubts[name]); reason != "" {
-			s.warn("output %q: %s", name, reason)
-		}
-	}
-}
-
-func (p *printer) shownUnless(reveal bool, value any) any {
-	if reveal {
-		return value
-	}
-	return p.shown(value)
-}
-
-func (s *session) printOutputs(outputs map[string]any, reveal bool) {
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		value := s.out.shownUnless(reveal, outputs[name])
-		text, isText := value.(string)
-		if !isText || text == "" || strings.ContainsFunc(text, func(r rune) bool { return r < ' ' }) {
-			text = inline(value)
-		}
-		s.out.raw(name + ": " + text + "\n")
-	}
+	return s.view.Outputs(outputs, reveal)
 }

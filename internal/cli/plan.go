@@ -102,27 +102,16 @@ func (s *session) planLoaded(ctx context.Context, l loaded, need access, f conve
 	return plan, nil
 }
 
-// printPlanResult is the whole output of the plan command.
 func (s *session) printPlanResult(plan *engine.Plan, err error) error {
-	if invalid, is := errors.AsType[blueprint.Diagnostics](err); is && s.flags.json {
+	if invalid, is := errors.AsType[blueprint.Diagnostics](err); is && s.view.JSON {
 		plan = &engine.Plan{Refusals: invalid}
 	} else if err != nil {
 		return err
 	}
-	found := slices.Concat(plan.Warnings, plan.Refusals)
-	if s.flags.json {
-		if err := s.out.json(s.planJSON(plan, found), true); err != nil {
-			return err
-		}
-		s.printDiagnostics(errorsOf(found))
-	} else {
-		s.printDiagnostics(plan.Warnings)
-		if s.printPlan(s.out, plan, true); len(plan.Changes)+len(plan.Refusals) == 0 {
-			s.out.linef("No changes: the deployment is as the blueprint says.")
-		}
-		s.printDiagnostics(plan.Refusals)
+	if err := s.view.PlanResult(s.target(), plan); err != nil {
+		return err
 	}
-	if found.HasErrors() {
+	if plan.Warnings.HasErrors() || plan.Refusals.HasErrors() {
 		return exitFailure
 	}
 	return nil

@@ -53,10 +53,10 @@ func (a *app) pluginsListCommand() *cobra.Command {
 				all = append(all, pluginJSON{Name: p.Name, Version: p.Version, Platform: p.Platform, Distribution: p.Distribution})
 				rows = append(rows, []string{p.Name, p.Version, p.Platform, p.Distribution})
 			}
-			if a.flags.json {
-				return a.out.json(map[string]any{"plugins": all}, true)
+			if a.view.JSON {
+				return a.view.Out.JSON(map[string]any{"plugins": all}, true)
 			}
-			a.out.table(rows)
+			a.view.Out.Table(rows)
 			return nil
 		}),
 	}
@@ -77,10 +77,10 @@ func (a *app) pluginsInstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			if a.flags.json {
-				return a.out.json(pluginJSON{Name: p.Name, Version: p.Version, Platform: p.Platform, Distribution: p.Distribution}, true)
+			if a.view.JSON {
+				return a.view.Out.JSON(pluginJSON{Name: p.Name, Version: p.Version, Platform: p.Platform, Distribution: p.Distribution}, true)
 			}
-			a.out.linef("Installed %s %s.", a.out.clean(p.Name), a.out.clean(p.Version))
+			a.view.Out.Linef("Installed %s %s.", a.view.Out.Clean(p.Name), a.view.Out.Clean(p.Version))
 			return nil
 		}),
 	}
@@ -117,7 +117,7 @@ func (a *app) pluginsRemoveCommand() *cobra.Command {
 			if err := r.Remove(args[0], append(args, "")[1]); err != nil {
 				return err
 			}
-			a.note("Removed %s.", args[0])
+			a.view.Note("Removed %s.", args[0])
 			return nil
 		}),
 	}

@@ -52,7 +52,7 @@ func (s *session) sandboxURL(ctx context.Context) (string, error) {
 	veil := &cloudVeil{hidden: s.hidden, met: secret.NewSet(), encrypt: seal, decrypt: unseal}
 	ctx, cancel := s.untilStopped(ctx)
 	defer cancel()
-	waiting := time.AfterFunc(2*time.Second, func() { s.note("Waiting for the embedded sandbox, which another command may be using.") })
+	waiting := time.AfterFunc(2*time.Second, func() { s.view.Note("Waiting for the embedded sandbox, which another command may be using.") })
 	defer waiting.Stop()
 	if s.cloud, err = sandbox.Start(ctx, "", sandbox.Options{Dir: dir, Seal: veil.seal, Unseal: veil.unseal}); err != nil {
 		return "", fmt.Errorf("start the sandbox: %w", err)
@@ -79,10 +79,10 @@ func (s *session) checkSameSandbox(workDir string, installed, changes bool) {
 	case installed && served:
 		// A state that came from another folder has no marker either.
 		if _, err := os.Stat(s.embeddedCloudDir()); err == nil {
-			s.warn("this deployment was rehearsed with --sandbox, which is another cloud; its resources will seem to be gone")
+			s.view.Warn("this deployment was rehearsed with --sandbox, which is another cloud; its resources will seem to be gone")
 		}
 	case installed:
-		s.warn("this deployment was rehearsed with --sandbox-url, which is another cloud; its resources will seem to be gone")
+		s.view.Warn("this deployment was rehearsed with --sandbox-url, which is another cloud; its resources will seem to be gone")
 	}
 	// Failing to keep the marker costs only a warning.
 	if changes && served && os.MkdirAll(workDir, 0o700) == nil {

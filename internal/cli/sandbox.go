@@ -38,7 +38,7 @@ func (a *app) sandboxServeCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("start the sandbox: %w", err)
 			}
-			a.out.linef("%s", server.URL())
+			a.view.Out.Linef("%s", server.URL())
 			<-ctx.Done()
 			return server.Close()
 		},
@@ -91,12 +91,12 @@ func (a *app) sandboxEnvCommand() *cobra.Command {
 			variables := map[string]string{}
 			for _, entry := range sandbox.Environment(a.flags.sandboxURL) {
 				name, value, _ := strings.Cut(entry, "=")
-				if variables[name] = value; !a.flags.json {
-					a.out.linef("export %s='%s'", name, strings.ReplaceAll(value, "'", `'\''`))
+				if variables[name] = value; !a.view.JSON {
+					a.view.Out.Linef("export %s='%s'", name, strings.ReplaceAll(value, "'", `'\''`))
 				}
 			}
-			if a.flags.json {
-				return a.out.json(variables, true)
+			if a.view.JSON {
+				return a.view.Out.JSON(variables, true)
 			}
 			return nil
 		},

@@ -30,7 +30,7 @@ starts with this line:
 			if err != nil {
 				return err
 			}
-			a.out.raw(strings.TrimSpace(string(schema)) + "\n")
+			a.view.Out.Raw(strings.TrimSpace(string(schema)) + "\n")
 			return nil
 		},
 	}

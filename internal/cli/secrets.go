@@ -38,7 +38,7 @@ func (a *app) readSecrets() (*givenSecrets, error) {
 	if found.HasErrors() {
 		return nil, found
 	}
-	a.printDiagnostics(found)
+	a.view.Diagnostics(found)
 	for _, arg := range a.flags.secrets {
 		name, value, isPair := strings.Cut(arg, "=")
 		if !isPair || name == "" {

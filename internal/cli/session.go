@@ -39,8 +39,7 @@ type session struct {
 	cloud   *sandbox.Server
 	store   *state.Store
 	engine  *engine.Engine
-	// display shows the events of the run in progress.
-	display display
+	observe func(engine.Event)
 	// changed says that the command has already carried out a plan.
 	changed bool
 }
@@ -50,13 +49,16 @@ func (a *app) inSession(body func(ctx context.Context, s *session, args []string
 	return func(cmd *cobra.Command, args []string) error {
 		s := &session{app: a, command: cmd.Name()}
 		s.plugins = a.newPlugins(cmd.Annotations[offlineAnnotation] != "")
-		s.display = s.newPlainDisplay()
+		s.observe = a.view.Event
 		err := body(cmd.Context(), s, args)
 		if failure := s.close(); failure != nil && !errors.Is(err, failure) {
 			if err == nil {
 				return failure
 			}
-			a.printError(failure)
+			a.view.Error(failure)
+		}
+		if errors.Is(err, engine.ErrNotInstalled) {
+			return errors.New(a.absence())
 		}
 		return err
 	}
@@ -114,7 +116,7 @@ func (s *session) open(ctx context.Context, need access) error {
 	s.engine = engine.New(engine.Config{
 		Environment: environment, State: recorded, Store: s.store, Hidden: s.hidden, Secret: s.secrets.lookUp,
 		Plugins: s.plugins, RunScripts: s.flags.runScripts, Parallel: s.flags.parallel, Stop: s.stop,
-		Observe: func(event engine.Event) { s.display.show(event) },
+		Observe: func(event engine.Event) { s.observe(event) },
 	})
 	return nil
 }
@@ -139,7 +141,7 @@ func (s *session) openState(ctx context.Context, need access) (*state.State, err
 }
 
 func (s *session) environment(ctx context.Context, need access) (plugin.Environment, error) {
-	environment := plugin.Environment{Deployment: s.flags.deployment, Rehearsal: s.flags.rehearsal(), Trace: s.flags.verbose}
+	environment := plugin.Environment{Deployment: s.flags.deployment, Rehearsal: s.flags.rehearsal(), Trace: s.view.Verbose}
 	var err error
 	environment.WorkDir, err = filepath.Abs(filepath.Join(localDir(s.flags.state, environment.Rehearsal), "work", s.flags.deployment))
 	if err != nil {
@@ -157,7 +159,7 @@ func (s *session) openStored(ctx context.Context, need access) error {
 	if found.HasErrors() {
 		return found
 	}
-	s.printDiagnostics(found)
+	s.view.Diagnostics(found)
 	if err := s.open(ctx, need); err != nil {
 		return err
 	}

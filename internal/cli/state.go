@@ -25,12 +25,12 @@ its lease to end. If that run is alive after all, it stops at its next write.`,
 			switch {
 			case err != nil:
 				return err
-			case s.flags.json:
-				return s.out.json(map[string]any{"unlocked": holder != "", "holder": holder}, true)
+			case s.view.JSON:
+				return s.view.Out.JSON(map[string]any{"unlocked": holder != "", "holder": holder}, true)
 			case holder == "":
-				s.out.linef("Deployment %q was not locked.", s.flags.deployment)
+				s.view.Out.Linef("Deployment %q was not locked.", s.flags.deployment)
 			default:
-				s.out.linef("Freed the lock of %s.", s.out.clean(holder))
+				s.view.Out.Linef("Freed the lock of %s.", s.view.Out.Clean(holder))
 			}
 			return nil
 		}),
@@ -57,7 +57,7 @@ func (a *app) stateCommand() *cobra.Command {
 			if err := state.Move(ctx, from, to.location(s.flags.deployment), s.stateOptions()); err != nil {
 				return err
 			}
-			s.note("Moved deployment %q. From now on, add --state %s. Others also need the key from %s.", s.flags.deployment, args[0], s.keys.Source())
+			s.view.Note("Moved deployment %q. From now on, add --state %s. Others also need the key from %s.", s.flags.deployment, args[0], s.keys.Source())
 			return nil
 		}),
 	})

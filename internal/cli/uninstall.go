@@ -29,7 +29,7 @@ func (s *session) uninstall(ctx context.Context, ignoreFailure bool) error {
 		return err
 	}
 	if len(s.engine.Records()) == 0 {
-		s.note("Nothing to do: %s.", s.absence())
+		s.view.Note("Nothing to do: %s.", s.absence())
 	}
 	// With ignoreFailure, the operations meet the same failure again, and go past it.
 	err := s.settle(ctx, true)

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,23 +9,6 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 )
-
-type validationJSON struct {
-	Valid       bool                `json:"valid"`
-	Diagnostics []diagnosticJSON    `json:"diagnostics"`
-	Nodes       map[string]nodeJSON `json:"nodes"`
-}
-
-type nodeJSON struct {
-	Type          string             `json:"type"`
-	Instances     int                `json:"instances"`
-	Relationships []relationshipJSON `json:"relationships"`
-}
-
-type relationshipJSON struct {
-	Type   string `json:"type"`
-	Target string `json:"target"`
-}
 
 func (a *app) validateCommand() *cobra.Command {
 	var allowMissing bool
@@ -56,17 +38,8 @@ func (s *session) validate(ctx context.Context, path string, allowMissing bool) 
 	if err != nil {
 		return err
 	}
-	if s.flags.json {
-		result := validationJSON{!found.HasErrors(), s.diagnosticsJSON(found), nodesJSON(l.model, counts)}
-		if err := s.out.json(result, true); err != nil {
-			return err
-		}
-	} else if s.printDiagnostics(found); !found.HasErrors() {
-		total := 0
-		for count := range maps.Values(counts) {
-			total += count
-		}
-		s.out.linef("%s is valid: %s, %s.", path, plural(len(counts), "node"), plural(total, "instance"))
+	if err := s.view.Validation(path, l.model, counts, found); err != nil {
+		return err
 	}
 	if found.HasErrors() {
 		return exitFailure
@@ -108,19 +81,4 @@ func (s *session) check(ctx context.Context, l loaded, allowMissing bool) (map[s
 func restates(message, earlier string) bool {
 	owner, fault, found := strings.Cut(earlier, ": ")
 	return found && strings.HasPrefix(message, owner+": ") && strings.HasSuffix(message, ": "+fault)
-}
-
-func nodesJSON(model *blueprint.Model, counts map[string]int) map[string]nodeJSON {
-	nodes := map[string]nodeJSON{}
-	if model == nil {
-		return nodes
-	}
-	for _, node := range model.Nodes {
-		described := nodeJSON{Type: node.Types[0], Instances: counts[node.Name], Relationships: []relationshipJSON{}}
-		for _, r := range node.Relationships {
-			described.Relationships = append(described.Relationships, relationshipJSON{r.Types[0], r.Target})
-		}
-		nodes[node.Name] = described
-	}
-	return nodes
 }

@@ -30,10 +30,10 @@ func (a *app) versionCommand() *cobra.Command {
 		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			platform := runtime.GOOS + "/" + runtime.GOARCH
-			if a.flags.json {
-				return a.out.json(map[string]any{"version": version(), "protocol": plugin.ProtocolVersion, "platform": platform}, true)
+			if a.view.JSON {
+				return a.view.Out.JSON(map[string]any{"version": version(), "protocol": plugin.ProtocolVersion, "platform": platform}, true)
 			}
-			a.out.linef("provision %s (%s, plugin protocol %d)", version(), platform, plugin.ProtocolVersion)
+			a.view.Out.Linef("provision %s (%s, plugin protocol %d)", version(), platform, plugin.ProtocolVersion)
 			return nil
 		},
 	}

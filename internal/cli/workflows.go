@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
@@ -129,7 +130,7 @@ func (a *app) runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run WORKFLOW",
 		Short: "Run a workflow by its Cloudify name",
-		Long:  "Run a workflow that a plugin declares, or one of these:\n  " + strings.Join(wrapWords(strings.Join(builtin, ", "), 78), "\n  "),
+		Long:  "Run a workflow that a plugin declares, or one of these:\n  " + strings.Join(view.WrapWords(strings.Join(builtin, ", "), 78), "\n  "),
 		Example: `  provision run restart -p node_ids=web
   provision run execute_operation -p operation=resize -p node_ids=web \
     -p 'operation_kwargs={machine_type: e2-medium}' \
@@ -141,7 +142,7 @@ func (a *app) runCommand() *cobra.Command {
 			if found.HasErrors() {
 				return found
 			}
-			s.printDiagnostics(found)
+			s.view.Diagnostics(found)
 			return s.runWorkflow(ctx, name[0], given)
 		}),
 	}

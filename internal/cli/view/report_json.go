@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"github.com/gcp-provision/gcp-provision/internal/engine"
@@ -30,13 +30,13 @@ type outcomeJSON struct {
 	Message   string  `json:"message,omitempty"`
 }
 
-func (s *session) resultJSON(report *engine.Report, completed bool, outputs map[string]any) resultJSON {
+func (v *View) resultJSON(report *engine.Report, completed bool, outputs map[string]any) resultJSON {
 	outcomes := func(list []engine.Outcome) []outcomeJSON {
 		described := make([]outcomeJSON, len(list))
 		for i, o := range list {
 			described[i] = outcomeJSON{Node: o.Node, Instance: o.Instance, Step: o.Verb, Verb: o.Change, Seconds: o.Elapsed.Seconds()}
 			if o.Err != nil {
-				described[i].Message = s.hidden.Redact(o.Err.Error())
+				described[i].Message = v.hidden.Redact(o.Err.Error())
 			}
 		}
 		return described
@@ -48,11 +48,11 @@ func (s *session) resultJSON(report *engine.Report, completed bool, outputs map[
 	}
 	for _, e := range report.Skipped {
 		result.Skipped = append(result.Skipped, outcomeJSON{
-			Node: e.Node, Instance: e.Instance, Step: e.Verb, Operation: e.Operation, Message: s.hidden.Redact(e.Message),
+			Node: e.Node, Instance: e.Instance, Step: e.Verb, Operation: e.Operation, Message: v.hidden.Redact(e.Message),
 		})
 	}
 	if outputs != nil {
-		result.Outputs = s.out.shown(outputs)
+		result.Outputs = v.Out.redact(outputs)
 	}
 	return result
 }

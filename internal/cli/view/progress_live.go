@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"cmp"
@@ -28,7 +28,7 @@ const (
 
 // liveDisplay draws an overall bar with a row for each running node under it.
 type liveDisplay struct {
-	*app
+	*View
 	progress *mpb.Progress
 	bar      *mpb.Bar
 	total    int
@@ -45,15 +45,15 @@ type activity struct {
 	operation, detail string
 }
 
-func (a *app) newLiveDisplay(total int) *liveDisplay {
-	d := &liveDisplay{app: a, total: total, running: map[engine.Step]*activity{}}
-	d.progress = mpb.New(mpb.WithOutput(a.log.file), mpb.WithWidth(30), mpb.WithRefreshRate(100*time.Millisecond))
+func (v *View) newLiveDisplay(total int) *liveDisplay {
+	d := &liveDisplay{View: v, total: total, running: map[engine.Step]*activity{}}
+	d.progress = mpb.New(mpb.WithOutput(v.Log.file), mpb.WithWidth(30), mpb.WithRefreshRate(100*time.Millisecond))
 	d.bar = d.progress.New(int64(total), mpb.BarStyle().Lbound("").Filler("━").Tip("━").Padding("─").Rbound(""),
 		mpb.BarRemoveOnComplete(),
 		mpb.BarBtmExtender(d.rowFillers()...),
 		mpb.AppendDecorators(decor.CountersNoUnit("%d/%d"), decor.Any(d.counts), decor.Elapsed(decor.ET_STYLE_GO)),
 	)
-	a.log.redirect(d.progress)
+	v.Log.redirect(d.progress)
 	return d
 }
 
@@ -61,7 +61,7 @@ func (d *liveDisplay) close() {
 	// One more frame flushes the lines that are still queued above the bar.
 	d.bar.Abort(true)
 	d.progress.Wait()
-	d.log.redirect(d.log.file)
+	d.Log.redirect(d.Log.file)
 }
 
 func (d *liveDisplay) show(e engine.Event) {
@@ -75,7 +75,7 @@ func (d *liveDisplay) show(e engine.Event) {
 			d.bar.Increment()
 		}
 	case engine.Logged, engine.Retrying:
-		if e.Level > plugin.LevelDebug || d.flags.verbose {
+		if e.Level > plugin.LevelDebug || d.Verbose {
 			d.printEvent(e)
 		}
 	}
@@ -132,7 +132,7 @@ func (d *liveDisplay) rowFillers() []mpb.BarFiller {
 
 // room is how many nodes fit on the screen.
 func (d *liveDisplay) room() int {
-	if _, height, err := term.GetSize(int(d.log.file.Fd())); err == nil && height > 0 {
+	if _, height, err := term.GetSize(int(d.Log.file.Fd())); err == nil && height > 0 {
 		return max(min(maxLiveRows, height-4), 0)
 	}
 	return maxLiveRows
@@ -157,11 +157,11 @@ func (d *liveDisplay) rows(room int) (lines []string) {
 		if count[name] > 1 {
 			name += fmt.Sprintf(" ×%d", count[name])
 		}
-		row := fmt.Sprintf("  %s %s %6s  ", column(d.log.clean(name), 20), column(d.log.clean(now.operation), 12), seconds(time.Since(now.began)))
-		detail := strings.Join(strings.Fields(d.log.clean(now.detail)), " ")
-		space := d.log.width() - 1
+		row := fmt.Sprintf("  %s %s %6s  ", column(d.Log.Clean(name), 20), column(d.Log.Clean(now.operation), 12), seconds(time.Since(now.began)))
+		detail := strings.Join(strings.Fields(d.Log.Clean(now.detail)), " ")
+		space := d.Log.width() - 1
 		detail = runewidth.Truncate(detail, max(space-runewidth.StringWidth(row), 0), "…")
-		lines = append(lines, runewidth.Truncate(row, space, "")+d.log.paint(color.Faint, detail))
+		lines = append(lines, runewidth.Truncate(row, space, "")+d.Log.paint(color.Faint, detail))
 	}
 	if len(rows) > room {
 		lines = append(lines, fmt.Sprintf("  and %d more nodes", len(rows)-room))

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"cmp"
@@ -6,32 +6,32 @@ import (
 	"slices"
 	"strings"
 
+	gcpprovision "github.com/gcp-provision/gcp-provision"
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
-// catalog is the known types, with their other spellings folded in: GCP's first,
+// Catalog is the known types, with their other spellings folded in: GCP's first,
 // then the other plugins', then the base types.
-type catalog []*catalogType
+type Catalog []*catalogType
 
 type catalogType struct {
 	blueprint.TypeInfo
 	aliases []string
 }
 
-func readCatalog() (catalog, error) {
-	options, err := blueprintOptions()
-	if err != nil {
-		return nil, err
-	}
+var gcpPackage = gcpprovision.Description().Name
+
+// NewCatalog reads the types of the given plugins.
+func NewCatalog(options blueprint.Options) (Catalog, error) {
 	infos, err := blueprint.Catalog(options)
 	if err != nil {
 		return nil, err
 	}
-	var types catalog
+	var types Catalog
 	aliases := map[string][]string{}
 	for _, info := range infos {
-		if shortType(info.Name) == shortType(info.Parent) && !declaresAnything(info) {
+		if ShortType(info.Name) == ShortType(info.Parent) && !declaresAnything(info) {
 			aliases[info.Parent] = append(aliases[info.Parent], info.Name)
 		} else {
 			types = append(types, &catalogType{TypeInfo: info})
@@ -53,7 +53,7 @@ func declaresAnything(info blueprint.TypeInfo) bool {
 
 func (t *catalogType) precedence() int {
 	switch t.Package {
-	case gcpPlugin.PackageName:
+	case gcpPackage:
 		return 0
 	case "":
 		return 2
@@ -73,7 +73,7 @@ func (t *catalogType) section() string {
 
 // find takes a full name, or its last parts in any case. A plugin's type wins
 // over a base type of the same short name.
-func (c catalog) find(name string) (*catalogType, error) {
+func (c Catalog) find(name string) (*catalogType, error) {
 	var matches []*catalogType
 	for _, t := range c {
 		spellings := append([]string{t.Name}, t.aliases...)
@@ -86,7 +86,7 @@ func (c catalog) find(name string) (*catalogType, error) {
 	}
 	switch {
 	case len(matches) == 0:
-		return nil, fmt.Errorf("there is no type %q%s; `provision types` lists them", name, spelling.Suggest(name, c.names()))
+		return nil, fmt.Errorf("there is no type %q%s; `provision types` lists them", name, spelling.Suggest(name, c.Names()))
 	case len(matches) > 1 && matches[0].precedence() == matches[1].precedence():
 		return nil, fmt.Errorf("%q could be %s or %s; give the full name", name, matches[0].Name, matches[1].Name)
 	default:
@@ -94,15 +94,15 @@ func (c catalog) find(name string) (*catalogType, error) {
 	}
 }
 
-func (c catalog) isBase(name string) bool {
+func (c Catalog) isBase(name string) bool {
 	return slices.ContainsFunc(c, func(t *catalogType) bool { return t.Name == name && t.Package == "" })
 }
 
-// names returns the short names and then the full ones.
-func (c catalog) names() []string {
+// Names returns the short names and then the full ones.
+func (c Catalog) Names() []string {
 	var short, full []string
 	for _, t := range c {
-		short, full = append(short, shortType(t.Name)), append(full, t.Name)
+		short, full = append(short, ShortType(t.Name)), append(full, t.Name)
 	}
 	slices.Sort(short)
 	return append(slices.Compact(short), full...)

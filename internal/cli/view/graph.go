@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"cmp"
@@ -19,8 +19,8 @@ var actionColours = map[plugin.Action]picture.Colour{
 	plugin.ActionReplace: picture.Violet, plugin.ActionDelete: picture.Red,
 }
 
-// plannedConditions colours each node by the gravest action on its instances.
-func plannedConditions(plan *engine.Plan) map[string]picture.Condition {
+// PlannedConditions colours each node by the most destructive action on its instances.
+func PlannedConditions(plan *engine.Plan) map[string]picture.Condition {
 	conditions := map[string]picture.Condition{}
 	for node, count := range plan.Instances {
 		conditions[node] = picture.Condition{Instances: count, Note: "no change", Status: picture.Status{Meaning: "no change", Colour: picture.Grey}}
@@ -43,7 +43,8 @@ func plannedConditions(plan *engine.Plan) map[string]picture.Condition {
 	return conditions
 }
 
-func recordedConditions(model *blueprint.Model, records []*state.Instance) map[string]picture.Condition {
+// RecordedConditions colours each node by the state of its instances.
+func RecordedConditions(model *blueprint.Model, records []*state.Instance) map[string]picture.Condition {
 	conditions := map[string]picture.Condition{}
 	for _, node := range model.Nodes {
 		conditions[node.Name] = picture.Condition{Note: "not installed", Status: picture.Status{Meaning: "not installed", Colour: picture.Grey}}

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"encoding/json"
@@ -21,8 +21,8 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// printer is a stream through which no secret passes.
-type printer struct {
+// Printer is an output stream that redacts secrets.
+type Printer struct {
 	file     *os.File
 	hidden   *secret.Set
 	terminal bool
@@ -35,19 +35,19 @@ type printer struct {
 	failure error
 }
 
-func newPrinter(file *os.File, hidden *secret.Set) *printer {
+func newPrinter(file *os.File, hidden *secret.Set) *Printer {
 	terminal := term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
-	return &printer{file: file, sink: file, hidden: hidden, terminal: terminal, colored: terminal && os.Getenv("NO_COLOR") == ""}
+	return &Printer{file: file, sink: file, hidden: hidden, terminal: terminal, colored: terminal && os.Getenv("NO_COLOR") == ""}
 }
 
-// linef prints one line. Its arguments must have passed through clean or value
+// Linef prints one line. Its arguments must have passed through Clean
 // if they can hold a secret, since short secrets only match a whole text.
-func (p *printer) linef(format string, args ...any) {
-	p.raw(p.hidden.Redact(fmt.Sprintf(format, args...)) + "\n")
+func (p *Printer) Linef(format string, args ...any) {
+	p.Raw(p.hidden.Redact(fmt.Sprintf(format, args...)) + "\n")
 }
 
-// raw prints text that holds no secret, or one that the user asked to see.
-func (p *printer) raw(text string) {
+// Raw prints text that holds no secret, or one that the user asked to see.
+func (p *Printer) Raw(text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if _, err := io.WriteString(p.sink, text); p.failure == nil {
@@ -55,8 +55,8 @@ func (p *printer) raw(text string) {
 	}
 }
 
-// err reports output that was lost, unless its reader chose to leave, as head does.
-func (p *printer) err() error {
+// Err reports output that was lost, unless its reader chose to leave, as head does.
+func (p *Printer) Err() error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.failure == nil || errors.Is(p.failure, syscall.EPIPE) {
@@ -65,7 +65,7 @@ func (p *printer) err() error {
 	return fmt.Errorf("the result could not be written: %w", p.failure)
 }
 
-func (p *printer) redirect(sink io.Writer) {
+func (p *Printer) redirect(sink io.Writer) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.sink = sink
@@ -73,14 +73,14 @@ func (p *printer) redirect(sink io.Writer) {
 
 // overwriteEcho moves back over the ^C that a terminal shows, which would shift
 // the next frame of the progress display.
-func (p *printer) overwriteEcho() {
+func (p *Printer) overwriteEcho() {
 	if p.terminal {
 		_, _ = p.file.WriteString("\r") // there is nowhere to report it
 	}
 }
 
-// json prints a document whose values are already redacted.
-func (p *printer) json(document any, indent bool) error {
+// JSON prints a document whose values are already redacted.
+func (p *Printer) JSON(document any, indent bool) error {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
@@ -90,29 +90,29 @@ func (p *printer) json(document any, indent bool) error {
 	if err := encoder.Encode(document); err != nil {
 		return fmt.Errorf("write JSON: %w", err)
 	}
-	p.raw(text.String())
+	p.Raw(text.String())
 	return nil
 }
 
-func (p *printer) paint(attribute color.Attribute, text string) string {
+func (p *Printer) paint(attribute color.Attribute, text string) string {
 	if !p.colored {
 		return text
 	}
-	brush := color.New(attribute)
-	brush.EnableColor()
-	return brush.Sprint(text)
+	style := color.New(attribute)
+	style.EnableColor()
+	return style.Sprint(text)
 }
 
-func (p *printer) width() int {
+func (p *Printer) width() int {
 	if width, _, err := term.GetSize(int(p.file.Fd())); err == nil && width > 0 {
 		return width
 	}
 	return 80
 }
 
-// clean makes others' text safe to show: no secrets, and no control codes that
+// Clean makes others' text safe to show: no secrets, and no control codes that
 // could rewrite the screen.
-func (p *printer) clean(text string) string {
+func (p *Printer) Clean(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
@@ -121,21 +121,21 @@ func (p *printer) clean(text string) string {
 	}, p.hidden.Redact(text))
 }
 
-// shown returns a tree as it may be shown, with words for what is unknown.
-func (p *printer) shown(value any) any {
+// redact returns a tree without its secrets, and with words for unknown values.
+func (p *Printer) redact(value any) any {
 	switch value := value.(type) {
 	case plugin.Unknown:
 		return value.String()
 	case map[string]any:
 		tree := make(map[string]any, len(value))
 		for key, item := range value {
-			tree[p.hidden.Redact(key)] = p.shown(item)
+			tree[p.hidden.Redact(key)] = p.redact(item)
 		}
 		return tree
 	case []any:
 		list := make([]any, len(value))
 		for i, item := range value {
-			list[i] = p.shown(item)
+			list[i] = p.redact(item)
 		}
 		return list
 	default:
@@ -154,7 +154,8 @@ func inline(value any) string {
 	return strings.TrimSuffix(text.String(), "\n")
 }
 
-func plural(count int, noun string) string {
+// Plural writes a count with its noun.
+func Plural(count int, noun string) string {
 	if count == 1 {
 		return "1 " + noun
 	}
@@ -169,10 +170,10 @@ func seconds(d time.Duration) string {
 }
 
 // list prints items after a title. On a terminal it breaks lines between them.
-func (p *printer) list(title, separator string, items []string) {
+func (p *Printer) list(title, separator string, items []string) {
 	lines := []string{title}
 	for i, item := range items {
-		if item = " " + p.clean(item); i < len(items)-1 {
+		if item = " " + p.Clean(item); i < len(items)-1 {
 			item += separator
 		}
 		if last := len(lines) - 1; p.terminal && runewidth.StringWidth(lines[last]+item) >= p.width() {
@@ -181,7 +182,7 @@ func (p *printer) list(title, separator string, items []string) {
 			lines[last] += item
 		}
 	}
-	p.linef("%s", strings.Join(lines, "\n"))
+	p.Linef("%s", strings.Join(lines, "\n"))
 }
 
 const columnGap = 2
@@ -198,31 +199,32 @@ func tableWidth(rows [][]string) int {
 	return total
 }
 
-// table prints rows in aligned columns.
-func (p *printer) table(rows [][]string) {
+// Table prints rows in aligned columns.
+func (p *Printer) Table(rows [][]string) {
 	var text strings.Builder
 	columns := tabwriter.NewWriter(&text, 0, 0, columnGap, ' ', 0)
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i] = p.clean(cell)
+			cells[i] = p.Clean(cell)
 		}
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
 	_ = columns.Flush() // a strings.Builder cannot fail
 	for line := range strings.Lines(text.String()) {
-		p.raw(strings.TrimRight(line, " \n") + "\n")
+		p.Raw(strings.TrimRight(line, " \n") + "\n")
 	}
 }
 
 // paragraph prints text wrapped to the reference's width, and nothing for none.
-func (p *printer) paragraph(indent, text string) {
-	for _, line := range wrapWords(p.clean(text), referenceWidth-len(indent)) {
-		p.linef("%s%s", indent, line)
+func (p *Printer) paragraph(indent, text string) {
+	for _, line := range WrapWords(p.Clean(text), referenceWidth-len(indent)) {
+		p.Linef("%s%s", indent, line)
 	}
 }
 
-func wrapWords(text string, width int) (lines []string) {
+// WrapWords breaks text into lines that fit the width.
+func WrapWords(text string, width int) (lines []string) {
 	for word := range strings.FieldsSeq(text) {
 		if last := len(lines) - 1; last >= 0 && runewidth.StringWidth(lines[last]+word) < width {
 			lines[last] += " " + word

@@ -1,10 +1,9 @@
-package cli
+package view
 
 import (
 	"fmt"
 	"os"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -16,8 +15,8 @@ import (
 )
 
 // quotable returns a file's lines, unless it may be a file of secrets.
-func (a *app) quotable(path string) []string {
-	if slices.Contains(slices.Concat(a.flags.secretFiles, a.flags.inputs, a.flags.parameters), path) {
+func (v *View) quotable(path string) []string {
+	if v.MayHoldSecrets(path) {
 		return nil
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
@@ -31,7 +30,7 @@ func (a *app) quotable(path string) []string {
 }
 
 const (
-	// maxQuotedLine spares searching one huge line again for each of its findings.
+	// maxQuotedLine avoids searching one huge line again for each of its findings.
 	maxQuotedLine  = 16 << 10
 	maxQuotedWidth = 70
 )
@@ -42,12 +41,12 @@ var mayHoldCredential = regexp.MustCompile(
 	`(?i)(private_key|_secret|token|password|auth)["']?\s*:\s*[^\s{*&]|^\s*[A-Za-z0-9+/=]{40,}\s*$|^\s*(default|value)\s*:\s*[^\s{\[]\S{11}`)
 
 // quote shows a source line with a caret under the column.
-func (a *app) quote(line string, pos blueprint.Position) {
+func (v *View) quote(line string, pos blueprint.Position) {
 	if len(line) > maxQuotedLine {
 		return
 	}
 	line = strings.ReplaceAll(strings.TrimRight(line, "\r"), "\t", " ")
-	if mayHoldCredential.MatchString(strings.ReplaceAll(line, "get_secret", "")) || a.log.clean(line) != line {
+	if mayHoldCredential.MatchString(strings.ReplaceAll(line, "get_secret", "")) || v.Log.Clean(line) != line {
 		return
 	}
 	runes := []rune(line)
@@ -56,6 +55,6 @@ func (a *app) quote(line string, pos blueprint.Position) {
 		runes, column = append([]rune("…"), runes[column-20:]...), 21
 	}
 	number := fmt.Sprintf("%5d", pos.Line)
-	a.log.linef("%s | %s", number, runewidth.Truncate(string(runes), maxQuotedWidth, "…"))
-	a.log.linef("%*s | %*s%s", len(number), "", runewidth.StringWidth(string(runes[:column])), "", a.log.paint(color.FgRed, "^"))
+	v.Log.Linef("%s | %s", number, runewidth.Truncate(string(runes), maxQuotedWidth, "…"))
+	v.Log.Linef("%*s | %*s%s", len(number), "", runewidth.StringWidth(string(runes[:column])), "", v.Log.paint(color.FgRed, "^"))
 }

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"fmt"
@@ -10,16 +10,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
-
-// display shows a run's events, which come from many goroutines.
-type display interface {
-	show(engine.Event)
-}
-
-// plainDisplay writes one line for each event, as text or JSON.
-type plainDisplay struct{ *app }
-
-func (a *app) newPlainDisplay() display { return plainDisplay{a} }
 
 type eventJSON struct {
 	Time      time.Time `json:"time"`
@@ -35,16 +25,33 @@ type eventJSON struct {
 	Seconds   float64   `json:"seconds,omitempty"`
 }
 
-func (a *app) printEventJSON(event eventJSON) {
-	event.Message = a.hidden.Redact(event.Message)
-	_ = a.log.json(event, false) // plain strings and numbers always encode
+func (v *View) printEventJSON(event eventJSON) {
+	event.Message = v.hidden.Redact(event.Message)
+	_ = v.Log.JSON(event, false) // plain strings and numbers always encode
 }
 
-func (d plainDisplay) show(e engine.Event) {
-	if (e.Kind == engine.Logged || e.Kind == engine.Waiting) && e.Level == plugin.LevelDebug && !d.flags.verbose {
+// Watch returns the observer of a run's events, and a function to call when the
+// run has ended. On a terminal it draws a progress display.
+func (v *View) Watch(plan *engine.Plan) (observe func(engine.Event), done func()) {
+	if !v.Log.terminal || v.JSON || len(plan.Changes) == 0 {
+		return v.Event, func() {}
+	}
+	live := v.newLiveDisplay(len(plan.Changes))
+	return live.show, live.close
+}
+
+// Stopping acknowledges an interrupt during a run.
+func (v *View) Stopping() {
+	v.Log.overwriteEcho()
+	v.Note("Stopping: nothing new will start. Interrupt again to exit at once.")
+}
+
+// Event writes one line for an event. Many goroutines may call it.
+func (v *View) Event(e engine.Event) {
+	if (e.Kind == engine.Logged || e.Kind == engine.Waiting) && e.Level == plugin.LevelDebug && !v.Verbose {
 		return
 	}
-	if d.flags.json {
+	if v.JSON {
 		event := eventJSON{
 			Time: e.Time, Event: string(e.Kind), Node: e.Node, Instance: e.Instance, Step: e.Verb, Verb: e.Change, Target: e.Target,
 			Operation: e.Operation, Message: e.Message, Seconds: e.Elapsed.Seconds(),
@@ -52,9 +59,9 @@ func (d plainDisplay) show(e engine.Event) {
 		if e.Message != "" {
 			event.Level = e.Level.String()
 		}
-		d.printEventJSON(event)
-	} else if d.flags.verbose || (e.Kind != engine.Operating && !repeatsStep(e)) {
-		d.printEvent(e)
+		v.printEventJSON(event)
+	} else if v.Verbose || (e.Kind != engine.Operating && !repeatsStep(e)) {
+		v.printEvent(e)
 	}
 }
 
@@ -63,10 +70,10 @@ func repeatsStep(e engine.Event) bool {
 	return e.Kind == engine.Waiting && strings.HasPrefix(e.Message, verbOf(e.Verb).doing+" ")
 }
 
-func (a *app) printEvent(e engine.Event) {
-	p := a.log
+func (v *View) printEvent(e engine.Event) {
+	p := v.Log
 	doing, done := wordsFor(e.Step)
-	text := p.clean(e.Message)
+	text := p.Clean(e.Message)
 	switch e.Kind {
 	case engine.Started:
 		text = doing
@@ -84,6 +91,6 @@ func (a *app) printEvent(e engine.Event) {
 		}
 	}
 	for line := range strings.Lines(text) {
-		p.linef("%s: %s", p.clean(e.Instance), strings.TrimRight(line, "\n"))
+		p.Linef("%s: %s", p.Clean(e.Instance), strings.TrimRight(line, "\n"))
 	}
 }

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"time"
@@ -53,42 +53,42 @@ type fieldJSON struct {
 	Reason   string `json:"reason,omitempty"`
 }
 
-func (a *app) planJSON(plan *engine.Plan, found blueprint.Diagnostics) planJSON {
-	described := planJSON{Inputs: []inputJSON{}, Counts: countChanges(plan), Changes: []changeJSON{}, Diagnostics: a.diagnosticsJSON(found)}
+func (v *View) planJSON(plan *engine.Plan, found blueprint.Diagnostics) planJSON {
+	described := planJSON{Inputs: []inputJSON{}, Counts: countChanges(plan), Changes: []changeJSON{}, Diagnostics: v.diagnosticsJSON(found)}
 	for _, c := range plan.Inputs {
-		described.Inputs = append(described.Inputs, inputJSON{c.Name, a.out.shown(c.Old), a.out.shown(c.New), c.Hidden, c.ToDefault, c.Environment})
+		described.Inputs = append(described.Inputs, inputJSON{c.Name, v.Out.redact(c.Old), v.Out.redact(c.New), c.Hidden, c.ToDefault, c.Environment})
 	}
 	for _, change := range plan.Changes {
-		described.Changes = append(described.Changes, a.changeJSON(change))
+		described.Changes = append(described.Changes, v.changeJSON(change))
 	}
 	return described
 }
 
 // printPlanEvent is how a changing command shows its plan with --json.
-func (a *app) printPlanEvent(plan *engine.Plan) {
+func (v *View) printPlanEvent(plan *engine.Plan) {
 	for _, note := range plan.Notes {
-		a.note("%s", note)
+		v.Note("%s", note)
 	}
-	_ = a.log.json(struct { // shown values always encode
+	_ = v.Log.JSON(struct { // shown values always encode
 		Time  time.Time `json:"time"`
 		Event string    `json:"event"`
 		planJSON
-	}{time.Now(), "plan", a.planJSON(plan, plan.Refusals)}, false)
+	}{time.Now(), "plan", v.planJSON(plan, plan.Refusals)}, false)
 }
 
-func (a *app) changeJSON(c engine.Change) changeJSON {
+func (v *View) changeJSON(c engine.Change) changeJSON {
 	described := changeJSON{
-		Node: c.Node, Instance: c.Instance, Type: c.Type, Action: c.Action.String(), Resource: a.hidden.Redact(c.Resource),
+		Node: c.Node, Instance: c.Instance, Type: c.Type, Action: c.Action.String(), Resource: v.hidden.Redact(c.Resource),
 		Fields: []fieldJSON{}, Drift: c.Drift, CreateFirst: c.CreateFirst, Disruptive: c.Disruptive, LosesData: c.LosesData, Keeps: c.Keeps,
 		Verb: c.Verb(), Operation: c.Operation, External: c.External, LosesProtection: c.LosesProtection,
 	}
 	for _, reason := range c.Reasons {
-		described.Reasons = append(described.Reasons, a.hidden.Redact(reason))
+		described.Reasons = append(described.Reasons, v.hidden.Redact(reason))
 	}
 	for _, f := range c.Fields {
 		described.Fields = append(described.Fields, fieldJSON{
-			Path: a.hidden.Redact(f.Path), Old: a.out.shown(f.Old), New: a.out.shown(f.New), Unknown: !plugin.Known(f.New),
-			Drift: f.Drift, Replaces: f.Replaces, Reason: a.hidden.Redact(f.Reason),
+			Path: v.hidden.Redact(f.Path), Old: v.Out.redact(f.Old), New: v.Out.redact(f.New), Unknown: !plugin.Known(f.New),
+			Drift: f.Drift, Replaces: f.Replaces, Reason: v.hidden.Redact(f.Reason),
 		})
 	}
 	return described

@@ -1,7 +1,6 @@
-package cli
+package view
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/fatih/color"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
-	"github.com/gcp-provision/gcp-provision/internal/engine"
 )
 
 // diagnosticJSON is a diagnostic as --json writes it.
@@ -22,52 +20,24 @@ type diagnosticJSON struct {
 	Message  string             `json:"message"`
 }
 
-func (a *app) diagnosticsJSON(found blueprint.Diagnostics) []diagnosticJSON {
+func (v *View) diagnosticsJSON(found blueprint.Diagnostics) []diagnosticJSON {
 	list := make([]diagnosticJSON, len(found))
 	for i, d := range found {
-		list[i] = diagnosticJSON{d.Severity, d.Pos.File, d.Pos.Line, d.Pos.Column, a.hidden.Redact(d.Message)}
+		list[i] = diagnosticJSON{d.Severity, d.Pos.File, d.Pos.Line, d.Pos.Column, v.hidden.Redact(d.Message)}
 	}
 	return list
 }
 
-func errorsOf(found blueprint.Diagnostics) blueprint.Diagnostics {
+// ErrorsOf leaves out the warnings.
+func ErrorsOf(found blueprint.Diagnostics) blueprint.Diagnostics {
 	return slices.DeleteFunc(slices.Clone(found), func(d blueprint.Diagnostic) bool { return d.Severity != blueprint.SeverityError })
 }
 
-func (a *app) printError(err error) {
-	if found, is := errors.AsType[blueprint.Diagnostics](err); is {
-		a.printDiagnostics(found)
-		return
-	}
-	message := err.Error()
-	if errors.Is(err, engine.ErrNotInstalled) {
-		message = a.absence()
-	}
-	if a.flags.json {
-		a.printEventJSON(eventJSON{Time: time.Now(), Event: "error", Level: "error", Message: message})
-	} else {
-		a.log.linef("%s %s", a.log.paint(color.FgRed, "error:"), a.log.clean(message))
-	}
-}
-
-// note tells the user something that is no result.
-func (a *app) note(format string, args ...any) {
-	if a.flags.json {
-		a.printEventJSON(eventJSON{Time: time.Now(), Event: "note", Level: "info", Message: fmt.Sprintf(format, args...)})
-	} else {
-		a.log.linef(format, args...)
-	}
-}
-
-// warn is for what has no place in a file.
-func (a *app) warn(format string, args ...any) {
-	a.printDiagnostics(blueprint.Diagnostics{{Severity: blueprint.SeverityWarning, Message: fmt.Sprintf(format, args...)}})
-}
-
-func (a *app) printDiagnostics(found blueprint.Diagnostics) {
-	if a.flags.json {
-		for _, d := range a.diagnosticsJSON(found) {
-			_ = a.log.json(struct { // plain strings and numbers always encode
+// Diagnostics prints each finding with the line that it is about.
+func (v *View) Diagnostics(found blueprint.Diagnostics) {
+	if v.JSON {
+		for _, d := range v.diagnosticsJSON(found) {
+			_ = v.Log.JSON(struct { // plain strings and numbers always encode
 				Time  time.Time `json:"time"`
 				Event string    `json:"event"`
 				diagnosticJSON
@@ -78,27 +48,27 @@ func (a *app) printDiagnostics(found blueprint.Diagnostics) {
 	sources := map[string][]string{}
 	for _, alike := range foldRepeats(found) {
 		d := alike[0]
-		severity := a.log.paint(color.FgRed, "error:")
+		severity := v.Log.paint(color.FgRed, "error:")
 		if d.Severity == blueprint.SeverityWarning {
-			severity = a.log.paint(color.FgYellow, "warning:")
+			severity = v.Log.paint(color.FgYellow, "warning:")
 		}
 		if d.Pos.File == "" {
-			a.log.linef("%s %s", severity, a.log.clean(d.Message))
+			v.Log.Linef("%s %s", severity, v.Log.Clean(d.Message))
 			continue
 		}
-		a.log.linef("%s: %s %s", a.log.paint(color.Bold, d.Pos.String()), severity, a.log.clean(d.Message))
+		v.Log.Linef("%s: %s %s", v.Log.paint(color.Bold, d.Pos.String()), severity, v.Log.Clean(d.Message))
 		if _, read := sources[d.Pos.File]; !read {
-			sources[d.Pos.File] = a.quotable(d.Pos.File)
+			sources[d.Pos.File] = v.quotable(d.Pos.File)
 		}
 		if lines := sources[d.Pos.File]; 0 < d.Pos.Line && d.Pos.Line <= len(lines) {
-			a.quote(lines[d.Pos.Line-1], d.Pos)
+			v.quote(lines[d.Pos.Line-1], d.Pos)
 		}
 		var others []string
 		for _, other := range alike[1:] {
 			others = append(others, fmt.Sprintf("%s (line %d)", aboutNode.FindStringSubmatch(other.Message)[1], other.Pos.Line))
 		}
 		if len(others) > 0 {
-			a.log.list("  The same for", ",", some(others))
+			v.Log.list("  The same for", ",", Abridge(others))
 		}
 	}
 }

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"cmp"
@@ -21,7 +21,7 @@ A type also has the properties and operations of the one that it derives from.
 `
 
 const (
-	// sharedBy is how many types must have a property for it to be stated apart.
+	// sharedBy is how many types must have a property for it to be listed once, as shared.
 	sharedBy = 4
 	// repeatedRows is how many rows a type must repeat of an earlier one's to refer to that instead.
 	repeatedRows = 5
@@ -30,12 +30,13 @@ const (
 // reference writes the catalog as one page.
 type reference struct {
 	strings.Builder
-	types catalog
+	types Catalog
 	// shared holds the table rows of the shared properties, by name.
 	shared map[string]string
 }
 
-func (c catalog) markdown() string {
+// Markdown returns the whole type reference.
+func (c Catalog) Markdown() string {
 	r := &reference{types: c, shared: c.sharedRows()}
 	r.WriteString(referenceIntroduction)
 	r.writeIndex()
@@ -55,7 +56,7 @@ func (r *reference) writeIndex() {
 	r.WriteString("\n| Section | Types |\n|---|---|\n")
 	var links []string
 	for i, t := range r.types {
-		if links = append(links, typeLink(shortType(t.Name), t.Name)); i == len(r.types)-1 || t.section() != r.types[i+1].section() {
+		if links = append(links, typeLink(ShortType(t.Name), t.Name)); i == len(r.types)-1 || t.section() != r.types[i+1].section() {
 			fmt.Fprintf(r, "| %s | %s |\n", t.section(), strings.Join(links, ", "))
 			links = nil
 		}
@@ -67,7 +68,7 @@ func (r *reference) writeSpellings() {
 	var order []spelling
 	aliased, others := map[spelling][]string{}, map[string][]string{}
 	for _, t := range r.types {
-		short := shortType(t.Name)
+		short := ShortType(t.Name)
 		usual := strings.TrimSuffix(t.Name, short)
 		if len(t.aliases) == 0 {
 			others[usual] = append(others[usual], short)
@@ -90,7 +91,7 @@ func (r *reference) writeSpellings() {
 }
 
 // sharedRows finds the properties that many types declare alike.
-func (c catalog) sharedRows() map[string]string {
+func (c Catalog) sharedRows() map[string]string {
 	shared, uses := map[string]string{}, map[string]int{}
 	for _, t := range c {
 		for _, p := range t.Properties {
@@ -116,7 +117,7 @@ func (r *reference) split(t *catalogType) (shared []string, own []blueprint.Prop
 	return shared, own
 }
 
-func (r *reference) writeType(t *catalogType, earlier catalog) {
+func (r *reference) writeType(t *catalogType, earlier Catalog) {
 	fmt.Fprintf(r, "\n### %s\n", t.Name)
 	text := markdownText(t.Description)
 	if t.Parent != "" {
@@ -135,7 +136,7 @@ func (r *reference) writeType(t *catalogType, earlier catalog) {
 			})
 		}
 		if repeated := slices.DeleteFunc(slices.Clone(own), func(p blueprint.PropertyInfo) bool { return !alike(p) }); len(repeated) >= repeatedRows {
-			r.writeParagraph("As on " + typeLink(shortType(other.Name), other.Name) + ": " + codeList(propertyNames(repeated)) + ".")
+			r.writeParagraph("As on " + typeLink(ShortType(other.Name), other.Name) + ": " + codeList(propertyNames(repeated)) + ".")
 			own = slices.DeleteFunc(own, alike)
 		}
 	}
@@ -185,7 +186,7 @@ func propertyRow(prefix string, p blueprint.PropertyInfo) string {
 	} else if p.HasDefault && len(p.Fields) == 0 {
 		fallback = "`" + strings.ReplaceAll(inline(p.Default), "|", `\|`) + "`"
 	}
-	return fmt.Sprintf("| `%s%s` | %s | %s | %s |\n", prefix, p.Name, cmp.Or(shortType(p.Type), "any"), fallback, markdownText(p.Description))
+	return fmt.Sprintf("| `%s%s` | %s | %s | %s |\n", prefix, p.Name, cmp.Or(ShortType(p.Type), "any"), fallback, markdownText(p.Description))
 }
 
 var markdownEscapes = strings.NewReplacer("|", `\|`, "*", `\*`, "<", `\<`, "[", `\[`)

@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"

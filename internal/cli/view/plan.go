@@ -1,4 +1,4 @@
-package cli
+package view
 
 import (
 	"fmt"
@@ -16,11 +16,46 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
+// Target is the deployment that a plan changes.
+type Target struct {
+	Deployment string
+	Rehearsal  bool
+}
+
+// PlanResult is the whole output of the plan command.
+func (v *View) PlanResult(target Target, plan *engine.Plan) error {
+	if v.JSON {
+		found := slices.Concat(plan.Warnings, plan.Refusals)
+		if err := v.Out.JSON(v.planJSON(plan, found), true); err != nil {
+			return err
+		}
+		v.Diagnostics(ErrorsOf(found))
+		return nil
+	}
+	v.Diagnostics(plan.Warnings)
+	if v.printPlan(v.Out, target, plan, true); len(plan.Changes)+len(plan.Refusals) == 0 {
+		v.Out.Linef("No changes: the deployment is as the blueprint says.")
+	}
+	v.Diagnostics(plan.Refusals)
+	return nil
+}
+
+// Plan shows a plan that is about to be applied. One that needs confirming is
+// shown in full, and as text even beside JSON if someone is there to answer.
+func (v *View) Plan(target Target, plan *engine.Plan, confirming, interactive bool) {
+	if v.JSON {
+		v.printPlanEvent(plan)
+	}
+	if !v.JSON || (confirming && interactive) {
+		v.printPlan(v.Log, target, plan, confirming || v.Verbose)
+	}
+}
+
 // printPlan writes a plan for people. Instances of a node that change alike are
-// shown once. What new objects are made with is shown only in full.
-func (a *app) printPlan(p *printer, plan *engine.Plan, full bool) {
+// shown once. The fields of new resources are shown only if full is set.
+func (v *View) printPlan(p *Printer, target Target, plan *engine.Plan, full bool) {
 	provisional, width := provisionalIDs(plan), maxValueWidth
-	if a.flags.verbose {
+	if v.Verbose {
 		width = math.MaxInt
 	}
 	for _, input := range plan.Inputs {
@@ -46,13 +81,13 @@ func (a *app) printPlan(p *printer, plan *engine.Plan, full bool) {
 		changes = changes[alike:]
 	}
 	for _, note := range plan.Notes {
-		p.linef("%s", p.clean(note))
+		p.Linef("%s", p.Clean(note))
 	}
-	p.linef("%s", p.clean(a.whereTo(plan)))
-	p.linef("%s %s.", p.paint(color.Bold, "Plan:"), listCounts(countChanges(plan), func(v verb) string { return "to " + v.name }))
+	p.Linef("%s", p.Clean(target.describe(plan)))
+	p.Linef("%s %s.", p.paint(color.Bold, "Plan:"), listCounts(countChanges(plan), func(v verb) string { return "to " + v.name }))
 }
 
-func printInput(p *printer, input engine.InputChange, width int) {
+func printInput(p *Printer, input engine.InputChange, width int) {
 	what, note := "input", ""
 	before, after := brief(p, input.Old, input.New, width)
 	if input.Hidden {
@@ -63,28 +98,28 @@ func printInput(p *printer, input engine.InputChange, width int) {
 	} else if input.Environment {
 		what, note = "default", " (from the environment)"
 	}
-	p.linef("%s %s: %s → %s%s", p.paint(color.FgYellow, "~ "+what), p.clean(input.Name), before, after, note)
+	p.Linef("%s %s: %s → %s%s", p.paint(color.FgYellow, "~ "+what), p.Clean(input.Name), before, after, note)
 }
 
-// whereTo says which deployment and projects a plan changes.
-func (a *app) whereTo(plan *engine.Plan) string {
+// describe says which deployment and projects a plan changes.
+func (t Target) describe(plan *engine.Plan) string {
 	projects := map[string]bool{}
 	for _, c := range plan.Changes {
 		projects[gcp.ParseRef(c.Resource).Project()] = true
 	}
 	delete(projects, "")
-	text := fmt.Sprintf("Deployment %q", a.flags.deployment)
+	text := fmt.Sprintf("Deployment %q", t.Deployment)
 	if len(projects) > 0 {
 		text += ", in " + strings.Join(slices.Sorted(maps.Keys(projects)), " and ")
 	}
-	if a.flags.rehearsal() {
+	if t.Rehearsal {
 		text += ", as a rehearsal"
 	}
 	return text + "."
 }
 
 // provisionalIDs blanks the random ends of new instances' ids, which default
-// names take, and which are only fixed by an install.
+// names take, and which are only chosen by an install.
 func provisionalIDs(plan *engine.Plan) *strings.Replacer {
 	var pairs []string
 	for _, c := range plan.Changes {
@@ -100,7 +135,7 @@ func sameHeading(a, b engine.Change) bool {
 	return reflect.DeepEqual(a, b)
 }
 
-func printChange(p *printer, alike []engine.Change, lines []string) {
+func printChange(p *Printer, alike []engine.Change, lines []string) {
 	c, style := alike[0], verbOf(alike[0].Verb())
 	name := c.Instance
 	if len(alike) > 1 || c.New {
@@ -109,7 +144,7 @@ func printChange(p *printer, alike []engine.Change, lines []string) {
 	if len(alike) > 1 {
 		name += fmt.Sprintf(" ×%d", len(alike))
 	}
-	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.name+" "+c.Operation)), p.clean(name), shortType(c.Type))
+	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.name+" "+c.Operation)), p.Clean(name), ShortType(c.Type))
 	outage := "outage"
 	if c.Machine {
 		outage = "stops the VM"
@@ -130,41 +165,42 @@ func printChange(p *printer, alike []engine.Change, lines []string) {
 			heading += " " + p.paint(flag.color, "["+flag.text+"]")
 		}
 	}
-	p.linef("%s", heading)
+	p.Linef("%s", heading)
 	for _, line := range lines {
-		p.linef("    %s", line)
+		p.Linef("    %s", line)
 	}
 	if len(alike) > 1 && !c.New && len(alike) <= maxNamed {
 		names := make([]string, len(alike))
 		for i, c := range alike {
 			names[i] = c.Instance
 		}
-		p.linef("    instances: %s", p.clean(strings.Join(names, ", ")))
+		p.Linef("    instances: %s", p.Clean(strings.Join(names, ", ")))
 	}
 }
 
 // maxNamed is the most instances that a message lists by name.
 const maxNamed = 10
 
-func shortType(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+// ShortType returns the last part of a type's dotted name.
+func ShortType(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
-func detailLines(p *printer, c engine.Change, full bool, width int) []string {
+func detailLines(p *Printer, c engine.Change, full bool, width int) []string {
 	var lines []string
 	for _, reason := range c.Reasons {
-		lines = append(lines, p.clean(reason))
+		lines = append(lines, p.Clean(reason))
 	}
 	for _, f := range c.Fields {
 		if c.Action == plugin.ActionCreate && f.Old == nil {
 			if full {
 				_, after := brief(p, nil, f.New, width)
-				lines = append(lines, p.clean(f.Path)+": "+after)
+				lines = append(lines, p.Clean(f.Path)+": "+after)
 			}
 			continue
 		}
 		before, after := brief(p, f.Old, f.New, width)
-		line := fmt.Sprintf("%s: %s → %s", p.clean(f.Path), before, after)
+		line := fmt.Sprintf("%s: %s → %s", p.Clean(f.Path), before, after)
 		var notes []string
-		if before == after && !reflect.DeepEqual(f.Old, f.New) && inline(p.shown(f.Old)) != inline(f.Old) {
+		if before == after && !reflect.DeepEqual(f.Old, f.New) && inline(p.redact(f.Old)) != inline(f.Old) {
 			notes = append(notes, "a secret in it changes")
 		}
 		if f.Drift {
@@ -174,7 +210,7 @@ func detailLines(p *printer, c engine.Change, full bool, width int) []string {
 			notes = append(notes, "forces replacement")
 		}
 		if f.Reason != "" {
-			notes = append(notes, p.clean(f.Reason))
+			notes = append(notes, p.Clean(f.Reason))
 		}
 		if len(notes) > 0 {
 			line += " " + p.paint(color.Faint, "("+strings.Join(notes, "; ")+")")
@@ -190,8 +226,8 @@ const maxValueWidth = 160
 const linkPrefix = "https://www.googleapis.com/compute/v1/"
 
 // brief writes two values so that their difference shows: long ones are cut to
-// the neighbourhood of the first place where they part.
-func brief(p *printer, oldValue, newValue any, width int) (before, after string) {
+// the neighbourhood of the first difference.
+func brief(p *Printer, oldValue, newValue any, width int) (before, after string) {
 	write := func(value any) []rune {
 		switch value := value.(type) {
 		case nil:
@@ -199,12 +235,12 @@ func brief(p *printer, oldValue, newValue any, width int) (before, after string)
 		case plugin.Unknown:
 			return []rune(value.String())
 		default:
-			return []rune(strings.ReplaceAll(inline(p.shown(value)), linkPrefix, ""))
+			return []rune(strings.ReplaceAll(inline(p.redact(value)), linkPrefix, ""))
 		}
 	}
 	// Of two resources in one collection, the names say it all.
-	oldText, _ := p.shown(oldValue).(string)
-	newText, _ := p.shown(newValue).(string)
+	oldText, _ := p.redact(oldValue).(string)
+	newText, _ := p.redact(newValue).(string)
 	if at := strings.LastIndex(oldText, "/") + 1; strings.HasPrefix(oldText, linkPrefix) && strings.HasPrefix(newText, oldText[:at]) {
 		oldValue, newValue = "…/"+oldText[at:], "…/"+newText[at:]
 	}
