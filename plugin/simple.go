@@ -1,13 +1,14 @@
 package plugin
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 )
 
 // Task implements an operation.
@@ -100,7 +101,7 @@ func (s *Simple) proposeOperation(proposal *Proposal, subject *Subject, operatio
 	slices.Sort(names)
 	changed := false
 	for _, name := range slices.Compact(names) {
-		if !Known(now[name]) || !sameJSON(last.Inputs[name], now[name]) {
+		if !Known(now[name]) || !jsontree.Equal(last.Inputs[name], now[name]) {
 			changed = true
 			path := operation.Name[strings.LastIndex(operation.Name, ".")+1:] + "." + name
 			proposal.Fields = append(proposal.Fields, FieldChange{Path: path, Old: last.Inputs[name], New: now[name]})
@@ -127,12 +128,6 @@ func (s *Simple) watched(subject *Subject, operation Operation) Values {
 		maps.Copy(values, s.Fingerprint(subject, operation))
 	}
 	return values
-}
-
-func sameJSON(a, b any) bool {
-	first, errFirst := json.Marshal(a)
-	second, errSecond := json.Marshal(b)
-	return errFirst == nil && errSecond == nil && bytes.Equal(first, second)
 }
 
 // Invoke implements [Plugin].

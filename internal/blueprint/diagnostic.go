@@ -34,12 +34,31 @@ const (
 	SeverityWarning Severity = "warning"
 )
 
-// Diagnostic is one finding. Its message names the node and the mend, and never
+// Diagnostic is one finding. Its message names the node and the fix, and never
 // holds a secret's value.
 type Diagnostic struct {
 	Severity Severity
 	Pos      Position
 	Message  string
+	// Node is set if the message is headed by a node's name.
+	Node string
+}
+
+func heading(node string) string { return fmt.Sprintf("node %q: ", node) }
+
+// NodeError returns an error about a node.
+func NodeError(node string, pos Position, format string, args ...any) Diagnostic {
+	return Diagnostic{Severity: SeverityError, Pos: pos, Node: node, Message: heading(node) + fmt.Sprintf(format, args...)}
+}
+
+// Detail is the message without the node's name, so that findings about
+// different nodes can be compared.
+func (d Diagnostic) Detail() string { return strings.TrimPrefix(d.Message, heading(d.Node)) }
+
+// Restates reports whether d says what an earlier finding did of the same node,
+// with at most a property's path in between.
+func (d Diagnostic) Restates(earlier Diagnostic) bool {
+	return d.Message == earlier.Message || d.Node != "" && d.Node == earlier.Node && strings.HasSuffix(d.Message, ": "+earlier.Detail())
 }
 
 func (d Diagnostic) String() string {
@@ -81,15 +100,32 @@ func (ds Diagnostics) Error() string {
 	return strings.Join(lines, "\n")
 }
 
+// about sets Node on what is reported of a node until end is called. A fault of
+// its type, found meanwhile, is not the node's.
+func (ds *Diagnostics) about(node string) (end func()) {
+	first := len(*ds)
+	return func() {
+		for i := first; i < len(*ds); i++ {
+			if d := &(*ds)[i]; strings.HasPrefix(d.Message, heading(node)) {
+				d.Node = node
+			}
+		}
+	}
+}
+
 func (ds *Diagnostics) errorf(pos Position, format string, args ...any) {
+	ds.add(Diagnostic{Severity: SeverityError, Pos: pos, Message: fmt.Sprintf(format, args...)})
+}
+
+func (ds *Diagnostics) add(failure Diagnostic) {
 	// However many warnings came first, an error is kept.
 	if count := len(*ds); count < maxFindings || (*ds)[count-1].Severity != SeverityError {
-		*ds = append(*ds, Diagnostic{SeverityError, pos, fmt.Sprintf(format, args...)})
+		*ds = append(*ds, failure)
 	}
 }
 
 func (ds *Diagnostics) warnf(pos Position, format string, args ...any) {
 	if len(*ds) < maxFindings {
-		*ds = append(*ds, Diagnostic{SeverityWarning, pos, fmt.Sprintf(format, args...)})
+		*ds = append(*ds, Diagnostic{Severity: SeverityWarning, Pos: pos, Message: fmt.Sprintf(format, args...)})
 	}
 }

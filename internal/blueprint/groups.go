@@ -190,8 +190,8 @@ func (l *loader) checkLinksInGroups(nest nesting, n *Node) {
 	for _, r := range n.Relationships {
 		shared := slices.IndexFunc(nest.around[n.Name], func(name string) bool { return slices.Contains(nest.around[r.Target], name) })
 		if r.AllToOne && shared >= 0 {
-			l.errorf(r.Where("connection_type"), "node %q: the relationship to %q cannot be all_to_one, since both are in the scaling group %q; use all_to_all",
-				n.Name, r.Target, nest.around[n.Name][shared])
+			l.add(NodeError(n.Name, r.Where("connection_type"), "the relationship to %q cannot be all_to_one, since both are in the scaling group %q; use all_to_all",
+				r.Target, nest.around[n.Name][shared]))
 		}
 	}
 }

@@ -21,8 +21,10 @@ func (m *Model) IdleNodes() (diags Diagnostics) {
 			inUse = m.nodesInUse()
 		}
 		if !inUse[n.Name] {
+			end := diags.about(n.Name)
 			diags.warnf(n.Pos, "node %q: it makes nothing, since type %s has no operations; use a plugin's type, map its create operation, "+
 				"or set use_external_resource: true if it exists already", n.Name, n.Types[0])
+			end()
 		}
 	}
 	return diags

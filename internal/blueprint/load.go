@@ -40,7 +40,7 @@ func Load(ctx context.Context, path string, options Options) (*Model, Diagnostic
 		data, err = userfile.ReadOnce(path)
 	}
 	if err != nil {
-		return nil, Diagnostics{{SeverityError, Position{File: path}, fmt.Sprintf("cannot read the blueprint: %v", err)}}
+		return nil, Diagnostics{{Severity: SeverityError, Pos: Position{File: path}, Message: fmt.Sprintf("cannot read the blueprint: %v", err)}}
 	}
 	l := newLoader(options)
 	model := l.load(ctx, &file{name: path, location: location}, data)

@@ -52,6 +52,7 @@ func (l *loader) readNodes() {
 		hasHost := func(n *Node) bool {
 			return n.Host != "" || n.refused || n.Container != "" && l.model.byName[n.Container].refused
 		}
+		end := l.about(tpl.node.Name)
 		switch r := tpl.relationship; {
 		case tpl.t == nil:
 		case r == nil:
@@ -60,10 +61,12 @@ func (l *loader) readNodes() {
 			r.SourceOperations = l.operations(tpl.t, tpl.def, "source_interfaces", hasHost(tpl.node), tpl.what)
 			r.TargetOperations = l.operations(tpl.t, tpl.def, "target_interfaces", hasHost(l.model.byName[r.Target]), tpl.what)
 		}
+		end()
 	}
 }
 
 func (l *loader) readNode(def field) template {
+	defer l.about(def.key)()
 	what := fmt.Sprintf("node %q", def.key)
 	n := &Node{Name: def.key, Pos: def.pos(), source: def.value}
 	l.model.Nodes = append(l.model.Nodes, n)
@@ -84,6 +87,7 @@ func (l *loader) readNode(def field) template {
 }
 
 func (l *loader) readRelationships(n *Node, body *element, owner string) (templates []template) {
+	defer l.about(n.Name)()
 	for _, def := range l.list(body.get("relationships"), owner+": relationships") {
 		what := owner + ": relationship"
 		l.only(def.value, what, relationshipKeys...)

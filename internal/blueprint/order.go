@@ -59,7 +59,7 @@ func (l *loader) breakCycles() {
 				visit(l.model.byName[r.Target])
 				return false
 			}
-			l.errorf(r.Pos, "node %q: relationships form a cycle: %s; remove one of them", n.Name, showCycle(path[start-1:]))
+			l.add(NodeError(n.Name, r.Pos, "relationships form a cycle: %s; remove one of them", showCycle(path[start-1:])))
 			if r.Is(containedIn) {
 				n.Container = ""
 			}

@@ -111,6 +111,7 @@ func nodePlace(n *Node) place {
 }
 
 func (c *referenceChecker) checkNode(n *Node) {
+	defer c.about(n.Name)()
 	var found reach
 	at := nodePlace(n)
 	for _, name := range n.kind.names {
@@ -273,6 +274,7 @@ func (c *referenceChecker) readProperty(n *Node, path []any, at place, out *reac
 	if steps+1 < len(path) && !isCall(value) {
 		c.report(at, fmt.Errorf("get_property: %s %s", ref, missingStep(value, path[steps+1])))
 	} else if holdsCall(value) {
+		defer c.about(n.Name)()
 		var found reach
 		c.follow(visit{reference: ref}, value, nodePlace(n), &found)
 		out.needs = append(out.needs, found.needs...) // its SELF is its own node, wherever it is read

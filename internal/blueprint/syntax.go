@@ -38,7 +38,7 @@ func explainSyntax(f *file, text []byte, err error) Diagnostic {
 	number, _ := strconv.Atoi(parts[1]) // the library omits line 1
 	named := min(max(number, 1), len(lines)) - 1
 	at := func(line, offset int, message string) Diagnostic {
-		return Diagnostic{SeverityError, Position{f.name, line + 1, utf8.RuneCountInString(lines[line][:offset]) + 1}, message}
+		return Diagnostic{Severity: SeverityError, Pos: Position{f.name, line + 1, utf8.RuneCountInString(lines[line][:offset]) + 1}, Message: message}
 	}
 	if anchor := unknownAnchor.FindStringSubmatch(problem); anchor != nil {
 		line := max(slices.IndexFunc(lines, func(l string) bool { return strings.Contains(l, "*"+anchor[1]) }), 0)

@@ -3,7 +3,6 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
@@ -95,7 +94,7 @@ func (a *app) printDiagnostics(found blueprint.Diagnostics) {
 		}
 		var others []string
 		for _, other := range alike[1:] {
-			others = append(others, fmt.Sprintf("%s (line %d)", aboutNode.FindStringSubmatch(other.Message)[1], other.Pos.Line))
+			others = append(others, fmt.Sprintf("%s (line %d)", other.Node, other.Pos.Line))
 		}
 		if len(others) > 0 {
 			a.log.list("  The same for", ",", some(others))
@@ -103,23 +102,21 @@ func (a *app) printDiagnostics(found blueprint.Diagnostics) {
 	}
 }
 
-var aboutNode = regexp.MustCompile(`^node "([^"]+)": `)
-
 // foldRepeats groups the diagnostics that say the same of many nodes in one file,
 // as one fault in a shared gcp_config does. Any other is a group of one.
 func foldRepeats(found blueprint.Diagnostics) (groups []blueprint.Diagnostics) {
 	const many = 3
 	fault := func(d blueprint.Diagnostic) blueprint.Diagnostic {
-		return blueprint.Diagnostic{Severity: d.Severity, Pos: blueprint.Position{File: d.Pos.File}, Message: aboutNode.ReplaceAllString(d.Message, "")}
+		return blueprint.Diagnostic{Severity: d.Severity, Pos: blueprint.Position{File: d.Pos.File}, Message: d.Detail()}
 	}
 	repeats := map[blueprint.Diagnostic]blueprint.Diagnostics{}
 	for _, d := range found {
-		if aboutNode.MatchString(d.Message) && d.Pos.File != "" {
+		if d.Node != "" && d.Pos.File != "" {
 			repeats[fault(d)] = append(repeats[fault(d)], d)
 		}
 	}
 	for _, d := range found {
-		if alike := repeats[fault(d)]; len(alike) < many || !aboutNode.MatchString(d.Message) {
+		if alike := repeats[fault(d)]; len(alike) < many || d.Node == "" {
 			groups = append(groups, blueprint.Diagnostics{d})
 		} else if d == alike[0] {
 			groups = append(groups, alike)

@@ -12,7 +12,7 @@ import (
 	gcpprovision "github.com/gcp-provision/gcp-provision"
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/companions"
-	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/internal/registry"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -40,8 +40,8 @@ func serveBuiltin(args []string) (served bool) {
 
 // newPlugins returns the plugins of one command. Offline, nothing is downloaded
 // or built.
-func (a *app) newPlugins(offline bool) *engine.Plugins {
-	return engine.NewPlugins(func(ctx context.Context, declared *blueprint.Plugin, dir string) (*plugin.Client, error) {
+func (a *app) newPlugins(offline bool) *pluginhost.Host {
+	return pluginhost.New(func(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
 		ctx, cancel := a.untilStopped(ctx)
 		defer cancel()
 		options := plugin.LaunchOptions{Env: pluginEnvironment()}
@@ -73,7 +73,7 @@ func thirdParty(ctx context.Context, declared *blueprint.Plugin, dir string, off
 	case err != nil:
 		return "", fmt.Errorf("fetch plugin %s: %w", declared.Name, err)
 	case path == "":
-		return "", engine.ErrUnavailable
+		return "", pluginhost.ErrUnavailable
 	default:
 		return path, nil
 	}
@@ -102,7 +102,7 @@ func (o pluginOutput) Write(text []byte) (int, error) {
 
 // warmEarly starts the GCP plugin while a blueprint that mentions it loads,
 // since making the certificates for mutual TLS takes as long as that.
-func warmEarly(ctx context.Context, plugins *engine.Plugins, path string) {
+func warmEarly(ctx context.Context, plugins *pluginhost.Host, path string) {
 	file, err := userfile.Open(path)
 	if err != nil {
 		return // loading reports it, or it is a pipe that can be read only once
@@ -114,7 +114,7 @@ func warmEarly(ctx context.Context, plugins *engine.Plugins, path string) {
 }
 
 // warm starts the built-in plugins that a model uses, while other things load.
-func warm(ctx context.Context, plugins *engine.Plugins, model *blueprint.Model) {
+func warm(ctx context.Context, plugins *pluginhost.Host, model *blueprint.Model) {
 	used := map[string]bool{}
 	for _, node := range model.Nodes {
 		for _, operation := range node.Operations {

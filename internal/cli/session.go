@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -34,7 +35,7 @@ const (
 type session struct {
 	*app
 	command string
-	plugins *engine.Plugins
+	plugins *pluginhost.Host
 	secrets *givenSecrets
 	cloud   *sandbox.Server
 	store   *state.Store

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -97,17 +96,10 @@ func (s *session) check(ctx context.Context, l loaded, allowMissing bool) (map[s
 	// One fault can trouble both the loader and a plugin; the loader says it best.
 	found = slices.DeleteFunc(found, func(d blueprint.Diagnostic) bool {
 		return slices.ContainsFunc(l.diagnostics, func(earlier blueprint.Diagnostic) bool {
-			return earlier.Severity == blueprint.SeverityError && (earlier.Pos == d.Pos || restates(d.Message, earlier.Message))
+			return earlier.Severity == blueprint.SeverityError && (earlier.Pos == d.Pos || d.Restates(earlier))
 		})
 	})
 	return counts, slices.Concat(l.diagnostics, found).Sorted(), nil
-}
-
-// restates reports whether a message says what an earlier one did of the same
-// node, with at most a property's path in between.
-func restates(message, earlier string) bool {
-	owner, fault, found := strings.Cut(earlier, ": ")
-	return found && strings.HasPrefix(message, owner+": ") && strings.HasSuffix(message, ": "+fault)
 }
 
 func nodesJSON(model *blueprint.Model, counts map[string]int) map[string]nodeJSON {

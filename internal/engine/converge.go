@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -142,12 +143,12 @@ func (p *planner) checkClaims() {
 			claimed[claim] = i
 		case first.node == i.node:
 			reported[node] = true
-			p.diagnostics = append(p.diagnostics, problem(i.node.Where("name"),
-				"node %q: several of its instances would be %s; leave the name out, or build it from the attribute node_instance_index", node, claim))
+			p.diagnostics = append(p.diagnostics, blueprint.NodeError(node, i.node.Where("name"),
+				"several of its instances would be %s; leave the name out, or build it from the attribute node_instance_index", claim))
 		default:
 			reported[node] = true
-			p.diagnostics = append(p.diagnostics, problem(i.node.Where("name"),
-				"node %q: it would be %s, and so would node %q; give one of them another name", node, claim, first.node.Name))
+			p.diagnostics = append(p.diagnostics, blueprint.NodeError(node, i.node.Where("name"),
+				"it would be %s, and so would node %q; give one of them another name", claim, first.node.Name))
 		}
 	}
 }
@@ -194,7 +195,7 @@ func (r *run) recordTarget(d *draft, c *convergence) error {
 	}
 	after := before
 	after.Revision, after.BlueprintDir, after.Forgotten = c.revision.id, c.revision.model.Dir, c.forgotten
-	if after.Scaled, after.Defaults = c.scaled, c.revision.defaults; !sameJSON(before, after) {
+	if after.Scaled, after.Defaults = c.scaled, c.revision.defaults; !jsontree.Equal(before, after) {
 		d.Deployment = &after
 	}
 	for _, i := range c.world.instances {

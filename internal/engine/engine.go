@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -26,7 +27,7 @@ type Config struct {
 	Hidden *secret.Set
 	// Secret looks up the named secrets given to this command.
 	Secret  func(name string) (string, bool)
-	Plugins *Plugins
+	Plugins *pluginhost.Host
 	// RunScripts lets plugins that cannot rehearse run in a rehearsal.
 	RunScripts bool
 	// Parallel caps the operations in flight; 0 is no cap.
@@ -99,4 +100,18 @@ func (e *Engine) begin(ctx context.Context) (_ context.Context, end func()) {
 		cancel(nil)
 		_ = os.RemoveAll(e.scratchDir())
 	}
+}
+
+// skips reports whether a rehearsal leaves out a plugin's operations.
+func (e *Engine) skips(running *pluginhost.Process) bool {
+	return e.config.Environment.Rehearsal && !running.Description.Rehearses && !e.config.RunScripts
+}
+
+// inspects reports whether an operation's plugin has [plugin.Description.Inspects].
+func (e *Engine) inspects(ctx context.Context, b binding) (inspects bool, err error) {
+	err = e.config.Plugins.Use(ctx, b.plugin(), b.revision().model.Dir, func(running *pluginhost.Process) error {
+		inspects = running.Description.Inspects
+		return nil
+	})
+	return inspects, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -62,7 +63,7 @@ func (e *Engine) PlanExecution(ctx context.Context, x Execution) (*Plan, error) 
 		return nil, err
 	}
 	r := e.newRun(recorded, nil)
-	plan, gate := &Plan{run: r}, r.graph.add(nil)
+	plan, gate := &Plan{run: r}, r.graph.Add(nil)
 	for _, pass := range x.Passes {
 		if gate, err = plan.addPass(ctx, x, pass, gate); err != nil {
 			return nil, err
@@ -95,18 +96,18 @@ func unmapped(w *world, x Execution) error {
 }
 
 // addPass adds a pass after a gate, and returns the gate that follows it.
-func (p *Plan) addPass(ctx context.Context, x Execution, pass Pass, gate *task) (*task, error) {
+func (p *Plan) addPass(ctx context.Context, x Execution, pass Pass, gate *taskgraph.Task) (*taskgraph.Task, error) {
 	r := p.run
-	end, tasks := r.graph.add(nil), map[*instance]*task{}
-	r.graph.order(gate, end)
-	var previous *task
+	end, tasks := r.graph.Add(nil), map[*instance]*taskgraph.Task{}
+	r.graph.Order(gate, end)
+	var previous *taskgraph.Task
 	for _, i := range r.desired.instances {
 		name, err := resolveOperation(i.node, pass.Operation)
 		if err != nil && x.chooses(i) {
 			return nil, err
 		}
 		if name == "" || !x.chooses(i) || !begun(r.engine.ledger.instance(i.key)) {
-			tasks[i] = r.graph.add(nil)
+			tasks[i] = r.graph.Add(nil)
 			continue
 		}
 		if err := x.checkOverrides(i, name, pass.Inputs); err != nil {
@@ -121,25 +122,25 @@ func (p *Plan) addPass(ctx context.Context, x Execution, pass Pass, gate *task) 
 		tasks[i] = r.addStep(step, func(ctx context.Context) error {
 			return r.callEach(ctx, step, i, []string{name}, pass.inputsFor(i.node, name))
 		})[0]
-		r.graph.order(gate, tasks[i])
-		r.graph.order(tasks[i], end)
+		r.graph.Order(gate, tasks[i])
+		r.graph.Order(tasks[i], end)
 		if x.Serial && previous != nil {
-			r.graph.order(previous, tasks[i])
+			r.graph.Order(previous, tasks[i])
 		}
 		previous = tasks[i]
 	}
 	if x.Ordered {
-		var edges []edge
+		var edges []taskgraph.Edge
 		for _, i := range r.desired.instances {
 			for _, needed := range i.dependencies() {
 				if pass.Reverse {
-					edges = append(edges, edge{tasks[i], tasks[needed]})
+					edges = append(edges, taskgraph.Edge{From: tasks[i], To: tasks[needed]})
 				} else {
-					edges = append(edges, edge{tasks[needed], tasks[i]})
+					edges = append(edges, taskgraph.Edge{From: tasks[needed], To: tasks[i]})
 				}
 			}
 		}
-		r.graph.prefer(edges)
+		r.graph.Prefer(edges)
 	}
 	return end, nil
 }

@@ -52,7 +52,8 @@ func (x *expansion) expand() {
 		x.addRelationships(node, x.labels(node, established[node.Name]), chosen)
 		x.addNeeds(node)
 		if x.dependencies > maxDependencies {
-			x.fail(node.Pos, "node %q: a deployment may have %d dependencies between instances; use all_to_one or a scaling group", node.Name, maxDependencies)
+			x.diagnostics = append(x.diagnostics, blueprint.NodeError(node.Name, node.Pos,
+				"a deployment may have %d dependencies between instances; use all_to_one or a scaling group", maxDependencies))
 			return
 		}
 	}

@@ -124,7 +124,7 @@ func (p *planner) checkHealth(ctx context.Context) error {
 			continue
 		}
 		for _, b := range i.subject().bind(opCheckStatus) {
-			r.graph.add(func(ctx context.Context) error {
+			r.graph.Add(func(ctx context.Context) error {
 				err := r.invoke(ctx, call{binding: b, step: i.step("check"), once: true})
 				if err == nil || interrupted(ctx, err) {
 					return err
@@ -140,7 +140,7 @@ func (p *planner) checkHealth(ctx context.Context) error {
 			})
 		}
 	}
-	if len(r.graph.tasks) == 0 {
+	if len(r.graph.Tasks()) == 0 {
 		return nil
 	}
 	_, err := r.apply(ctx)

@@ -117,7 +117,7 @@ func (r *run) openRecords(d *draft, i *instance, in *instanceIntent) {
 	in.reopen(&after.Progress)
 	for _, proposal := range in.proposals {
 		if proposal.Action == plugin.ActionNone && !in.renewed() {
-			after.Attributes = patched(after.Attributes, news(after.Attributes, proposal.Attributes))
+			after.Attributes = patched(after.Attributes, changedAttributes(after.Attributes, proposal.Attributes))
 		}
 	}
 	if !reflect.DeepEqual(before, after) {

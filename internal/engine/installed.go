@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -48,7 +49,7 @@ func (r *revision) inputChanges(last *revision) (changes []InputChange, warnings
 		if !isGiven {
 			after = input.Default
 		}
-		if sameJSON(before, after) {
+		if jsontree.Equal(before, after) {
 			continue
 		}
 		change := InputChange{Name: name, Hidden: input.Hidden || former.Hidden, ToDefault: wasGiven && !isGiven}
@@ -73,7 +74,7 @@ func (r *revision) takeDefaults(found map[string]plugin.Values) (learnt bool) {
 	all := map[string]plugin.Values{}
 	maps.Copy(all, r.defaults)
 	for key, defaults := range found {
-		learnt = learnt || len(news(all[key], defaults)) > 0
+		learnt = learnt || len(changedAttributes(all[key], defaults)) > 0
 		all[key] = patched(all[key], defaults)
 	}
 	r.defaults = all
@@ -85,8 +86,8 @@ func (r *revision) defaultChanges(last *revision) (changes []InputChange) {
 	for _, key := range slices.Sorted(maps.Keys(r.defaults)) {
 		for _, name := range slices.Sorted(maps.Keys(r.defaults[key])) {
 			change := InputChange{Name: name, Old: last.defaults[key][name], New: r.defaults[key][name], Environment: true}
-			listed := slices.ContainsFunc(changes, func(other InputChange) bool { return sameJSON(other, change) })
-			if change.Old != nil && !sameJSON(change.Old, change.New) && !listed {
+			listed := slices.ContainsFunc(changes, func(other InputChange) bool { return jsontree.Equal(other, change) })
+			if change.Old != nil && !jsontree.Equal(change.Old, change.New) && !listed {
 				changes = append(changes, change)
 			}
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -101,7 +102,7 @@ func (r *run) attempt(ctx context.Context, c call, attempt int) error {
 	if c.before != nil {
 		e.ledger.edit(c.before)
 	}
-	return e.config.Plugins.use(ctx, c.plugin(), c.revision().model.Dir, func(running *process) error {
+	return e.config.Plugins.Use(ctx, c.plugin(), c.revision().model.Dir, func(running *pluginhost.Process) error {
 		if e.skips(running) {
 			r.skip(c, fmt.Sprintf("plugin %s cannot rehearse; --run-scripts runs what stays on this machine", c.plugin().Name))
 			r.complete(c, plugin.Changes{}, true)
@@ -113,7 +114,7 @@ func (r *run) attempt(ctx context.Context, c call, attempt int) error {
 			return err
 		}
 		r.emit(c, Event{Kind: Operating})
-		result, err := running.client.Invoke(ctx, invocation, host{r, c})
+		result, err := running.Client.Invoke(ctx, invocation, host{r, c})
 		if err != nil {
 			e.ledger.record(c.binding, result.Changes, nil)
 			return err
@@ -152,7 +153,7 @@ func (r *run) complete(c call, changes plugin.Changes, skipped bool) {
 	})
 }
 
-func (r *run) invocation(c call, attempt int, running *process) (*plugin.Invocation, error) {
+func (r *run) invocation(c call, attempt int, running *pluginhost.Process) (*plugin.Invocation, error) {
 	request := r.engine.newRequest(r, c.binding)
 	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, ReadOnly: c.readOnly, Attempt: attempt}
 	asked := request.build([]binding{c.binding})

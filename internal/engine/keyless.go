@@ -3,6 +3,7 @@ package engine
 import (
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -71,6 +72,6 @@ func rewriteTexts(tree any, change func(string) string) any {
 // goesByMemo reports whether an operation can do without the inputs that a lost
 // key has sealed. Of the built-in plugins, those that rehearse run none of the
 // user's code, and remove what their memo says.
-func (e *Engine) goesByMemo(b binding, running *process) bool {
-	return e.Sealed() && b.phase() == plugin.PhaseUninstall && b.plugin().Builtin && running.description.Rehearses
+func (e *Engine) goesByMemo(b binding, running *pluginhost.Process) bool {
+	return e.Sealed() && b.phase() == plugin.PhaseUninstall && b.plugin().Builtin && running.Description.Rehearses
 }

@@ -114,7 +114,7 @@ func (l *ledger) keepSecrets(d *draft) {
 		used[name.(string)] = value
 		return true
 	})
-	if changed := news(d.base.Deployment.Secrets, used); len(changed) > 0 {
+	if changed := changedAttributes(d.base.Deployment.Secrets, used); len(changed) > 0 {
 		d.deployment().Secrets = patched(d.base.Deployment.Secrets, changed)
 	}
 }

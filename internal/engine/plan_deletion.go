@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/digraph"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -68,8 +69,8 @@ func (p *planner) planDeletion(ctx context.Context, i *instance) (err error) {
 			})
 		}
 	case record.Claim != "" && !in.refused() && planned.keeps() != in.keeps():
-		p.refusals = append(p.refusals, problem(p.world.byKey[i.key].node.Where("deletion_policy"),
-			"node %q: its deletion_policy cannot change in the run that replaces it; install the new policy first", i.node.Name))
+		p.refusals = append(p.refusals, blueprint.NodeError(i.node.Name, p.world.byKey[i.key].node.Where("deletion_policy"),
+			"its deletion_policy cannot change in the run that replaces it; install the new policy first"))
 	}
 	return nil
 }

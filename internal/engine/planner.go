@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -34,7 +36,7 @@ type planner struct {
 
 	mu          sync.RWMutex
 	intents     map[string]*instanceIntent
-	sessions    map[*process]plugin.Planner
+	sessions    map[*pluginhost.Process]plugin.Planner
 	diagnostics blueprint.Diagnostics
 	refusals    blueprint.Diagnostics
 	// missing are the uses of absent secrets, less those that are provided.
@@ -46,7 +48,7 @@ type planner struct {
 
 func (e *Engine) newPlanner(w *world) *planner {
 	return &planner{
-		engine: e, world: w, intents: map[string]*instanceIntent{}, sessions: map[*process]plugin.Planner{},
+		engine: e, world: w, intents: map[string]*instanceIntent{}, sessions: map[*pluginhost.Process]plugin.Planner{},
 		missing: map[string]blueprint.Diagnostics{}, provided: map[string]bool{}, defaults: map[string]plugin.Values{},
 	}
 }
@@ -86,10 +88,10 @@ func (p *planner) each(ctx context.Context, instances []*instance, ordered bool,
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	defer p.closeSessions()
-	var g graph
-	tasks := make(map[*instance]*task, len(instances))
+	var g taskgraph.Graph
+	tasks := make(map[*instance]*taskgraph.Task, len(instances))
 	for _, i := range instances {
-		tasks[i] = g.add(func(ctx context.Context) error {
+		tasks[i] = g.Add(func(ctx context.Context) error {
 			err := plan(ctx, i)
 			if err != nil {
 				cancel(fmt.Errorf("node %q: %w", i.node.Name, err))
@@ -98,22 +100,22 @@ func (p *planner) each(ctx context.Context, instances []*instance, ordered bool,
 		})
 		if ordered {
 			for _, needed := range i.dependencies() {
-				g.order(tasks[needed], tasks[i])
+				g.Order(tasks[needed], tasks[i])
 			}
 		}
 	}
-	g.run(ctx, maxQuestions, p.engine.stopped)
+	g.Run(ctx, maxQuestions, p.engine.stopped)
 	if p.engine.stopped() {
 		return ErrInterrupted
 	}
 	return context.Cause(ctx)
 }
 
-func (p *planner) session(ctx context.Context, running *process) (plugin.Planner, error) {
+func (p *planner) session(ctx context.Context, running *pluginhost.Process) (plugin.Planner, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.sessions[running] == nil {
-		session, err := running.client.Plan(ctx)
+		session, err := running.Client.Plan(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -145,11 +147,11 @@ func (p *planner) ask(ctx context.Context, q question) (proposal plugin.Proposal
 	if err != nil {
 		return proposal, err
 	}
-	err = p.engine.config.Plugins.use(ctx, first.plugin(), first.revision().model.Dir, func(running *process) (err error) {
+	err = p.engine.config.Plugins.Use(ctx, first.plugin(), first.revision().model.Dir, func(running *pluginhost.Process) (err error) {
 		proposal, err = p.propose(ctx, running, asked, q.goal)
 		return err
 	})
-	if p.offline && errors.Is(err, ErrUnavailable) {
+	if p.offline && errors.Is(err, pluginhost.ErrUnavailable) {
 		proposal, err = plugin.Proposal{Open: true}, nil
 	}
 	p.engine.ledger.learn(proposal.Secrets, proposal.Public)
@@ -189,22 +191,22 @@ func (p *planner) describe(q question) (asked *plugin.Subject, _ []flaw, err err
 	}
 	if q.goal != plugin.GoalDelete {
 		for _, doubt := range r.doubts {
-			p.warn(first.where(doubt.path...), "node %q: %s", first.instance.node.Name, doubt.Error())
+			p.warn(blueprint.NodeError(first.instance.node.Name, first.where(doubt.path...), "%s", doubt.Error()))
 		}
 	}
 	return r.finish(asked), r.flaws, err
 }
 
-func (p *planner) propose(ctx context.Context, running *process, asked *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
+func (p *planner) propose(ctx context.Context, running *pluginhost.Process, asked *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
 	switch skipped := p.engine.skips(running); {
 	case skipped && goal == plugin.GoalDelete:
 		return plugin.Proposal{}, nil
 	case skipped:
 		// Its operations will not run, so only its complaints count.
-		proposal, err := running.client.Validate(ctx, asked)
+		proposal, err := running.Client.Validate(ctx, asked)
 		return plugin.Proposal{Diagnostics: proposal.Diagnostics, Secrets: proposal.Secrets, Open: p.offline}, err
 	case p.offline:
-		return running.client.Validate(ctx, asked)
+		return running.Client.Validate(ctx, asked)
 	}
 	session, err := p.session(ctx, running)
 	if err != nil {
@@ -221,7 +223,7 @@ func (p *planner) note(of subject, flaws []flaw, proposal *plugin.Proposal) {
 	defer p.mu.Unlock()
 	node := of.instance.node.Name
 	for _, f := range flaws {
-		found := problem(of.where(f.path...), "node %q: %s", node, f.Error())
+		found := blueprint.NodeError(node, of.where(f.path...), "%s", f.Error())
 		if f.secret == "" {
 			p.diagnostics = append(p.diagnostics, found)
 		} else {
@@ -229,7 +231,7 @@ func (p *planner) note(of subject, flaws []flaw, proposal *plugin.Proposal) {
 		}
 	}
 	for _, d := range proposal.Diagnostics {
-		found := problem(of.where(d.Path...), "node %q: %s", node, d.Message)
+		found := blueprint.NodeError(node, of.where(d.Path...), "%s", d.Message)
 		if d.Level < plugin.LevelError {
 			found.Severity = blueprint.SeverityWarning
 		} else {
@@ -242,7 +244,7 @@ func (p *planner) note(of subject, flaws []flaw, proposal *plugin.Proposal) {
 		p.provided[name] = true
 	}
 	if proposal.Refused != "" {
-		p.refusals = append(p.refusals, problem(of.where(), "node %q: %s", node, proposal.Refused))
+		p.refusals = append(p.refusals, blueprint.NodeError(node, of.where(), "%s", proposal.Refused))
 	}
 }
 
@@ -255,8 +257,7 @@ func (p *planner) noteDefaults(key string, defaults plugin.Values) {
 	maps.Copy(p.defaults[key], defaults)
 }
 
-func (p *planner) warn(pos blueprint.Position, format string, args ...any) {
-	found := problem(pos, format, args...)
+func (p *planner) warn(found blueprint.Diagnostic) {
 	found.Severity = blueprint.SeverityWarning
 	p.mu.Lock()
 	defer p.mu.Unlock()

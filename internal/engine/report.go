@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -89,26 +90,26 @@ func (r *Report) Succeeded() bool {
 
 func (r *run) summarise(ctx context.Context) {
 	report := &r.report
-	outcomes := map[*task]Outcome{}
-	var last *task
+	outcomes := map[*taskgraph.Task]Outcome{}
+	var last *taskgraph.Task
 	for _, step := range r.steps {
 		first := step.tasks[0]
-		if first.began.IsZero() {
+		if first.Began.IsZero() {
 			report.NotStarted = append(report.NotStarted, Outcome{Step: step.Step})
 			continue
 		}
 		// The chain ends at its last task that ran.
 		final := first
 		for _, t := range step.tasks {
-			if !t.began.IsZero() {
+			if !t.Began.IsZero() {
 				final = t
 			}
 		}
-		outcome := Outcome{step.Step, final.ended.Sub(first.began), final.err}
+		outcome := Outcome{step.Step, final.Ended.Sub(first.Began), final.Err}
 		switch {
-		case final.err == nil && final == step.tasks[len(step.tasks)-1]:
+		case final.Err == nil && final == step.tasks[len(step.tasks)-1]:
 			report.Done = append(report.Done, outcome)
-		case final.err == nil || interrupted(ctx, final.err):
+		case final.Err == nil || interrupted(ctx, final.Err):
 			report.Interrupted = append(report.Interrupted, Outcome{Step: step.Step})
 		default:
 			report.Failed = append(report.Failed, outcome)
@@ -116,16 +117,16 @@ func (r *run) summarise(ctx context.Context) {
 		for _, t := range step.tasks {
 			outcomes[t] = Outcome{}
 		}
-		if outcomes[first] = outcome; last == nil || final.ended.After(last.ended) {
+		if outcomes[first] = outcome; last == nil || final.Ended.After(last.Ended) {
 			last = final
 		}
 	}
-	for _, t := range r.graph.tasks {
-		if _, reported := outcomes[t]; !reported && t.err != nil && !interrupted(ctx, t.err) {
-			report.Failed = append(report.Failed, Outcome{Err: t.err})
+	for _, t := range r.graph.Tasks() {
+		if _, reported := outcomes[t]; !reported && t.Err != nil && !interrupted(ctx, t.Err) {
+			report.Failed = append(report.Failed, Outcome{Err: t.Err})
 		}
 	}
-	for t := last; t != nil; t = t.last {
+	for t := last; t != nil; t = t.Last {
 		if outcome := outcomes[t]; outcome.Step != (Step{}) {
 			report.Longest = append(report.Longest, outcome)
 		}

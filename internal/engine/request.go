@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -27,7 +28,7 @@ func (r *request) build(operations []binding) *plugin.Subject {
 	s.Environment.BlueprintDir = r.subject.revision().model.Dir
 	if s.Installed = r.subject.revision().id != ""; s.Installed {
 		defaults := r.subject.revision().defaults
-		s.Defaults = r.stored(patched(defaults[pluginID(r.declared)], defaults[nodeDefaults(pluginID(r.declared), i.node.Name)]))
+		s.Defaults = r.stored(patched(defaults[pluginhost.ID(r.declared)], defaults[nodeDefaults(pluginhost.ID(r.declared), i.node.Name)]))
 	}
 	if record := r.engine.ledger.instance(i.key); record != nil {
 		s.Generation = record.Generation
@@ -81,7 +82,7 @@ func (r *request) addHost(s *plugin.Subject, operations []binding) {
 // addIncoming adds the links of others that this plugin has a hand in.
 func (r *request) addIncoming(s *plugin.Subject) {
 	for _, l := range r.subject.instance.incoming {
-		if slices.ContainsFunc(l.subject().forPlugin(pluginID(r.declared)), binding.inWorkflow) {
+		if slices.ContainsFunc(l.subject().forPlugin(pluginhost.ID(r.declared)), binding.inWorkflow) {
 			s.Incoming = append(s.Incoming, r.link(l, l.source))
 		}
 	}
@@ -111,13 +112,13 @@ func (r *request) link(l *link, peer *instance) plugin.Link {
 	described := plugin.Link{Types: l.declared.Types, Memo: r.memo(l.subject()), Peer: r.neighbour(peer)}
 	r.leniently(func() {
 		described.Properties = r.values(l.subject(), l.declared.Properties)
-		described.Operations = r.operations(l.subject().forPlugin(pluginID(r.declared)))
+		described.Operations = r.operations(l.subject().forPlugin(pluginhost.ID(r.declared)))
 	})
 	return described
 }
 
 func (r *request) memo(of subject) plugin.Values {
-	return r.stored(r.engine.ledger.progress(of).Memos[pluginID(r.declared)])
+	return r.stored(r.engine.ledger.progress(of).Memos[pluginhost.ID(r.declared)])
 }
 
 func (r *request) operations(bound []binding) []plugin.Operation {

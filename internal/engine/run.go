@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -31,7 +32,7 @@ type run struct {
 	// prepare is the first edit, which is durable before any operation runs.
 	prepare func(*draft) error
 
-	graph graph
+	graph taskgraph.Graph
 	steps []*scheduledStep
 
 	// doubts holds the messages of those that were reported, to give each once.
@@ -46,7 +47,7 @@ type run struct {
 // scheduledStep is a step with the chain of tasks that carries it out.
 type scheduledStep struct {
 	Step
-	tasks []*task
+	tasks []*taskgraph.Task
 }
 
 func (e *Engine) newRun(desired *world, intents map[string]*instanceIntent) *run {
@@ -74,18 +75,18 @@ func (r *run) action(i *instance) plugin.Action {
 
 // addStep adds a chain of tasks. With the zero Step they are bookkeeping, which
 // is reported only if it fails.
-func (r *run) addStep(step Step, parts ...func(context.Context) error) []*task {
-	tasks := make([]*task, len(parts))
+func (r *run) addStep(step Step, parts ...func(context.Context) error) []*taskgraph.Task {
+	tasks := make([]*taskgraph.Task, len(parts))
 	for n, part := range parts {
 		if step == (Step{}) {
-			tasks[n] = r.graph.add(part)
+			tasks[n] = r.graph.Add(part)
 		} else {
-			tasks[n] = r.graph.add(func(ctx context.Context) error {
+			tasks[n] = r.graph.Add(func(ctx context.Context) error {
 				if n == 0 {
 					r.engine.emit(Event{Kind: Started, Step: step})
 				}
 				err := part(ctx)
-				if elapsed := time.Since(tasks[0].began); err == nil && n == len(parts)-1 {
+				if elapsed := time.Since(tasks[0].Began); err == nil && n == len(parts)-1 {
 					r.engine.emit(Event{Kind: Finished, Step: step, Elapsed: elapsed, EndsChange: r.endStep(step, false)})
 				} else if err != nil && !interrupted(ctx, err) {
 					r.engine.emit(Event{
@@ -96,7 +97,7 @@ func (r *run) addStep(step Step, parts ...func(context.Context) error) []*task {
 			})
 		}
 		if n > 0 {
-			r.graph.order(tasks[n-1], tasks[n])
+			r.graph.Order(tasks[n-1], tasks[n])
 		}
 	}
 	if step != (Step{}) {
@@ -151,7 +152,7 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 	if err := errors.Join(err, stored(ctx)); err != nil {
 		return nil, err
 	}
-	r.graph.run(ctx, 0, e.stopped)
+	r.graph.Run(ctx, 0, e.stopped)
 	r.summarise(ctx)
 	stored = e.ledger.edit(r.conclude)
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -14,15 +16,15 @@ type scheduler struct {
 	*run
 	planner *planner
 	// ups are the tasks that install each desired instance, in order.
-	ups map[string][]*task
+	ups map[string][]*taskgraph.Task
 	// reached is the task after which an instance's awaited operation has run.
-	reached map[milestone]*task
+	reached map[milestone]*taskgraph.Task
 	// downs has a task for each recorded instance; most only pass order on.
-	downs map[string]*task
+	downs map[string]*taskgraph.Task
 	// unlinks are the tasks that sever links, by the key of their target.
-	unlinks map[string][]*task
+	unlinks map[string][]*taskgraph.Task
 	// severing has the same tasks, by their link.
-	severing map[*link]*task
+	severing map[*link]*taskgraph.Task
 	// numbers gives the place of each instance's change among the planned ones, from 1.
 	planned []Change
 	numbers map[string]int
@@ -36,8 +38,8 @@ type milestone struct {
 // schedule lays out the run, and returns its changes.
 func (r *run) schedule(p *planner) []Change {
 	s := &scheduler{
-		run: r, planner: p, ups: map[string][]*task{}, reached: map[milestone]*task{},
-		downs: map[string]*task{}, unlinks: map[string][]*task{}, severing: map[*link]*task{},
+		run: r, planner: p, ups: map[string][]*taskgraph.Task{}, reached: map[milestone]*taskgraph.Task{},
+		downs: map[string]*taskgraph.Task{}, unlinks: map[string][]*taskgraph.Task{}, severing: map[*link]*taskgraph.Task{},
 	}
 	s.planned, s.numbers = r.changes(), map[string]int{}
 	for n, change := range s.planned {
@@ -54,11 +56,11 @@ func (r *run) schedule(p *planner) []Change {
 			s.addUnlink(l)
 		}
 	}
-	r.graph.prefer(s.teardownOrder(false))
+	r.graph.Prefer(s.teardownOrder(false))
 	s.orderClaims()
-	r.graph.prefer(s.dependentsMoveFirst())
-	r.graph.prefer(s.formerUsersMoveFirst())
-	r.graph.prefer(s.teardownOrder(true))
+	r.graph.Prefer(s.dependentsMoveFirst())
+	r.graph.Prefer(s.formerUsersMoveFirst())
+	r.graph.Prefer(s.teardownOrder(true))
 	if r.rolling > 0 {
 		s.roll(r.rolling)
 	}
@@ -83,8 +85,8 @@ func (s *scheduler) step(i *instance, verb string) Step {
 	return step
 }
 
-func (s *scheduler) firstUp(key string) *task { return s.ups[key][0] }
-func (s *scheduler) lastUp(key string) *task  { return s.ups[key][len(s.ups[key])-1] }
+func (s *scheduler) firstUp(key string) *taskgraph.Task { return s.ups[key][0] }
+func (s *scheduler) lastUp(key string) *taskgraph.Task  { return s.ups[key][len(s.ups[key])-1] }
 
 // awaitedStage returns the last stage of its target that a link waits for.
 func awaitedStage(l *link) int {
@@ -123,17 +125,17 @@ func (s *scheduler) addUp(i *instance) {
 	}
 
 	for _, l := range i.links {
-		s.graph.order(s.reached[milestone{l.target.key, awaitedStage(l)}], s.firstUp(i.key))
+		s.graph.Order(s.reached[milestone{l.target.key, awaitedStage(l)}], s.firstUp(i.key))
 	}
 	for _, needed := range i.needs {
-		s.graph.order(s.lastUp(needed.key), s.firstUp(i.key))
+		s.graph.Order(s.lastUp(needed.key), s.firstUp(i.key))
 	}
 }
 
 func (s *scheduler) addDown(i *instance) {
 	in, removed := s.intents[i.key], i
 	if in == nil || (!in.renewed() && in.action != plugin.ActionDelete) {
-		s.downs[i.key] = s.graph.add(nil)
+		s.downs[i.key] = s.graph.Add(nil)
 		return
 	}
 	if in.createFirst {
@@ -147,9 +149,9 @@ func (s *scheduler) addDown(i *instance) {
 	s.downs[i.key] = down
 	switch {
 	case s.retires(i) && s.ups[i.id] != nil:
-		s.graph.order(s.lastUp(i.id), down)
+		s.graph.Order(s.lastUp(i.id), down)
 	case in.renewed():
-		s.graph.order(down, s.firstUp(i.key))
+		s.graph.Order(down, s.firstUp(i.key))
 	}
 }
 
@@ -180,34 +182,34 @@ func (s *scheduler) addUnlink(l *link) {
 	}
 	unlink := s.addStep(shown, func(ctx context.Context) error { return s.unlink(ctx, step, l) })[0]
 	s.unlinks[l.target.key], s.severing[l] = append(s.unlinks[l.target.key], unlink), unlink
-	s.graph.order(unlink, s.downs[l.target.key])
+	s.graph.Order(unlink, s.downs[l.target.key])
 	// Through a source that stays, this would hold up all its other targets too.
-	if down := s.downs[l.source.key]; down.work != nil {
-		s.graph.order(unlink, down)
+	if down := s.downs[l.source.key]; down.HasWork() {
+		s.graph.Order(unlink, down)
 	}
 	if s.ups[l.source.key] != nil {
-		s.graph.order(unlink, s.firstUp(l.source.key))
+		s.graph.Order(unlink, s.firstUp(l.source.key))
 	}
 	if in := s.intents[l.target.key]; in != nil && in.createFirst {
-		s.graph.order(unlink, s.firstUp(l.target.key))
+		s.graph.Order(unlink, s.firstUp(l.target.key))
 	}
 }
 
 // teardownOrder removes each object before those that it depends on.
-func (s *scheduler) teardownOrder(ofRetired bool) (edges []edge) {
+func (s *scheduler) teardownOrder(ofRetired bool) (edges []taskgraph.Edge) {
 	for _, i := range s.recorded.instances {
 		if s.retires(i) != ofRetired {
 			continue
 		}
 		beneath := i.dependencies
-		if s.downs[i.key].work == nil {
+		if !s.downs[i.key].HasWork() {
 			// What stands on an instance that stays has no hold on what that only unlinks.
 			beneath = i.holds
 		}
 		for _, needed := range beneath() {
-			edges = append(edges, edge{s.downs[i.key], s.downs[needed.key]})
+			edges = append(edges, taskgraph.Edge{From: s.downs[i.key], To: s.downs[needed.key]})
 			for _, old := range s.recorded.retired[needed.id] {
-				edges = append(edges, edge{s.downs[i.key], s.downs[old.key]})
+				edges = append(edges, taskgraph.Edge{From: s.downs[i.key], To: s.downs[old.key]})
 			}
 		}
 	}
@@ -219,45 +221,45 @@ func (s *scheduler) teardownOrder(ofRetired bool) (edges []edge) {
 func (s *scheduler) orderClaims() {
 	holders := map[string]*instance{}
 	for _, i := range s.recorded.instances {
-		if s.downs[i.key].work != nil && !s.intents[i.key].gone {
+		if s.downs[i.key].HasWork() && !s.intents[i.key].gone {
 			holders[s.engine.ledger.instance(i.key).Claim] = i
 		}
 	}
 	delete(holders, "")
-	var edges []edge
-	waiters := map[edge]*instance{}
+	var edges []taskgraph.Edge
+	waiters := map[taskgraph.Edge]*instance{}
 	for _, i := range s.desired.instances {
 		in := s.intents[i.key]
 		if holder := holders[in.claim]; holder == nil {
 			s.refuseClashes(i.subject(), &in.intent)
 		} else if holder.id != i.id {
-			wait := edge{s.downs[holder.key], s.firstUp(i.key)}
+			wait := taskgraph.Edge{From: s.downs[holder.key], To: s.firstUp(i.key)}
 			edges, waiters[wait] = append(edges, wait), i
 		}
 		for l, planned := range in.links {
 			s.refuseClashes(l.subject(), planned)
 		}
 	}
-	for _, dropped := range s.graph.prefer(edges) {
+	for _, dropped := range s.graph.Prefer(edges) {
 		i := waiters[dropped]
 		claim := s.intents[i.key].claim
-		s.planner.refusals = append(s.planner.refusals, problem(i.node.Where("name"),
-			"node %q: %s belongs to %s, which cannot go before this is made; choose another name, or make the change in two installs",
-			i.node.Name, claim, holders[claim].key))
+		s.planner.refusals = append(s.planner.refusals, blueprint.NodeError(i.node.Name, i.node.Where("name"),
+			"%s belongs to %s, which cannot go before this is made; choose another name, or make the change in two installs",
+			claim, holders[claim].key))
 	}
 }
 
 func (s *scheduler) refuseClashes(of subject, in *intent) {
 	for _, proposal := range in.proposals {
 		if proposal.Clash != "" {
-			s.planner.refusals = append(s.planner.refusals, problem(of.where("name"), "node %q: %s", of.instance.node.Name, proposal.Clash))
+			s.planner.refusals = append(s.planner.refusals, blueprint.NodeError(of.instance.node.Name, of.where("name"), "%s", proposal.Clash))
 		}
 	}
 }
 
 // dependentsMoveFirst keeps a removed or retired object until those that stay
 // have let go of it.
-func (s *scheduler) dependentsMoveFirst() (edges []edge) {
+func (s *scheduler) dependentsMoveFirst() (edges []taskgraph.Edge) {
 	for _, i := range s.recorded.instances {
 		in := s.intents[i.key]
 		if s.ups[i.key] == nil || (in.renewed() && !in.createFirst) {
@@ -265,10 +267,10 @@ func (s *scheduler) dependentsMoveFirst() (edges []edge) {
 		}
 		for _, needed := range i.dependencies() {
 			if planned := s.intents[needed.key]; planned.createFirst || planned.action == plugin.ActionDelete {
-				edges = append(edges, edge{s.lastUp(i.key), s.downs[needed.key]})
+				edges = append(edges, taskgraph.Edge{From: s.lastUp(i.key), To: s.downs[needed.key]})
 			}
 			for _, old := range s.recorded.retired[needed.id] {
-				edges = append(edges, edge{s.lastUp(i.key), s.downs[old.key]})
+				edges = append(edges, taskgraph.Edge{From: s.lastUp(i.key), To: s.downs[old.key]})
 			}
 		}
 	}
@@ -278,21 +280,20 @@ func (s *scheduler) dependentsMoveFirst() (edges []edge) {
 // makeRoom has new objects wait for the removals that need not wait for them,
 // since those may hold a range, a port or quota that the new ones take over.
 func (s *scheduler) makeRoom() {
-	room := &task{tolerant: true}
-	var edges []edge
+	room := s.graph.AddGate()
+	var edges []taskgraph.Edge
 	for _, i := range s.recorded.instances {
 		if in := s.intents[i.key]; in != nil && in.action == plugin.ActionDelete && in.claim != "" && !s.retires(i) {
-			edges = append(edges, edge{s.downs[i.key], room})
+			edges = append(edges, taskgraph.Edge{From: s.downs[i.key], To: room})
 		}
 	}
 	if len(edges) == 0 {
 		return
 	}
-	s.graph.tasks = append(s.graph.tasks, room)
 	for _, i := range s.desired.instances {
 		if in := s.intents[i.key]; in.action >= plugin.ActionCreate {
-			s.graph.order(room, s.firstUp(i.key))
+			s.graph.Order(room, s.firstUp(i.key))
 		}
 	}
-	s.graph.prefer(edges)
+	s.graph.Prefer(edges)
 }

@@ -3,14 +3,15 @@ package engine
 import (
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // orderHandovers has a target's new users wait for those that give it up, since
 // an address or a disk can serve only one of them.
 func (s *scheduler) orderHandovers() {
-	var edges []edge
-	gates, had := map[string]*task{}, map[string]bool{}
+	var edges []taskgraph.Edge
+	gates, had := map[string]*taskgraph.Task{}, map[string]bool{}
 	for _, i := range s.recorded.instances {
 		lasting := map[string]bool{}
 		if desired := s.desired.byKey[i.key]; desired != nil {
@@ -27,10 +28,9 @@ func (s *scheduler) orderHandovers() {
 				continue
 			}
 			if gates[l.target.key] == nil {
-				gates[l.target.key] = &task{tolerant: true}
-				s.graph.tasks = append(s.graph.tasks, gates[l.target.key])
+				gates[l.target.key] = s.graph.AddGate()
 			}
-			edges = append(edges, edge{freed, gates[l.target.key]})
+			edges = append(edges, taskgraph.Edge{From: freed, To: gates[l.target.key]})
 		}
 	}
 	for _, i := range s.desired.instances {
@@ -38,17 +38,17 @@ func (s *scheduler) orderHandovers() {
 			// The source may be what is handed over, as a disk that attaches itself is.
 			for _, end := range []*instance{l.target, i} {
 				if gate := gates[end.key]; gate != nil && !had[l.key] {
-					s.graph.order(gate, s.firstUp(i.key))
+					s.graph.Order(gate, s.firstUp(i.key))
 				}
 			}
 		}
 	}
-	s.graph.prefer(edges)
+	s.graph.Prefer(edges)
 }
 
 // formerUsersMoveFirst keeps an object that is deleted for its replacement until
 // those that stay, and will not need the new one, have moved off it.
-func (s *scheduler) formerUsersMoveFirst() (edges []edge) {
+func (s *scheduler) formerUsersMoveFirst() (edges []taskgraph.Edge) {
 	for _, i := range s.recorded.instances {
 		desired := s.desired.byKey[i.key]
 		if desired == nil || s.intents[i.key].renewed() {
@@ -60,7 +60,7 @@ func (s *scheduler) formerUsersMoveFirst() (edges []edge) {
 			_, beneath := s.intents[i.key].doomed[s.engine.ledger.instance(needed.key).Claim]
 			_, kept := slices.BinarySearch(direct, needed.id)
 			if planned := s.intents[needed.key]; planned.action == plugin.ActionReplace && !planned.createFirst && !beneath && !kept {
-				edges = append(edges, edge{s.lastUp(i.key), s.downs[needed.key]})
+				edges = append(edges, taskgraph.Edge{From: s.lastUp(i.key), To: s.downs[needed.key]})
 			}
 		}
 	}
@@ -83,7 +83,7 @@ func (i *instance) holds() []*instance {
 }
 
 // lettingGo returns the task after which a link has ended, or nil if that takes no work.
-func (s *scheduler) lettingGo(l *link) *task {
+func (s *scheduler) lettingGo(l *link) *taskgraph.Task {
 	source, in := s.desired.byKey[l.source.key], s.intents[l.source.key]
 	switch {
 	case in == nil:

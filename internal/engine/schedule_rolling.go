@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -17,8 +18,8 @@ func (s *scheduler) roll(size int) {
 			hosted[i.host] = append(hosted[i.host], i)
 		}
 	}
-	var edges []edge
-	rolled := map[edge]*blueprint.Node{}
+	var edges []taskgraph.Edge
+	rolled := map[taskgraph.Edge]*blueprint.Node{}
 	for _, node := range s.desired.nodes() {
 		if node.Host != "" && node.Host != node.Name {
 			continue // it moves with its host
@@ -27,21 +28,21 @@ func (s *scheduler) roll(size int) {
 			edges, rolled[wait] = append(edges, wait), node
 		}
 	}
-	for _, dropped := range s.graph.prefer(edges) {
+	for _, dropped := range s.graph.Prefer(edges) {
 		node := rolled[dropped]
-		s.planner.refusals = append(s.planner.refusals, problem(node.Pos,
-			"node %q: its instances cannot be taken %d at a time, because something under all of them is replaced; leave out --rolling", node.Name, size))
+		s.planner.refusals = append(s.planner.refusals, blueprint.NodeError(node.Name, node.Pos,
+			"its instances cannot be taken %d at a time, because something under all of them is replaced; leave out --rolling", size))
 	}
 }
 
 // addBatches adds a health check for each instance, and returns the edges that
 // hold each batch back until the checks of the one before it have passed.
-func (s *scheduler) addBatches(batches [][]*instance, hosted map[*instance][]*instance) (edges []edge) {
-	var previous *task
+func (s *scheduler) addBatches(batches [][]*instance, hosted map[*instance][]*instance) (edges []taskgraph.Edge) {
+	var previous *taskgraph.Task
 	for _, batch := range batches {
-		begin, healthy := s.graph.add(s.setUnchecked(true, batch...)), s.graph.add(nil)
+		begin, healthy := s.graph.Add(s.setUnchecked(true, batch...)), s.graph.Add(nil)
 		if previous != nil {
-			s.graph.order(previous, begin)
+			s.graph.Order(previous, begin)
 		}
 		for _, i := range batch {
 			step := s.step(i, "check")
@@ -51,11 +52,11 @@ func (s *scheduler) addBatches(batches [][]*instance, hosted map[*instance][]*in
 				}
 				return s.setUnchecked(false, i)(ctx)
 			})[0]
-			s.graph.order(check, healthy)
+			s.graph.Order(check, healthy)
 			for _, member := range append(hosted[i], i) {
-				s.graph.order(s.lastUp(member.key), check)
+				s.graph.Order(s.lastUp(member.key), check)
 				for _, entry := range s.entries(member) {
-					edges = append(edges, edge{begin, entry})
+					edges = append(edges, taskgraph.Edge{From: begin, To: entry})
 				}
 			}
 		}
@@ -100,9 +101,9 @@ func (s *scheduler) batches(node *blueprint.Node, size int) [][]*instance {
 }
 
 // entries returns the tasks with which the run first touches an instance.
-func (s *scheduler) entries(i *instance) []*task {
+func (s *scheduler) entries(i *instance) []*taskgraph.Task {
 	entries := append(slices.Clone(s.unlinks[i.key]), s.firstUp(i.key))
-	if down := s.downs[i.key]; down != nil && down.work != nil {
+	if down := s.downs[i.key]; down != nil && down.HasWork() {
 		entries = append(entries, down)
 	}
 	return entries

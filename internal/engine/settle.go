@@ -48,7 +48,7 @@ func (e *Engine) Recover(ctx context.Context) (*Plan, error) {
 			return nil, err
 		}
 		if inspects {
-			reading.graph.add(func(ctx context.Context) error {
+			reading.graph.Add(func(ctx context.Context) error {
 				if err := reading.invoke(ctx, call{binding: b, step: step, settle: true, readOnly: true}); err != nil {
 					return fmt.Errorf("node %q (%s): %w", step.Node, step.Instance, err)
 				}
@@ -58,12 +58,12 @@ func (e *Engine) Recover(ctx context.Context) (*Plan, error) {
 			return nil, err
 		}
 	}
-	reading.graph.run(ctx, maxQuestions, e.stopped)
+	reading.graph.Run(ctx, maxQuestions, e.stopped)
 	if e.stopped() {
 		return nil, ErrInterrupted
 	}
-	for _, t := range reading.graph.tasks {
-		err = cmp.Or(err, t.err)
+	for _, t := range reading.graph.Tasks() {
+		err = cmp.Or(err, t.Err)
 	}
 	return plan, cmp.Or(context.Cause(ctx), err)
 }

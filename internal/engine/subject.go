@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -46,7 +47,7 @@ func (b binding) key() string {
 }
 
 func (b binding) plugin() *blueprint.Plugin { return b.revision().model.Plugins[b.declared.Plugin] }
-func (b binding) pluginID() string          { return pluginID(b.plugin()) }
+func (b binding) pluginID() string          { return pluginhost.ID(b.plugin()) }
 
 func (b binding) phase() plugin.Phase {
 	// A relationship's validation.create, for one, is part of no workflow.

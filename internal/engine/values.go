@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
-	"reflect"
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -27,15 +25,11 @@ func patched(values, edits plugin.Values) plugin.Values {
 	return result
 }
 
-// news returns the edits that are known and would change values.
-func news(values, edits plugin.Values) plugin.Values {
-	result := plugin.Values{}
-	for key, value := range edits {
-		if plugin.Known(value) && !reflect.DeepEqual(values[key], value) {
-			result[key] = value
-		}
-	}
-	return result
+// changedAttributes returns the edits that are known and would change values.
+func changedAttributes(values, edits plugin.Values) plugin.Values {
+	changed := jsontree.Changed(values, edits)
+	maps.DeleteFunc(changed, func(_ string, value any) bool { return !plugin.Known(value) })
+	return changed
 }
 
 // with and without edit a list that a stored record may share.
@@ -52,11 +46,4 @@ func with(list []string, items ...string) []string {
 
 func without(list []string, items ...string) []string {
 	return slices.DeleteFunc(slices.Clone(list), func(item string) bool { return slices.Contains(items, item) })
-}
-
-// sameJSON overlooks the Go types of numbers and of empty collections, which storing changes.
-func sameJSON(a, b any) bool {
-	first, firstErr := json.Marshal(a)
-	second, secondErr := json.Marshal(b)
-	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
