@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -70,15 +69,8 @@ func (s *session) check(ctx context.Context, l loaded, allowMissing bool) (map[s
 	// One fault can trouble both the loader and a plugin; the loader says it best.
 	found = slices.DeleteFunc(found, func(d blueprint.Diagnostic) bool {
 		return slices.ContainsFunc(l.diagnostics, func(earlier blueprint.Diagnostic) bool {
-			return earlier.Severity == blueprint.SeverityError && (earlier.Pos == d.Pos || restates(d.Message, earlier.Message))
+			return earlier.Severity == blueprint.SeverityError && (earlier.Pos == d.Pos || d.Restates(earlier))
 		})
 	})
 	return counts, slices.Concat(l.diagnostics, found).Sorted(), nil
-}
-
-// restates reports whether a message says what an earlier one did of the same
-// node, with at most a property's path in between.
-func restates(message, earlier string) bool {
-	owner, fault, found := strings.Cut(earlier, ": ")
-	return found && strings.HasPrefix(message, owner+": ") && strings.HasSuffix(message, ": "+fault)
 }
