@@ -1,5 +1,5 @@
-// Package cli is the provision command: its flags, its wiring of engine, state,
-// sandbox and plugins, and all of its printing.
+// Package cli is the provision command: its flags and prompts. Package workspace
+// does the work, and package view renders it.
 package cli
 
 import (
@@ -14,16 +14,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
-	"github.com/gcp-provision/gcp-provision/internal/companions"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
-	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 // app is what all commands share.
 type app struct {
 	flags  flags
 	hidden *secret.Set
-	keys   *state.Keyring
 	view   *view.View
 	// stop is closed by the first Ctrl-C.
 	stop <-chan struct{}
@@ -41,14 +39,11 @@ const (
 
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int {
-	if code, handled := companions.RunHelper(os.Args); handled {
+	paceCollector()
+	if code, handled := workspace.RunSubprocess(os.Args); handled {
 		return code
 	}
-	paceCollector()
-	if serveBuiltin(os.Args) {
-		return 0
-	}
-	a := &app{hidden: secret.NewSet(), keys: state.NewKeyring()}
+	a := &app{hidden: secret.NewSet()}
 	a.view = view.New(os.Stdout, os.Stderr, a.hidden)
 	a.view.MayHoldSecrets = a.flags.mayHoldSecrets
 	ctx, release := a.watchSignals(context.Background())

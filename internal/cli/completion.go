@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func completeBlueprints(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
@@ -27,13 +29,9 @@ func (a *app) complete(cmd *cobra.Command, list func(context.Context, *session) 
 
 func (a *app) completeDeployments(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return a.complete(cmd, func(ctx context.Context, s *session) ([]string, error) {
-		where, err := s.findPlace(ctx, s.flags.state)
-		if err != nil {
-			return nil, err
-		}
-		names, err := where.deployments(ctx)
+		names, err := s.workspace.Names(ctx)
 		if len(names) == 0 && err == nil { // --sandbox may be yet to come
-			return place{dir: localDir(s.flags.state, true)}.deployments(ctx)
+			return s.workspace.LocalNames(true), nil
 		}
 		return names, err
 	})
@@ -41,10 +39,11 @@ func (a *app) completeDeployments(cmd *cobra.Command, _ []string, _ string) ([]s
 
 func (a *app) completeNodes(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return a.complete(cmd, func(ctx context.Context, s *session) (names []string, _ error) {
-		if err := s.open(ctx, reading); err != nil {
+		d, err := s.open(ctx, workspace.ModeRead)
+		if err != nil {
 			return nil, err
 		}
-		for _, record := range s.engine.Records() {
+		for _, record := range d.Records() {
 			names = append(names, record.Node)
 		}
 		return slices.Compact(names), nil
@@ -68,10 +67,11 @@ var completionExamples = map[string]string{
 
 func (a *app) completeOutputs(cmd *cobra.Command, _ []string, _ string) ([]string, cobra.ShellCompDirective) {
 	return a.complete(cmd, func(ctx context.Context, s *session) ([]string, error) {
-		if err := s.open(ctx, reading); err != nil {
+		d, err := s.open(ctx, workspace.ModeRead)
+		if err != nil {
 			return nil, err
 		}
-		outputs, err := s.engine.Outputs()
+		outputs, err := d.Outputs()
 		return slices.Sorted(maps.Keys(outputs.Values)), err
 	})
 }

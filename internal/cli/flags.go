@@ -2,15 +2,17 @@ package cli
 
 import (
 	"errors"
+	"fmt"
+	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
-const (
-	defaultDeployment = "default"
-	defaultStateDir   = ".provision"
-)
+const defaultDeployment = "default"
 
 // flags are those that every command takes, so that a script can pass one set
 // to all.
@@ -29,6 +31,9 @@ type flags struct {
 
 func (f *flags) rehearsal() bool { return f.sandbox || f.sandboxURL != "" }
 
+// mustAsk reports whether a change needs the user's answer.
+func (f *flags) mustAsk() bool { return !f.yes && !f.rehearsal() }
+
 func (f *flags) mayHoldSecrets(path string) bool {
 	return slices.Contains(slices.Concat(f.secretFiles, f.inputs, f.parameters), path)
 }
@@ -39,7 +44,7 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	set.StringArrayVar(&f.secrets, "secret", nil, "a secret as `K=V` (repeatable)")
 	set.StringArrayVar(&f.secretFiles, "secrets", nil, "a YAML or JSON `FILE` of secrets")
 	set.StringVarP(&f.deployment, "deployment", "d", defaultDeployment, "the deployment's `NAME`")
-	set.StringVar(&f.state, "state", defaultStateDir, "a `DIR` or gs://BUCKET/PREFIX")
+	set.StringVar(&f.state, "state", workspace.DefaultState, "a `DIR` or gs://BUCKET/PREFIX")
 	set.BoolVar(&f.sandbox, "sandbox", false, "rehearse on the built-in emulator")
 	set.StringVar(&f.sandboxURL, "sandbox-url", "", "rehearse on the emulator at `URL`")
 	set.BoolVar(&f.runScripts, "run-scripts", false, "run scripts and playbooks in a rehearsal")
@@ -59,4 +64,16 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 
 func addRollingFlag(cmd *cobra.Command, rolling *uint) {
 	cmd.Flags().UintVar(rolling, "rolling", 0, "stop or replace a node's instances `N` at a time")
+}
+
+func checkSandboxURL(f *flags) error {
+	if f.sandboxURL == "" {
+		return nil
+	}
+	parsed, err := url.Parse(f.sandboxURL)
+	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return fmt.Errorf("--sandbox-url %q is no URL; give the one that `provision sandbox serve` printed, such as http://127.0.0.1:8080", f.sandboxURL)
+	}
+	f.sandboxURL = strings.TrimRight(f.sandboxURL, "/")
+	return nil
 }

@@ -13,7 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
+	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/picture"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 var (
@@ -95,28 +97,34 @@ func (s *session) graph(ctx context.Context, path string, f graphFlags) error {
 }
 
 func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.Picture, error) {
-	l, err := s.load(ctx, path, !byPlan)
+	source, mode := s.source(path), workspace.ModePlan
+	if !byPlan {
+		source.AllowMissing, source.StartPlugins, mode = true, false, workspace.ModeRead
+	}
+	b, err := s.workspace.Load(ctx, source)
 	if err != nil {
 		return nil, err
 	}
-	if l.diagnostics.HasErrors() {
-		return nil, view.ErrorsOf(l.diagnostics.Sorted())
+	if b.Diagnostics.HasErrors() {
+		return nil, view.ErrorsOf(b.Diagnostics.Sorted())
+	}
+	d, err := s.open(ctx, mode)
+	if err != nil {
+		return nil, err
 	}
 	var conditions map[string]picture.Condition
-	caption := view.Plural(len(l.model.Nodes), "node")
+	caption := view.Plural(len(b.Model.Nodes), "node")
 	if byPlan {
-		plan, err := s.planLoaded(ctx, l, planning, convergeFlags{})
+		plan, err := d.Plan(ctx, workspace.Install(b, engine.Options{}), nil)
 		if err != nil {
 			return nil, err
 		}
 		s.view.Diagnostics(slices.Concat(plan.Warnings, plan.Refusals))
-		conditions, caption = view.PlannedConditions(plan), caption+" · the plan for deployment "+s.flags.deployment
-	} else if err := s.open(ctx, reading); err != nil {
-		return nil, err
-	} else if records := s.engine.Records(); len(records) > 0 {
-		conditions, caption = view.RecordedConditions(l.model, records), caption+" · the state of deployment "+s.flags.deployment
+		conditions, caption = view.PlannedConditions(plan.Plan), caption+" · the plan for deployment "+s.flags.deployment
+	} else if records := d.Records(); len(records) > 0 {
+		conditions, caption = view.RecordedConditions(b.Model, records), caption+" · the state of deployment "+s.flags.deployment
 	}
-	drawn := picture.New(l.model, l.inputs, conditions)
-	drawn.Title, drawn.Caption = filepath.Base(l.model.Dir)+"/"+filepath.Base(path), caption
+	drawn := picture.New(b.Model, b.Inputs, conditions)
+	drawn.Title, drawn.Caption = filepath.Base(b.Model.Dir)+"/"+filepath.Base(path), caption
 	return drawn, nil
 }

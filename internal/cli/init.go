@@ -15,6 +15,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/examples"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 const defaultStarter = "vm"
@@ -55,7 +56,7 @@ func (a *app) initialise(name string) error {
 	if err != nil {
 		return err
 	}
-	ignored, err := ignoreInGit(localDir(a.flags.state, false))
+	ignored, err := ignoreInGit(workspace.LocalDir(a.flags.state, false))
 	if err != nil {
 		return fmt.Errorf("wrote %s, but could not add the state folder to .gitignore: %w", strings.Join(written, ", "), err)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) installCommand() *cobra.Command {
@@ -21,12 +23,17 @@ func (a *app) installCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeBlueprints,
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			plan, err := s.planInstall(ctx, blueprintFile(args[0]), changing, converge)
+			d, install, err := s.openToInstall(ctx, blueprintFile(args[0]), workspace.ModeApply, converge)
 			if err != nil {
 				return err
 			}
-			s.view.Diagnostics(plan.Warnings)
-			return s.carryOut(ctx, plan, ending{outputs: true, rollback: rollback})
+			plan, err := d.Plan(ctx, install, s)
+			if err == nil {
+				s.view.Diagnostics(plan.Warnings)
+				plan.Rollback = rollback
+				_, err = d.Apply(ctx, plan, s)
+			}
+			return s.explain(err, install)
 		}),
 	}
 	a.addConvergeFlags(cmd, &converge)

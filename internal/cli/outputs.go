@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) outputsCommand() *cobra.Command {
@@ -26,16 +27,17 @@ func (a *app) outputsCommand() *cobra.Command {
 }
 
 func (s *session) outputs(ctx context.Context, names []string, reveal bool) error {
-	if err := s.open(ctx, reading); err != nil {
+	d, err := s.open(ctx, workspace.ModeRead)
+	if err != nil {
 		return err
 	}
-	if reveal && s.engine.Sealed() {
+	if reveal && d.Sealed() {
 		return engine.ErrSealed
 	}
-	outputs, err := s.engine.Outputs()
+	outputs, err := d.Outputs()
 	switch {
 	case errors.Is(err, engine.ErrNotInstalled) && len(names) == 0:
-		s.view.Note("The %s.", s.absence())
+		s.view.Note("The %s.", s.notInstalled())
 	case err != nil:
 		return err
 	case len(names) > 0:

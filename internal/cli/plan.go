@@ -3,12 +3,12 @@ package cli
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 // convergeFlags are shared by plan and install.
@@ -18,7 +18,7 @@ type convergeFlags struct {
 }
 
 func (a *app) addConvergeFlags(cmd *cobra.Command, f *convergeFlags) {
-	cmd.Flags().StringArrayVar(&f.replace, "replace", nil, "make a `NODE` or instance anew (repeatable)")
+	cmd.Flags().StringArrayVar(&f.replace, "replace", nil, "recreate a `NODE` or instance (repeatable)")
 	_ = cmd.RegisterFlagCompletionFunc("replace", a.completeNodes) // the flag was just made
 	addRollingFlag(cmd, &f.rolling)
 }
@@ -36,7 +36,11 @@ func (a *app) planCommand() *cobra.Command {
 		Args:              arguments(1, 1),
 		ValidArgsFunction: completeBlueprints,
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			plan, err := s.planInstall(ctx, blueprintFile(args[0]), planning, converge)
+			var plan *workspace.Plan
+			d, install, err := s.openToInstall(ctx, blueprintFile(args[0]), workspace.ModePlan, converge)
+			if err == nil {
+				plan, err = d.Plan(ctx, install, nil)
+			}
 			if err := s.printPlanResult(plan, err); err != nil {
 				return err
 			}
@@ -51,64 +55,32 @@ func (a *app) planCommand() *cobra.Command {
 	return cmd
 }
 
-// planInstall loads a blueprint and plans for it.
-func (s *session) planInstall(ctx context.Context, path string, need access, f convergeFlags) (*engine.Plan, error) {
-	warmEarly(ctx, s.plugins, path)
-	l, err := s.load(ctx, path, false)
+// openToInstall loads a blueprint, and opens the deployment if that has no errors.
+func (s *session) openToInstall(
+	ctx context.Context, path string, mode workspace.Mode, f convergeFlags,
+) (d *workspace.Deployment, install workspace.Workflow, err error) {
+	b, err := s.workspace.Load(ctx, s.source(path))
 	if err != nil {
-		return nil, err
+		return nil, install, err
 	}
-	if l.diagnostics.HasErrors() {
-		_, found, err := s.check(ctx, l, false)
-		if err != nil {
-			return nil, err
+	if b.Diagnostics.HasErrors() {
+		_, found, err := s.workspace.Validate(ctx, s.flags.deployment, b)
+		if err == nil {
+			err = found
 		}
-		return nil, found
+		return nil, install, err
 	}
-	return s.planLoaded(ctx, l, need, f)
+	d, err = s.open(ctx, mode)
+	return d, workspace.Install(b, engine.Options{Replace: f.replace, Rolling: int(f.rolling)}), err
 }
 
-// planLoaded plans for a blueprint that has no errors. The plan's warnings
-// include the loader's.
-func (s *session) planLoaded(ctx context.Context, l loaded, need access, f convergeFlags) (*engine.Plan, error) {
-	warm(ctx, s.plugins, l.model)
-	if err := s.open(ctx, need); err != nil {
-		return nil, err
-	}
-	s.engine.UseCredentials(l.inputs)
-	var first *engine.Plan
-	var err error
-	if need == changing {
-		err = s.settle(ctx, false)
-	} else {
-		first, err = s.recoverRun(ctx, false)
-	}
-	if err != nil {
-		return nil, err
-	}
-	planning, cancel := s.untilStopped(ctx)
-	defer cancel()
-	plan, err := s.engine.PlanInstall(planning, l.model, l.inputs, engine.Options{Replace: f.replace, Rolling: int(f.rolling)})
-	if found, is := errors.AsType[blueprint.Diagnostics](err); is {
-		return nil, slices.Concat(l.diagnostics, found, s.secrets.misspelt()).Sorted()
-	}
-	if err != nil {
-		return nil, err
-	}
-	if first != nil {
-		plan.Changes = append(first.Changes, plan.Changes...)
-	}
-	plan.Warnings = slices.Concat(l.diagnostics, plan.Warnings, s.secrets.misspelt()).Sorted()
-	return plan, nil
-}
-
-func (s *session) printPlanResult(plan *engine.Plan, err error) error {
+func (s *session) printPlanResult(plan *workspace.Plan, err error) error {
 	if invalid, is := errors.AsType[blueprint.Diagnostics](err); is && s.view.JSON {
-		plan = &engine.Plan{Refusals: invalid}
+		plan = &workspace.Plan{Plan: &engine.Plan{Refusals: invalid}}
 	} else if err != nil {
 		return err
 	}
-	if err := s.view.PlanResult(s.target(), plan); err != nil {
+	if err := s.view.PlanResult(s.target(), plan.Plan); err != nil {
 		return err
 	}
 	if plan.Warnings.HasErrors() || plan.Refusals.HasErrors() {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/registry"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 type pluginJSON struct {
@@ -45,7 +46,7 @@ func (a *app) pluginsListCommand() *cobra.Command {
 			}
 			var all []pluginJSON
 			rows := [][]string{{"PACKAGE", "VERSION", "PLATFORM", "DISTRIBUTION"}}
-			for _, builtin := range builtins() {
+			for _, builtin := range workspace.Builtins() {
 				all = append(all, pluginJSON{Name: builtin.Description.Name, Version: builtin.Description.Version, Builtin: true})
 				rows = append(rows, []string{builtin.Description.Name, builtin.Description.Version, "built-in", ""})
 			}
@@ -71,7 +72,7 @@ func (a *app) pluginsInstallCommand() *cobra.Command {
   provision plugins install https://example.com/my.tar.gz --checksum sha256:HEX`,
 		Args: arguments(1, 1),
 		RunE: withRegistry(func(cmd *cobra.Command, r *registry.Registry, args []string) error {
-			ctx, cancel := a.untilStopped(cmd.Context())
+			ctx, cancel := workspace.UntilStopped(cmd.Context(), a.stop)
 			defer cancel()
 			p, err := r.Install(ctx, args[0], options)
 			if err != nil {
@@ -100,7 +101,7 @@ func (a *app) pluginsRemoveCommand() *cobra.Command {
 		Example: `  provision plugins remove my-plugin 1.0.0`,
 		Args:    arguments(1, 2),
 		ValidArgsFunction: completeFirst(func() (names []string) {
-			options, _ := blueprintOptions() // a shell has no place for an error
+			options, _ := workspace.BlueprintOptions() // a shell has no place for an error
 			for _, p := range options.Packages {
 				if !p.Builtin {
 					names = append(names, p.Name)
@@ -109,7 +110,7 @@ func (a *app) pluginsRemoveCommand() *cobra.Command {
 			return names
 		}),
 		RunE: withRegistry(func(_ *cobra.Command, r *registry.Registry, args []string) error {
-			for _, builtin := range builtins() {
+			for _, builtin := range workspace.Builtins() {
 				if builtin.Description.Name == args[0] {
 					return fmt.Errorf("%s is built in, and cannot be removed", args[0])
 				}

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) sandboxCommand() *cobra.Command {
@@ -29,10 +30,10 @@ func (a *app) sandboxServeCommand() *cobra.Command {
   provision sandbox serve --fault 503,p=0.2 --seed 7 --quota CPUS=8`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := readHardships(&options, faults, quotas, behaviors); err != nil {
+			if err := readSandboxOptions(&options, faults, quotas, behaviors); err != nil {
 				return err
 			}
-			ctx, cancel := a.untilStopped(cmd.Context())
+			ctx, cancel := workspace.UntilStopped(cmd.Context(), a.stop)
 			defer cancel()
 			server, err := sandbox.Start(ctx, listen, options)
 			if err != nil {
@@ -52,12 +53,12 @@ func (a *app) sandboxServeCommand() *cobra.Command {
 	set.IntVar(&options.RateLimit, "rate-limit", 0, "allow `N` reads and N writes a minute")
 	set.StringArrayVar(&quotas, "quota", nil, "limit a quota, as `METRIC=N` (repeatable)")
 	set.IntVar(&options.MaxOperations, "max-operations", 0, "allow `N` operations of a type in flight (default 500)")
-	set.StringArrayVar(&behaviors, "behavior", nil, "take the other side of an open question, by `NAME`")
+	set.StringArrayVar(&behaviors, "behavior", nil, "switch an assumption about GCP, by its `NAME`")
 	set.BoolVar(&options.RequireToken, "require-token", false, "refuse calls without the token that /token issues")
 	return cmd
 }
 
-func readHardships(options *sandbox.Options, faults, quotas, behaviors []string) error {
+func readSandboxOptions(options *sandbox.Options, faults, quotas, behaviors []string) error {
 	var failures error
 	for _, spec := range faults {
 		fault, err := sandbox.ParseFault(spec)

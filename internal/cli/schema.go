@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) schemaCommand() *cobra.Command {
@@ -22,7 +23,7 @@ starts with this line:
 		Args:              arguments(0, 0),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
-			options, err := blueprintOptions()
+			options, err := workspace.BlueprintOptions()
 			if err != nil {
 				return err
 			}

@@ -4,165 +4,114 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
-	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
-	"github.com/gcp-provision/gcp-provision/internal/sandbox"
-	"github.com/gcp-provision/gcp-provision/internal/state"
-	"github.com/gcp-provision/gcp-provision/plugin"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
-// access is how much of a deployment a command needs.
-type access int
-
-const (
-	// offline reads the state, if it is local, and reaches no cloud.
-	offline access = iota
-	// reading reads the state wherever it is.
-	reading
-	// planning also reads the cloud.
-	planning
-	// recording locks the state, but reaches no cloud.
-	recording
-	// changing locks the state, and changes the cloud.
-	changing
-)
-
-// session is the resources of one command.
+// session is one command's use of a workspace.
 type session struct {
 	*app
-	command string
-	plugins *pluginhost.Host
-	secrets *givenSecrets
-	cloud   *sandbox.Server
-	store   *state.Store
-	engine  *engine.Engine
-	observe func(engine.Event)
-	// changed says that the command has already carried out a plan.
-	changed bool
+	workspace *workspace.Workspace
+	// retry is what messages tell the user to run again.
+	retry string
+	// ran says that a plan has already been applied.
+	ran bool
 }
 
-// inSession makes a command's body of a function that needs a session.
+// offlineAnnotation marks a command that downloads and builds no plugin.
+const offlineAnnotation = "offline"
+
+// inSession turns a function that needs a session into a command's body.
 func (a *app) inSession(body func(ctx context.Context, s *session, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
-		s := &session{app: a, command: cmd.Name()}
-		s.plugins = a.newPlugins(cmd.Annotations[offlineAnnotation] != "")
-		s.observe = a.view.Event
+		config := workspace.Config{
+			State: a.flags.state, Sandbox: a.flags.sandbox, SandboxURL: a.flags.sandboxURL, RunScripts: a.flags.runScripts,
+			Parallel: a.flags.parallel, NoFetch: cmd.Annotations[offlineAnnotation] != "", LockLabel: cmd.Name(),
+			Secrets: a.readSecrets, Hidden: a.hidden, Log: a.view, Stop: a.stop,
+		}
+		if a.view.Verbose {
+			config.Trace = a.view.PluginOutput
+		}
+		s := &session{app: a, workspace: workspace.New(config), retry: cmd.Name()}
 		err := body(cmd.Context(), s, args)
-		if failure := s.close(); failure != nil && !errors.Is(err, failure) {
+		if failure := s.workspace.Close(); failure != nil && !errors.Is(err, failure) {
 			if err == nil {
 				return failure
 			}
 			a.view.Error(failure)
 		}
 		if errors.Is(err, engine.ErrNotInstalled) {
-			return errors.New(a.absence())
+			return errors.New(s.notInstalled())
 		}
 		return err
 	}
 }
 
-// offlineAnnotation marks a command that downloads and builds no plugin.
-const offlineAnnotation = "offline"
-
-func (s *session) close() error {
-	closed := make(chan struct{})
-	go func() {
-		defer close(closed)
-		s.plugins.Close()
-	}()
-	var err error
-	if s.store != nil {
-		err = s.store.Close()
-	}
-	<-closed
-	if s.cloud != nil {
-		err = errors.Join(err, s.cloud.Close())
-	}
-	return err
+func (s *session) open(ctx context.Context, mode workspace.Mode) (*workspace.Deployment, error) {
+	return s.workspace.Open(ctx, s.flags.deployment, mode)
 }
 
-func (s *session) stateOptions() state.Options {
-	return state.Options{Keys: s.keys, Secrets: s.hidden, Command: s.command}
+// source joins a blueprint file with the inputs of the command line.
+func (s *session) source(path string) workspace.Source {
+	given, problems := readGiven("-i", s.flags.inputs)
+	return workspace.Source{Path: path, Inputs: given, InputProblems: problems, StartPlugins: true}
 }
 
-func (s *session) location(ctx context.Context) (state.Location, error) {
-	if err := state.CheckName(s.flags.deployment); err != nil {
-		return nil, err
-	}
-	where, err := s.findPlace(ctx, s.flags.state)
-	return where.location(s.flags.deployment), err
-}
-
-// open makes the session's engine.
-func (s *session) open(ctx context.Context, need access) error {
-	var err error
-	if s.secrets, err = s.readSecrets(); err != nil {
-		return err
-	}
-	recorded, err := s.openState(ctx, need)
-	if err != nil {
-		return err
-	}
-	environment, err := s.environment(ctx, need)
-	if err != nil {
-		return err
-	}
-	if environment.SandboxURL != "" {
-		s.checkSameSandbox(environment.WorkDir, len(recorded.Instances) > 0, need == changing)
-	}
-	s.engine = engine.New(engine.Config{
-		Environment: environment, State: recorded, Store: s.store, Hidden: s.hidden, Secret: s.secrets.lookUp,
-		Plugins: s.plugins, RunScripts: s.flags.runScripts, Parallel: s.flags.parallel, Stop: s.stop,
-		Observe: func(event engine.Event) { s.observe(event) },
-	})
-	return nil
-}
-
-func (s *session) openState(ctx context.Context, need access) (*state.State, error) {
-	if need == offline && localDir(s.flags.state, false) != s.flags.state {
-		return state.New(), nil
-	}
-	ctx, cancel := s.untilStopped(ctx)
-	defer cancel()
-	location, err := s.location(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if need < recording {
-		return state.Read(ctx, location, s.stateOptions())
-	}
-	if s.store, err = state.Open(ctx, location, s.stateOptions()); err != nil {
-		return nil, err
-	}
-	return s.store.State(), nil
-}
-
-func (s *session) environment(ctx context.Context, need access) (plugin.Environment, error) {
-	environment := plugin.Environment{Deployment: s.flags.deployment, Rehearsal: s.flags.rehearsal(), Trace: s.view.Verbose}
-	var err error
-	environment.WorkDir, err = filepath.Abs(filepath.Join(localDir(s.flags.state, environment.Rehearsal), "work", s.flags.deployment))
-	if err != nil {
-		return environment, fmt.Errorf("find the state folder: %w", err)
-	}
-	if need == planning || need == changing {
-		environment.SandboxURL, err = s.sandboxURL(ctx)
-	}
-	return environment, err
-}
-
-// openStored opens a deployment for a command that takes no blueprint.
-func (s *session) openStored(ctx context.Context, need access) error {
+// runStored plans and applies a workflow that takes no blueprint.
+func (s *session) runStored(ctx context.Context, workflow workspace.Workflow) error {
 	given, found := readGiven("-i", s.flags.inputs)
 	if found.HasErrors() {
 		return found
 	}
 	s.view.Diagnostics(found)
-	if err := s.open(ctx, need); err != nil {
+	d, err := s.open(ctx, workspace.ModeApply)
+	if err != nil {
 		return err
 	}
-	return s.engine.OverrideInputs(given)
+	if err := d.OverrideInputs(given); err != nil {
+		return err
+	}
+	if workflow.Removes() && len(d.Records()) == 0 {
+		s.view.Note("Nothing to do: %s.", s.notInstalled())
+	}
+	return s.run(ctx, d, workflow)
+}
+
+// run plans a workflow and applies it.
+func (s *session) run(ctx context.Context, d *workspace.Deployment, workflow workspace.Workflow) error {
+	plan, err := d.Plan(ctx, workflow, s)
+	if err == nil {
+		_, err = d.Apply(ctx, plan, s)
+	}
+	return s.explain(err, workflow)
+}
+
+// explain turns the error of a workflow into the command's.
+func (s *session) explain(err error, workflow workspace.Workflow) error {
+	_, interrupted := errors.AsType[workspace.InterruptedError](err)
+	switch {
+	case interrupted && workflow.Removes():
+		return fmt.Errorf("%w; all that was in flight is recorded, so run %s again to go on", err, s.retry)
+	case interrupted:
+		return fmt.Errorf("%w; all that was in flight is recorded, so run %s again to go on, or uninstall to remove it all", err, s.retry)
+	case errors.Is(err, workspace.ErrIncomplete):
+		return exitFailure
+	}
+	return err
+}
+
+// notInstalled says that the deployment does not exist, and what may have been meant.
+func (s *session) notInstalled() string {
+	message := fmt.Sprintf("deployment %q has nothing installed", s.flags.deployment)
+	if others := s.workspace.LocalNames(s.flags.rehearsal()); len(others) > 0 {
+		return fmt.Sprintf("%s; choose one with -d: %s", message, strings.Join(others, ", "))
+	}
+	if len(s.workspace.LocalNames(true)) > 0 {
+		return message + "; for a rehearsal, add --sandbox"
+	}
+	return message
 }

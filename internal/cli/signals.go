@@ -11,7 +11,7 @@ import (
 )
 
 // gracePeriod is how long running operations get to end after a Ctrl-C. Longer
-// ones are cut short, which is safe since their intents are on record.
+// ones are cut short, which is safe since their intents are recorded.
 const gracePeriod = 5 * time.Second
 
 // watchSignals closes a.stop at the first interrupt, ends the context a little
@@ -29,19 +29,6 @@ func (a *app) watchSignals(ctx context.Context) (_ context.Context, release func
 		time.AfterFunc(gracePeriod, func() { cancel(engine.ErrInterrupted) })
 		<-signals
 		os.Exit(int(exitFailure))
-	}()
-	return ctx, func() { cancel(nil) }
-}
-
-// untilStopped returns a context for work that has nothing to finish first.
-func (a *app) untilStopped(ctx context.Context) (context.Context, func()) {
-	ctx, cancel := context.WithCancelCause(ctx)
-	go func() {
-		select {
-		case <-a.stop:
-			cancel(engine.ErrInterrupted)
-		case <-ctx.Done():
-		}
 	}()
 	return ctx, func() { cancel(nil) }
 }

@@ -4,8 +4,6 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
-
-	"github.com/gcp-provision/gcp-provision/internal/state"
 )
 
 func (a *app) unlockCommand() *cobra.Command {
@@ -17,11 +15,7 @@ its lease to end. If that run is alive after all, it stops at its next write.`,
 		Example: `  provision unlock --state gs://my-bucket/prod`,
 		Args:    arguments(0, 0),
 		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error {
-			location, err := s.location(ctx)
-			if err != nil {
-				return err
-			}
-			holder, err := state.Unlock(ctx, location)
+			holder, err := s.workspace.Unlock(ctx, s.flags.deployment)
 			switch {
 			case err != nil:
 				return err
@@ -46,18 +40,10 @@ func (a *app) stateCommand() *cobra.Command {
 		Example: example,
 		Args:    arguments(1, 1),
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			from, err := s.location(ctx)
-			if err != nil {
+			if err := s.workspace.MoveState(ctx, s.flags.deployment, args[0]); err != nil {
 				return err
 			}
-			to, err := s.findPlace(ctx, args[0])
-			if err != nil {
-				return err
-			}
-			if err := state.Move(ctx, from, to.location(s.flags.deployment), s.stateOptions()); err != nil {
-				return err
-			}
-			s.view.Note("Moved deployment %q. From now on, add --state %s. Others also need the key from %s.", s.flags.deployment, args[0], s.keys.Source())
+			s.view.Note("Moved deployment %q. From now on, add --state %s. Others also need the key from %s.", s.flags.deployment, args[0], s.workspace.KeySource())
 			return nil
 		}),
 	})

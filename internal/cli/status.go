@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) statusCommand() *cobra.Command {
@@ -14,12 +16,13 @@ func (a *app) statusCommand() *cobra.Command {
   provision status -d staging --json`,
 		Args: arguments(0, 0),
 		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error {
-			if err := s.open(ctx, reading); err != nil {
+			d, err := s.open(ctx, workspace.ModeRead)
+			if err != nil {
 				return err
 			}
-			records := s.engine.Records()
+			records := d.Records()
 			if len(records) == 0 && !s.view.JSON {
-				s.view.Note("The %s.", s.absence())
+				s.view.Note("The %s.", s.notInstalled())
 			}
 			return s.view.Status(s.flags.deployment, records)
 		}),

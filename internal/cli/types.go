@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) typesCommand() *cobra.Command {
@@ -46,7 +47,7 @@ func (a *app) types(names []string, markdown bool) error {
 }
 
 func readCatalog() (view.Catalog, error) {
-	options, err := blueprintOptions()
+	options, err := workspace.BlueprintOptions()
 	if err != nil {
 		return nil, err
 	}

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spf13/cobra"
-
-	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 )
 
 func (a *app) validateCommand() *cobra.Command {
@@ -28,49 +25,21 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 func (s *session) validate(ctx context.Context, path string, allowMissing bool) error {
-	warmEarly(ctx, s.plugins, path)
-	l, err := s.load(ctx, path, allowMissing)
+	source := s.source(path)
+	source.AllowMissing = allowMissing
+	b, err := s.workspace.Load(ctx, source)
 	if err != nil {
 		return err
 	}
-	counts, found, err := s.check(ctx, l, allowMissing)
+	counts, found, err := s.workspace.Validate(ctx, s.flags.deployment, b)
 	if err != nil {
 		return err
 	}
-	if err := s.view.Validation(path, l.model, counts, found); err != nil {
+	if err := s.view.Validation(path, b.Model, counts, found); err != nil {
 		return err
 	}
 	if found.HasErrors() {
 		return exitFailure
 	}
 	return nil
-}
-
-// check adds the plugins' offline findings to the loader's, so that all is
-// reported at once.
-func (s *session) check(ctx context.Context, l loaded, allowMissing bool) (map[string]int, blueprint.Diagnostics, error) {
-	if l.model == nil {
-		return nil, l.diagnostics.Sorted(), nil
-	}
-	warm(ctx, s.plugins, l.model)
-	if s.engine == nil {
-		if err := s.open(ctx, offline); err != nil {
-			return nil, nil, err
-		}
-	}
-	missing := blueprint.SeverityError
-	if allowMissing {
-		missing = blueprint.SeverityWarning
-	}
-	counts, found, err := s.engine.Validate(ctx, l.model, l.inputs, missing)
-	if err != nil && !l.diagnostics.HasErrors() {
-		return nil, nil, err
-	}
-	// One fault can trouble both the loader and a plugin; the loader says it best.
-	found = slices.DeleteFunc(found, func(d blueprint.Diagnostic) bool {
-		return slices.ContainsFunc(l.diagnostics, func(earlier blueprint.Diagnostic) bool {
-			return earlier.Severity == blueprint.SeverityError && (earlier.Pos == d.Pos || d.Restates(earlier))
-		})
-	})
-	return counts, slices.Concat(l.diagnostics, found).Sorted(), nil
 }

@@ -1,9 +1,9 @@
 package cli
 
 import (
-	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
@@ -37,13 +37,10 @@ func readGiven(flag string, args []string) (map[string]blueprint.Given, blueprin
 	return given, found
 }
 
-// plainValues reads flag values for which no type is declared.
-func plainValues(given map[string]blueprint.Given) map[string]any {
-	values := make(map[string]any, len(given))
-	for name, g := range given {
-		if values[name] = g.Value; g.Text {
-			values[name] = blueprint.ParseFlagValue(fmt.Sprint(g.Value))
-		}
+// blueprintFile takes a folder to mean the blueprint in it.
+func blueprintFile(argument string) string {
+	if info, err := os.Stat(argument); err == nil && info.IsDir() {
+		return filepath.Join(argument, "blueprint.yaml")
 	}
-	return values
+	return argument
 }

@@ -1,4 +1,4 @@
-package cli
+package workspace
 
 import (
 	"cmp"
@@ -21,68 +21,59 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 )
 
-func checkSandboxURL(f *flags) error {
-	if f.sandboxURL == "" {
-		return nil
-	}
-	parsed, err := url.Parse(f.sandboxURL)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
-		return fmt.Errorf("--sandbox-url %q is no URL; give the one that `provision sandbox serve` printed, such as http://127.0.0.1:8080", f.sandboxURL)
-	}
-	f.sandboxURL = strings.TrimRight(f.sandboxURL, "/")
-	return nil
-}
-
 // sandboxURL returns the root of the rehearsal's cloud, starting the embedded
 // one if need be. It is empty outside a rehearsal.
-func (s *session) sandboxURL(ctx context.Context) (string, error) {
+func (w *Workspace) sandboxURL(ctx context.Context) (string, error) {
 	switch {
-	case !s.flags.rehearsal():
+	case !w.rehearsal():
 		return "", nil
-	case s.flags.sandboxURL != "":
-		return s.flags.sandboxURL, checkListening(ctx, s.flags.sandboxURL)
-	case s.cloud != nil:
-		return s.cloud.URL(), nil
+	case w.config.SandboxURL != "":
+		return w.config.SandboxURL, checkListening(ctx, w.config.SandboxURL)
 	}
-	dir := s.embeddedCloudDir()
-	seal, unseal, err := s.keys.Cipher(dir)
+	w.cloudMu.Lock()
+	defer w.cloudMu.Unlock()
+	if w.cloud != nil {
+		return w.cloud.URL(), nil
+	}
+	dir := w.embeddedCloudDir()
+	seal, unseal, err := w.keys.Cipher(dir)
 	if err != nil {
 		return "", err
 	}
-	veil := &cloudVeil{hidden: s.hidden, met: secret.NewSet(), encrypt: seal, decrypt: unseal}
-	ctx, cancel := s.untilStopped(ctx)
+	sealer := &journalSealer{hidden: w.config.Hidden, stored: secret.NewSet(), encrypt: seal, decrypt: unseal}
+	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
-	waiting := time.AfterFunc(2*time.Second, func() { s.view.Note("Waiting for the embedded sandbox, which another command may be using.") })
+	waiting := time.AfterFunc(2*time.Second, func() { w.log.Note("Waiting for the embedded sandbox, which another command may be using.") })
 	defer waiting.Stop()
-	if s.cloud, err = sandbox.Start(ctx, "", sandbox.Options{Dir: dir, Seal: veil.seal, Unseal: veil.unseal}); err != nil {
+	if w.cloud, err = sandbox.Start(ctx, "", sandbox.Options{Dir: dir, Seal: sealer.seal, Unseal: sealer.unseal}); err != nil {
 		return "", fmt.Errorf("start the sandbox: %w", err)
 	}
-	return s.cloud.URL(), nil
+	return w.cloud.URL(), nil
 }
 
-func (s *session) embeddedCloudDir() string {
-	return filepath.Join(localDir(s.flags.state, true), "cloud")
+func (w *Workspace) embeddedCloudDir() string {
+	return filepath.Join(LocalDir(w.config.State, true), "cloud")
 }
 
 // checkSameSandbox warns if a deployment moves between the embedded cloud and a
 // served one, which share a state. Served ones are not told apart, since a server
 // may come back on another port.
-func (s *session) checkSameSandbox(workDir string, installed, changes bool) {
-	if strings.HasPrefix(s.flags.state, bucketScheme) && storageEmulator() == "" {
+func (w *Workspace) checkSameSandbox(workDir string, installed, changes bool) {
+	if inBucket(w.config.State) && storageEmulator() == "" {
 		return // the state is inside the cloud that it describes
 	}
-	marker, served := filepath.Join(workDir, "served"), s.flags.sandboxURL != ""
+	marker, served := filepath.Join(workDir, "served"), w.config.SandboxURL != ""
 	_, err := os.Stat(marker)
 	switch wasServed := err == nil; {
 	case served == wasServed:
 		return
 	case installed && served:
 		// A state that came from another folder has no marker either.
-		if _, err := os.Stat(s.embeddedCloudDir()); err == nil {
-			s.view.Warn("this deployment was rehearsed with --sandbox, which is another cloud; its resources will seem to be gone")
+		if _, err := os.Stat(w.embeddedCloudDir()); err == nil {
+			w.log.Warn("this deployment was rehearsed with --sandbox, which is another cloud; its resources will seem to be gone")
 		}
 	case installed:
-		s.view.Warn("this deployment was rehearsed with --sandbox-url, which is another cloud; its resources will seem to be gone")
+		w.log.Warn("this deployment was rehearsed with --sandbox-url, which is another cloud; its resources will seem to be gone")
 	}
 	// Failing to keep the marker costs only a warning.
 	if changes && served && os.MkdirAll(workDir, 0o700) == nil {
@@ -117,11 +108,11 @@ func storageEmulator() string {
 
 // rehearsalStorage returns the Storage that holds a rehearsal's gs:// state: the
 // sandbox's own, unless the environment names an emulator on this machine.
-func (s *session) rehearsalStorage(ctx context.Context, bucket string) (*storage.Service, error) {
+func (w *Workspace) rehearsalStorage(ctx context.Context, bucket string) (*storage.Service, error) {
 	endpoint := storageEmulator()
 	if endpoint == "" {
 		var err error
-		if endpoint, err = s.sandboxURL(ctx); err != nil {
+		if endpoint, err = w.sandboxURL(ctx); err != nil {
 			return nil, err
 		}
 	}

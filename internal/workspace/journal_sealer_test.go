@@ -1,4 +1,4 @@
-package cli
+package workspace
 
 import (
 	"bytes"
@@ -8,17 +8,17 @@ import (
 )
 
 // The token is part of what users' embedded clouds hold on disk.
-func TestTheVeilKeepsItsStoredForm(t *testing.T) {
+func TestSealedSecretsKeepTheirStoredForm(t *testing.T) {
 	const plain, stored = `{"value":"echo hunter-two"}`, `{"value":"echo (veiled:SFVOVEVSLVRXTw)"}`
-	veil := &cloudVeil{
-		hidden: secret.NewSet(), met: secret.NewSet(),
+	sealer := &journalSealer{
+		hidden: secret.NewSet(), stored: secret.NewSet(),
 		encrypt: func(text []byte) ([]byte, error) { return bytes.ToUpper(text), nil },
 		decrypt: func(text []byte) ([]byte, error) { return bytes.ToLower(text), nil },
 	}
-	if got, err := veil.unseal([]byte(stored)); string(got) != plain || err != nil {
+	if got, err := sealer.unseal([]byte(stored)); string(got) != plain || err != nil {
 		t.Errorf("unsealed to %s (%v)", got, err)
 	}
-	if got, err := veil.seal([]byte(plain)); string(got) != stored || err != nil {
+	if got, err := sealer.seal([]byte(plain)); string(got) != stored || err != nil {
 		t.Errorf("sealed to %s (%v)", got, err)
 	}
 }

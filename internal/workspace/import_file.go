@@ -1,4 +1,4 @@
-package cli
+package workspace
 
 import (
 	"bytes"
@@ -15,9 +15,9 @@ import (
 // importFile is the blueprint that an import writes.
 type importFile struct {
 	path string
-	// note is a file that holds the blueprint's digest until --own has finished.
-	// By it a repeat tells what a killed run wrote from a file of the user's.
-	note string
+	// marker is a file that holds the blueprint's digest until --own has finished.
+	// With it a second run can tell what a killed run wrote from a file of the user's.
+	marker string
 }
 
 func (f importFile) exists() bool {
@@ -31,15 +31,15 @@ func (f importFile) clash() error {
 
 // digest covers the path too, so that a copy of the file is the user's.
 func (f importFile) digest(text []byte) []byte {
-	path, _ := filepath.Abs(f.path) // it was good enough to find the note
+	path, _ := filepath.Abs(f.path) // it was good enough to find the marker
 	return fmt.Appendf(nil, "%x %s", sha256.Sum256(text), path)
 }
 
 // unfinished reports whether the file is just as an import that did not finish left it.
 func (f importFile) unfinished() bool {
-	noted, errNote := os.ReadFile(f.note)
+	marked, errMarker := os.ReadFile(f.marker)
 	text, err := userfile.Read(f.path)
-	return errNote == nil && err == nil && bytes.Equal(noted, f.digest(text))
+	return errMarker == nil && err == nil && bytes.Equal(marked, f.digest(text))
 }
 
 // holds reports whether there is nothing to write.
@@ -48,42 +48,42 @@ func (f importFile) holds(text []byte) bool {
 	return err == nil && bytes.Equal(present, text)
 }
 
-// begin makes way for text, and notes it as ours.
+// begin removes an outdated file of ours, and marks text as ours.
 func (f importFile) begin(text []byte) error {
 	if f.unfinished() && !f.holds(text) { // the project has changed since
 		if err := os.Remove(f.path); err != nil {
 			return err
 		}
 	}
-	if err := os.MkdirAll(filepath.Dir(f.note), 0o700); err != nil {
+	if err := os.MkdirAll(filepath.Dir(f.marker), 0o700); err != nil {
 		return err
 	}
-	return os.WriteFile(f.note, f.digest(text), 0o600)
+	return os.WriteFile(f.marker, f.digest(text), 0o600)
 }
 
-// write links a finished draft into place, which is atomic and, unlike a rename,
+// write links a finished temporary file into place, which is atomic and, unlike a rename,
 // fails if the name is taken.
 func (f importFile) write(text []byte) error {
-	draft := filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+".provision-draft")
-	_ = os.Remove(draft) // a killed run's; if it stays, the next step says so
+	temporary := filepath.Join(filepath.Dir(f.path), "."+filepath.Base(f.path)+".provision-draft")
+	_ = os.Remove(temporary) // a killed run's; if it stays, the next step says so
 	if f.holds(text) {
 		return nil
 	}
 	// Startup scripts may hold secrets, hence the mode.
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	file, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft)
+	defer os.Remove(temporary)
 	_, err = file.Write(text)
 	if err = errors.Join(err, file.Sync(), file.Close()); err != nil {
 		return err
 	}
 	switch {
-	case os.Link(draft, f.path) == nil:
+	case os.Link(temporary, f.path) == nil:
 		return nil
 	case f.exists():
 		return f.clash()
 	}
-	return os.Rename(draft, f.path) // the file system has no hard links
+	return os.Rename(temporary, f.path) // the file system has no hard links
 }

@@ -1,4 +1,4 @@
-package cli
+package workspace
 
 import (
 	"context"
@@ -9,10 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
-	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
@@ -55,62 +52,62 @@ func (n *names) UnmarshalJSON(data []byte) error {
 	return json.Unmarshal(data, (*[]string)(n))
 }
 
-// workflow is a built-in workflow. Some parameters that it takes have no field:
-// they steer Cloudify's own bookkeeping, and mean nothing here.
-type workflow struct {
+// builtinWorkflow is one that Cloudify has too. Some parameters that it takes have no field:
+// they control Cloudify's own bookkeeping, and mean nothing here.
+type builtinWorkflow struct {
 	takes string
-	run   func(context.Context, *session, parameters) error
+	build func(parameters) (Workflow, error)
 }
 
 const selectors = " run_by_dependency_order type_names node_ids node_instance_ids"
 
-var workflows = map[string]workflow{
-	"execute_operation": {"operation operation_kwargs allow_kwargs_override" + selectors, func(ctx context.Context, s *session, p parameters) error {
+var builtinWorkflows = map[string]builtinWorkflow{
+	"execute_operation": {"operation operation_kwargs allow_kwargs_override" + selectors, func(p parameters) (Workflow, error) {
 		if p.Operation == "" {
-			return errors.New("execute_operation needs -p operation=NAME")
+			return Workflow{}, errors.New("execute_operation needs -p operation=NAME")
 		}
 		x := p.execution(false, engine.Pass{Operation: p.Operation, Inputs: p.OperationKwargs})
 		x.Strict = !p.AllowOverride
-		return s.execute(ctx, x)
+		return execute(x), nil
 	}},
-	"start": {"operation_parms" + selectors, func(ctx context.Context, s *session, p parameters) error {
-		return s.execute(ctx, p.execution(true, engine.StartPass(p.OperationParms)))
+	"start": {"operation_parms" + selectors, func(p parameters) (Workflow, error) {
+		return execute(p.execution(true, engine.StartPass(p.OperationParms))), nil
 	}},
-	"stop": {"operation_parms" + selectors, func(ctx context.Context, s *session, p parameters) error {
-		return s.execute(ctx, p.execution(true, engine.StopPass(p.OperationParms)))
+	"stop": {"operation_parms" + selectors, func(p parameters) (Workflow, error) {
+		return execute(p.execution(true, engine.StopPass(p.OperationParms))), nil
 	}},
-	"restart": {"stop_parms start_parms" + selectors, func(ctx context.Context, s *session, p parameters) error {
-		return s.execute(ctx, p.execution(true, engine.StopPass(p.StopParms), engine.StartPass(p.StartParms)))
+	"restart": {"stop_parms start_parms" + selectors, func(p parameters) (Workflow, error) {
+		return execute(p.execution(true, engine.StopPass(p.StopParms), engine.StartPass(p.StartParms))), nil
 	}},
-	"check_status": {selectors, func(ctx context.Context, s *session, p parameters) error {
-		return s.execute(ctx, p.execution(false, engine.Pass{Operation: "check_status"}))
+	"check_status": {selectors, func(p parameters) (Workflow, error) {
+		return execute(p.execution(false, engine.Pass{Operation: "check_status"})), nil
 	}},
 	"scale": {
 		"scalable_entity_name node_id delta scale_compute include_instances exclude_instances ignore_failure rollback_if_failed abort_started",
-		func(ctx context.Context, s *session, p parameters) error {
+		func(p parameters) (Workflow, error) {
 			scaling := engine.Scaling{Unit: p.Entity + p.NodeID, Count: 1, Relative: true, Host: p.ScaleCompute, Shed: p.Include, Spare: p.Exclude}
 			if (p.Entity == "") == (p.NodeID == "") {
-				return errors.New("scale needs -p scalable_entity_name=NAME")
+				return Workflow{}, errors.New("scale needs -p scalable_entity_name=NAME")
 			}
 			if p.Delta != nil {
 				scaling.Count = *p.Delta
 			}
-			return s.scale(ctx, scaling)
+			return Scale(scaling), nil
 		},
 	},
 	"heal": {
 		"node_instance_id force_reinstall diagnose_value ignore_failure check_status allow_reinstall",
-		func(ctx context.Context, s *session, p parameters) error {
+		func(p parameters) (Workflow, error) {
 			healing := engine.Healing{Names: p.InstanceID, Reinstall: p.ForceReinstall}
 			if p.AllowReinstall != nil && !*p.AllowReinstall {
-				return s.healInPlace(ctx, healing)
+				return healInPlace(healing), nil
 			}
-			return s.heal(ctx, healing)
+			return Heal(healing), nil
 		},
 	},
-	"install": {"", func(ctx context.Context, s *session, _ parameters) error { return s.heal(ctx, engine.Healing{}) }},
-	"uninstall": {"ignore_failure", func(ctx context.Context, s *session, p parameters) error {
-		return s.uninstall(ctx, p.IgnoreFailure)
+	"install": {"", func(_ parameters) (Workflow, error) { return Heal(engine.Healing{}), nil }},
+	"uninstall": {"ignore_failure", func(p parameters) (Workflow, error) {
+		return Uninstall(p.IgnoreFailure), nil
 	}},
 }
 
@@ -121,55 +118,37 @@ func (p parameters) execution(ordered bool, passes ...engine.Pass) engine.Execut
 	return engine.Execution{Passes: passes, Types: p.TypeNames, Nodes: p.NodeIDs, Instances: p.InstanceIDs, Ordered: ordered}
 }
 
-func (s *session) execute(ctx context.Context, x engine.Execution) error {
-	return s.changeStored(ctx, ending{}, func(ctx context.Context) (*engine.Plan, error) { return s.engine.PlanExecution(ctx, x) })
-}
+// BuiltinWorkflows returns the names that [Named] knows without a blueprint.
+func BuiltinWorkflows() []string { return slices.Sorted(maps.Keys(builtinWorkflows)) }
 
-func (a *app) runCommand() *cobra.Command {
-	builtin := slices.Sorted(maps.Keys(workflows))
-	cmd := &cobra.Command{
-		Use:   "run WORKFLOW",
-		Short: "Run a workflow by its Cloudify name",
-		Long:  "Run a workflow that a plugin declares, or one of these:\n  " + strings.Join(view.WrapWords(strings.Join(builtin, ", "), 78), "\n  "),
-		Example: `  provision run restart -p node_ids=web
-  provision run execute_operation -p operation=resize -p node_ids=web \
-    -p 'operation_kwargs={machine_type: e2-medium}' \
-    -p allow_kwargs_override=true`,
-		Args:              arguments(1, 1),
-		ValidArgsFunction: cobra.FixedCompletions(builtin, cobra.ShellCompDirectiveNoFileComp),
-		RunE: a.inSession(func(ctx context.Context, s *session, name []string) error {
-			given, found := readGiven("-p", a.flags.parameters)
-			if found.HasErrors() {
-				return found
-			}
-			s.view.Diagnostics(found)
-			return s.runWorkflow(ctx, name[0], given)
-		}),
+// Named returns a workflow by its Cloudify name: a built-in one, or else one that
+// the stored blueprint must declare.
+func Named(name string, given map[string]blueprint.Given) (Workflow, error) {
+	builtin, found := builtinWorkflows[name]
+	if !found {
+		return declaredWorkflow(name, given), nil
 	}
-	cmd.Flags().StringArrayVarP(&a.flags.parameters, "parameters", "p", nil, "a parameter as `K=V`, a file or a JSON object")
-	return cmd
-}
-
-func (s *session) runWorkflow(ctx context.Context, name string, given map[string]blueprint.Given) error {
 	values := plainValues(given)
-	if builtin, found := workflows[name]; found {
-		if err := checkNames(name, values, strings.Fields(builtin.takes)); err != nil {
-			return err
-		}
-		p, err := readParameters(values)
-		if err != nil {
-			return err
-		}
-		return builtin.run(ctx, s, p)
+	if err := checkNames(name, values, strings.Fields(builtin.takes)); err != nil {
+		return Workflow{}, err
 	}
-	return s.changeStored(ctx, ending{}, func(ctx context.Context) (*engine.Plan, error) {
-		declared, err := s.engine.Workflows()
+	p, err := readParameters(values)
+	if err != nil {
+		return Workflow{}, err
+	}
+	return builtin.build(p)
+}
+
+func declaredWorkflow(name string, given map[string]blueprint.Given) Workflow {
+	return Workflow{plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
+		given, values := maps.Clone(given), plainValues(given)
+		declared, err := d.engine.Workflows()
 		if err != nil {
 			return nil, err
 		}
 		w := declared[name]
 		if w == nil {
-			known := slices.AppendSeq(slices.Collect(maps.Keys(workflows)), maps.Keys(declared))
+			known := slices.AppendSeq(slices.Collect(maps.Keys(builtinWorkflows)), maps.Keys(declared))
 			return nil, fmt.Errorf("there is no workflow %q%s; see `provision run --help`", name, spelling.Suggest(name, known))
 		}
 		if w.Operation == "" {
@@ -196,8 +175,8 @@ func (s *session) runWorkflow(ctx context.Context, name string, given map[string
 		}
 		x := p.execution(false, pass)
 		x.Types, x.Serial = w.NodeTypes, true
-		return s.engine.PlanExecution(ctx, x)
-	})
+		return d.engine.PlanExecution(ctx, x)
+	}}
 }
 
 func checkNames(workflow string, values map[string]any, takes []string) error {
@@ -228,4 +207,15 @@ func readParameters(values map[string]any) (p parameters, err error) {
 
 var kindNames = map[string]string{
 	"string": "text", "bool": "true or false", "int": "a whole number", "slice": "a list of names", "map": "a map such as {key: value}",
+}
+
+// plainValues parses the values given as text, for which no type is declared.
+func plainValues(given map[string]blueprint.Given) map[string]any {
+	values := make(map[string]any, len(given))
+	for name, g := range given {
+		if values[name] = g.Value; g.Text {
+			values[name] = blueprint.ParseFlagValue(fmt.Sprint(g.Value))
+		}
+	}
+	return values
 }

@@ -1,4 +1,4 @@
-package cli
+package workspace
 
 import (
 	"bytes"
@@ -21,44 +21,42 @@ import (
 // serveArgument makes this program one of its built-in plugins.
 const serveArgument = "__plugin"
 
-func builtins() []companions.Builtin {
+// Builtins returns the plugins that are part of this program.
+func Builtins() []companions.Builtin {
 	return append([]companions.Builtin{{Description: gcpprovision.Description(), New: gcpprovision.Plugin}}, companions.Builtins()...)
 }
 
-func serveBuiltin(args []string) (served bool) {
-	if len(args) != 3 || args[1] != serveArgument {
-		return false
-	}
-	for _, builtin := range builtins() {
-		if builtin.Description.Name == args[2] {
-			plugin.Serve(builtin.New())
-			return true
+// RunSubprocess acts as a built-in plugin or as a script's ctx command, if that is
+// what args (os.Args) ask for.
+func RunSubprocess(args []string) (exitCode int, handled bool) {
+	if len(args) == 3 && args[1] == serveArgument {
+		for _, builtin := range Builtins() {
+			if builtin.Description.Name == args[2] {
+				plugin.Serve(builtin.New())
+				return 0, true
+			}
 		}
 	}
-	return false
+	return companions.RunHelper(args)
 }
 
-// newPlugins returns the plugins of one command. Offline, nothing is downloaded
-// or built.
-func (a *app) newPlugins(offline bool) *pluginhost.Host {
-	return pluginhost.New(func(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
-		ctx, cancel := a.untilStopped(ctx)
-		defer cancel()
-		options := plugin.LaunchOptions{Env: pluginEnvironment()}
-		if a.view.Verbose {
-			options.Stderr = a.view.PluginOutput(declared.Name)
-		}
-		path, err := os.Executable()
-		if declared.Builtin {
-			options.Args = []string{serveArgument, declared.PackageName}
-		} else {
-			path, err = thirdParty(ctx, declared, dir, offline)
-		}
-		if err != nil {
-			return nil, err
-		}
-		return plugin.Launch(ctx, path, options)
-	})
+func (w *Workspace) launch(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
+	ctx, cancel := UntilStopped(ctx, w.config.Stop)
+	defer cancel()
+	options := plugin.LaunchOptions{Env: pluginEnvironment()}
+	if w.config.Trace != nil {
+		options.Stderr = w.config.Trace(declared.Name)
+	}
+	path, err := os.Executable()
+	if declared.Builtin {
+		options.Args = []string{serveArgument, declared.PackageName}
+	} else {
+		path, err = thirdParty(ctx, declared, dir, w.config.NoFetch)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return plugin.Launch(ctx, path, options)
 }
 
 func thirdParty(ctx context.Context, declared *blueprint.Plugin, dir string, offline bool) (string, error) {

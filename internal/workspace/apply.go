@@ -1,0 +1,129 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+)
+
+// UI shows plans and runs, and decides whether a plan may go ahead.
+type UI interface {
+	// Show presents a plan before it is applied or refused. A rollback's is
+	// approved already, along with the run that failed.
+	Show(plan *engine.Plan, approved bool)
+	// Confirm returns an error unless the changes just shown may be made.
+	Confirm() error
+	// Watch is called as a run starts. The run's events go to observe, from many
+	// goroutines, and then done is called.
+	Watch(plan *engine.Plan) (observe func(engine.Event), done func())
+	// Report presents how a run ended.
+	Report(Result) error
+}
+
+// Result is how a run ended.
+type Result struct {
+	Report *engine.Report
+	// Err is what stopped the run as a whole. Failed steps are in the report.
+	Err error
+	// Outputs are set after a success, if the workflow has them.
+	Outputs engine.Outputs
+}
+
+// Plan is what a workflow would do.
+type Plan struct {
+	*engine.Plan
+	// Rollback has Apply delete what the run created, if a step fails.
+	Rollback bool
+
+	hasOutputs bool
+}
+
+// ErrIncomplete is a run in which a step failed. The UI has had its report.
+var ErrIncomplete = errors.New("the run is incomplete")
+
+// InterruptedError is a run that was stopped part of the way, and can be resumed.
+type InterruptedError struct{ error }
+
+func (e InterruptedError) Unwrap() error { return e.error }
+
+// Apply shows a plan, has it confirmed, runs it and reports. The report is nil
+// if the run never started.
+func (d *Deployment) Apply(ctx context.Context, plan *Plan, ui UI) (*engine.Report, error) {
+	if d.store == nil {
+		return nil, fmt.Errorf("deployment %q is not open for changes", d.environment.Deployment)
+	}
+	if plan.Rollback && len(plan.Changes) > 0 {
+		plan.Notes = append(plan.Notes, "If the run fails, what it has created is deleted again.")
+	}
+	if err := approve(plan.Plan, ui); err != nil {
+		return nil, err
+	}
+	result := d.run(ctx, plan.Plan, ui)
+	if result.succeeded() && plan.hasOutputs {
+		result.Outputs, result.Err = d.engine.Outputs()
+	}
+	err := result.deliver(ui)
+	if plan.Rollback && result.Err == nil && !result.succeeded() {
+		err = cmp.Or(d.rollBack(ctx, plan.Plan, ui), err)
+	}
+	return result.Report, err
+}
+
+func approve(plan *engine.Plan, ui UI) error {
+	switch ui.Show(plan, false); {
+	case len(plan.Refusals) > 0:
+		return plan.Refusals
+	case len(plan.Changes) > 0:
+		return ui.Confirm()
+	}
+	return nil
+}
+
+func (d *Deployment) run(ctx context.Context, plan *engine.Plan, ui UI) Result {
+	observe, done := ui.Watch(plan)
+	d.observe = observe
+	defer func() {
+		done()
+		d.observe = d.workspace.log.Event
+	}()
+	report, err := d.engine.Apply(ctx, plan)
+	return Result{Report: report, Err: err}
+}
+
+func (r Result) succeeded() bool { return r.Err == nil && r.Report.Succeeded() }
+
+// deliver reports a run that started, and returns an error unless it succeeded.
+func (r Result) deliver(ui UI) error {
+	if r.Report == nil {
+		return r.Err
+	}
+	switch err := ui.Report(r); {
+	case err != nil:
+		return errors.Join(r.Err, err)
+	case errors.Is(r.Err, engine.ErrInterrupted):
+		return InterruptedError{r.Err}
+	case r.Err == nil && !r.succeeded():
+		return ErrIncomplete
+	}
+	return r.Err
+}
+
+func (d *Deployment) rollBack(ctx context.Context, failed *engine.Plan, ui UI) error {
+	d.workspace.log.Note("Rolling back what this run made.")
+	if err := d.finishInterrupted(ctx, Workflow{removes: true}, ui); err != nil {
+		return err
+	}
+	plan, err := d.engine.PlanRollback(ctx, failed)
+	if err != nil {
+		return err
+	}
+	ui.Show(plan, true)
+	if result := d.run(ctx, plan, ui); !result.succeeded() {
+		return result.deliver(ui)
+	}
+	d.workspace.log.Note("Rolled back.")
+	return nil
+}
