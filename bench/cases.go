@@ -132,7 +132,7 @@ func (b benchmark) run(ctx context.Context, binary string) ([]row, error) {
 	return rows, nil
 }
 
-// prepare lays out the stack in dir, and returns the maker of each step's command.
+// prepare lays out the stack in dir, and returns a function that builds each step's command.
 func (b benchmark) prepare(ctx context.Context, binary, dir, url string) (func(step string) *exec.Cmd, error) {
 	if b.tool.isTofu {
 		tofu, err := peers.Tofu(ctx, dir, url, project, b.stack.configuration)

@@ -53,7 +53,7 @@ func (a *app) sandboxServeCommand() *cobra.Command {
 	set.IntVar(&options.RateLimit, "rate-limit", 0, "allow `N` reads and N writes a minute")
 	set.StringArrayVar(&quotas, "quota", nil, "limit a quota, as `METRIC=N` (repeatable)")
 	set.IntVar(&options.MaxOperations, "max-operations", 0, "allow `N` operations of a type in flight (default 500)")
-	set.StringArrayVar(&behaviors, "behavior", nil, "switch an assumption about GCP, by its `NAME`")
+	set.StringArrayVar(&behaviors, "behavior", nil, "turn on an alternative GCP behavior, by its `NAME`")
 	set.BoolVar(&options.RequireToken, "require-token", false, "refuse calls without the token that /token issues")
 	return cmd
 }

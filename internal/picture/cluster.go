@@ -21,7 +21,7 @@ type column struct {
 	x, width float64
 }
 
-// cell is a place in a column: a member's, or that of routes passing through.
+// cell is a slot in a column: a member's, or that of routes passing through.
 type cell struct {
 	member    *frame
 	column    int
@@ -30,7 +30,7 @@ type cell struct {
 	pulls [2][]pull
 }
 
-// pull would have its cell's y be the other's plus the offset, to make a route level.
+// pull asks that its cell's y be the other's plus the offset, to make a route level.
 type pull struct {
 	other  *cell
 	offset float64
@@ -91,7 +91,7 @@ func (c *cluster) fillColumns() {
 		cells[member] = add(&cell{member: member, column: at, height: member.height})
 		c.columns[at].width = max(c.columns[at].width, member.width)
 	}
-	// Like edges to one target share a lane, so that hundreds take the room of one.
+	// Similar edges to one target share a lane, so that hundreds take the room of one.
 	type lane struct {
 		to              *Box
 		reads, backward bool
@@ -128,7 +128,7 @@ func (c *cluster) fillColumns() {
 	}
 }
 
-// straighten sweeps to and fro, moving each cell towards its neighbours in the
+// straighten sweeps back and forth, moving each cell towards its neighbours in the
 // column just passed. That both undoes crossings and levels the routes.
 func (c *cluster) straighten() {
 	const sweeps = 9
@@ -163,7 +163,7 @@ func (c *cell) follow(pulls []pull) {
 	}
 }
 
-// spread moves the cells as little as it can to part them: those that overlap
+// spread moves the cells as little as it can to separate them: those that overlap
 // become one block, at the mean of where they want to be.
 func (col column) spread() {
 	slices.SortStableFunc(col.cells, func(a, b *cell) int {
@@ -195,7 +195,7 @@ func (col column) spread() {
 	}
 }
 
-// moveInto gives the members and the routes their places in the container.
+// moveInto gives the members and the routes their positions in the container.
 func (c *cluster) moveInto(f *frame, at point) {
 	for _, col := range c.columns {
 		var leafWidth float64

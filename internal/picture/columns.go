@@ -5,7 +5,7 @@ import "slices"
 // assignColumns gives each child a column right of all that it depends on, and
 // near its neighbours.
 func (f *frame) assignColumns() {
-	order := f.untangle()
+	order := f.leftToRight()
 	toLeft, toRight := map[*frame][]*frame{}, map[*frame][]*frame{}
 	for _, h := range f.hops {
 		if h.leftChild != nil && h.rightChild != nil {
@@ -18,7 +18,7 @@ func (f *frame) assignColumns() {
 			child.column = min(child.column, next.column-1)
 		}
 	}
-	// All now stand as far right as they can. Move back those that are pulled left harder.
+	// All are now as far right as they can. Move back those that are pulled left harder.
 	for _, child := range order {
 		if needed := toLeft[child]; len(needed) > 0 && len(needed) >= len(toRight[child]) {
 			child.column = slices.MaxFunc(needed, byColumn).column + 1
@@ -28,9 +28,9 @@ func (f *frame) assignColumns() {
 
 func byColumn(a, b *frame) int { return a.column - b.column }
 
-// untangle returns the children from left to right. Nodes form no cycle, but
-// containers can, through what they hold; a route that closes one is turned round.
-func (f *frame) untangle() (order []*frame) {
+// leftToRight returns the children from left to right. Nodes form no cycle, but
+// containers can, through what they hold; a route that closes one is reversed.
+func (f *frame) leftToRight() (order []*frame) {
 	leaving := map[*frame][]*hop{}
 	for _, h := range f.hops {
 		if h.leftChild != nil && h.rightChild != nil {

@@ -21,7 +21,7 @@ const (
 
 type point struct{ x, y float64 }
 
-// frame is a box with its place, which is relative to its parent's.
+// frame is a box with its position, which is relative to its parent's.
 type frame struct {
 	box      *Box
 	parent   *frame
@@ -37,7 +37,7 @@ type frame struct {
 	column int
 }
 
-// route is the way of an edge. It never turns back.
+// route is the path of an edge. It never turns back.
 type route struct {
 	edge        *Edge
 	left, right *frame
@@ -146,7 +146,7 @@ func (f *frame) clusters() []*cluster {
 }
 
 // pack sets the clusters in rows, tallest first. The first has a row to itself,
-// so that nothing stands between it and the border.
+// so that nothing lies between it and the border.
 func (f *frame) pack(clusters []*cluster) {
 	const aspect, screenWidth = 2, 1400
 	var area, widest float64
@@ -195,7 +195,7 @@ func (f *frame) port(r *route) float64 {
 	}
 }
 
-// flatten makes every place absolute, and returns the frames, parents first, and
+// flatten makes every position absolute, and returns the frames, parents first, and
 // the points of each edge from its start to its head.
 func (f *frame) flatten() (frames []*frame, paths map[*Edge][]point) {
 	routes := map[*route][]point{}

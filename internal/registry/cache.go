@@ -17,7 +17,7 @@ import (
 // digestFile holds the digest of the files that a cached executable came from.
 const digestFile = "digest"
 
-// cached returns the executable that was made from a source, making it anew if
+// cached returns the executable that was made from a source, rebuilding it if
 // the source's files have changed. A URL is fetched once, and a source that has
 // vanished is served from the cache, so that an uninstall needs neither.
 func (r *Registry) cached(ctx context.Context, from source, fetch bool) (string, error) {
@@ -49,7 +49,7 @@ func (r *Registry) cached(ctx context.Context, from source, fetch bool) (string,
 	return executableIn(dir), err
 }
 
-// digestOf covers a file, or the files in a folder but for its hidden folders.
+// digestOf covers a file, or the files in a folder except its hidden folders.
 func digestOf(root string) (string, error) {
 	root, err := filepath.EvalSymlinks(root)
 	if err != nil {

@@ -53,7 +53,7 @@ func inspect(dir, name string) (contents, error) {
 	return contents{}, fmt.Errorf("it holds no plugin; it needs an executable named %sNAME, or a main package in Go", executablePrefix)
 }
 
-// visible returns the sorted paths in dir, less those that are hidden.
+// visible returns the sorted paths in dir, except the hidden ones.
 func visible(dir string) (files, folders []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
@@ -74,7 +74,7 @@ func keepIf(paths []string, wanted func(string) bool) []string {
 
 func hasPluginName(path string) bool { return strings.HasPrefix(filepath.Base(path), executablePrefix) }
 
-// choose picks the path with the most telling name.
+// choose picks the path whose name fits best.
 func choose(paths []string, name, what string) (string, error) {
 	named := func(want string) func(string) bool {
 		return func(path string) bool { return strings.TrimSuffix(filepath.Base(path), ".exe") == want }
@@ -136,11 +136,11 @@ func compile(ctx context.Context, dir, executable string, arguments []string) er
 	} else if err != nil {
 		const shown = 4000
 		text := strings.TrimSpace(string(output))
-		mend := "mend the source"
+		fix := "fix the source"
 		if len(arguments) > 0 {
-			mend += ", or its arguments, which go to go build and not to pip"
+			fix += ", or its arguments, which go to go build and not to pip"
 		}
-		return fmt.Errorf("go build failed (%w); %s:\n%s", err, mend, text[max(0, len(text)-shown):])
+		return fmt.Errorf("go build failed (%w); %s:\n%s", err, fix, text[max(0, len(text)-shown):])
 	}
 	return nil
 }

@@ -95,7 +95,7 @@ func (i *Installed) describe(ctx context.Context, executable string) error {
 	return nil
 }
 
-// keep moves an executable into dir, and then a note that vouches for it.
+// keep moves an executable into dir, and then a note that marks it as complete.
 func keep(executable, dir, noteName string, note []byte) error {
 	draft := executable + "." + noteName
 	if err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(draft, note, 0o600)); err != nil {

@@ -83,11 +83,11 @@ func notInstalled(p *blueprint.Plugin, others []Installed) error {
 	wanted := strings.Join(strings.Fields(strings.Join([]string{
 		p.PackageName, p.PackageVersion, p.SupportedPlatform, p.Distribution, p.DistributionVersion, p.DistributionRelease,
 	}, " ")), " ")
-	const mend = "add it with `provision plugins install SOURCE`, or give the plugin a source"
+	const fix = "add it with `provision plugins install SOURCE`, or give the plugin a source"
 	if len(others) > 0 {
-		return fmt.Errorf("%s is not installed for %s, only %s; ask for one of those, %s", wanted, thisPlatform(), describeAll(others), mend)
+		return fmt.Errorf("%s is not installed for %s, only %s; ask for one of those, %s", wanted, thisPlatform(), describeAll(others), fix)
 	}
-	return fmt.Errorf("%s is not installed; %s. It must be an executable: Python plugins cannot be run", wanted, mend)
+	return fmt.Errorf("%s is not installed; %s. It must be an executable: Python plugins cannot be run", wanted, fix)
 }
 
 // suits reports whether the plugin runs here and is what the blueprint asks for.

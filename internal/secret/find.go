@@ -13,12 +13,12 @@ type Span struct {
 	Secrets []string
 }
 
-// Excuse is an occurrence of Secret that is shown because it lies inside Public.
-type Excuse struct{ Secret, Public string }
+// Exemption is an occurrence of Secret that is shown because it lies inside Public.
+type Exemption struct{ Secret, Public string }
 
 // Find returns what must be hidden in text, in order and without overlaps, and
-// what would be but for a public text. It never looks inside a marker.
-func (s *Set) Find(text string) ([]Span, []Excuse) {
+// what a public text exempts. It never looks inside a marker.
+func (s *Set) Find(text string) ([]Span, []Exemption) {
 	var found findings
 	if s != nil {
 		s.mu.RLock()
@@ -43,18 +43,18 @@ func (s *Set) Find(text string) ([]Span, []Excuse) {
 		})
 		from = next
 	}
-	return merge(found.spans), found.excuses
+	return merge(found.spans), found.exemptions
 }
 
 type findings struct {
-	spans   []Span
-	excuses []Excuse
+	spans      []Span
+	exemptions []Exemption
 }
 
 func (f *findings) note(s *Set, text string, start, end int) {
 	form := text[start:end]
 	if public := s.public.around(text, start, end); public != "" {
-		f.excuses = append(f.excuses, Excuse{form, public})
+		f.exemptions = append(f.exemptions, Exemption{form, public})
 		return
 	}
 	span := Span{Start: start, End: end}
@@ -87,7 +87,7 @@ func merge(spans []Span) []Span {
 }
 
 // Holds reports whether text is or contains a secret that no public text
-// excuses. A PEM private key counts without being added.
+// exempts. A PEM private key counts without being added.
 func (s *Set) Holds(text string) bool {
 	spans, _ := s.Find(text)
 	return len(spans) > 0

@@ -8,7 +8,7 @@ type index struct {
 	root    node
 	longest int
 	// starts has a bit set for the first four bytes of each text, so that a
-	// search passes over most positions without touching the tree.
+	// search skips most positions without touching the tree.
 	starts *[1 << (startBits - 6)]uint64
 }
 

@@ -6,7 +6,7 @@ import (
 )
 
 // A secret with this many letters and digits is also recognised by them alone.
-// Fewer would turn up by chance.
+// Fewer would occur by chance.
 const minLoose = 8
 
 // folded has the lower case of each ASCII letter and digit, and 0 for other bytes.
@@ -20,13 +20,13 @@ var folded = func() (table [256]byte) {
 // letters returns the ASCII letters and digits of a text, in lower case. They
 // are what a text keeps when it is quoted, escaped, wrapped, cut into strings or
 // made fit for a name. With escapes, those of \n, \195 or \u003c do not count.
-// places, if not nil, receives where each one stands.
-func letters(text string, escapes bool, places []int) string {
+// offsets, if not nil, receives the offset of each.
+func letters(text string, escapes bool, offsets []int) string {
 	kept, count := make([]byte, len(text)), 0
 	for i := 0; i < len(text); i++ {
 		if letter := folded[text[i]]; letter != 0 {
-			if kept[count] = letter; places != nil {
-				places[count] = i
+			if kept[count] = letter; offsets != nil {
+				offsets[count] = i
 			}
 			count++
 		} else if text[i] == '\\' && escapes {
@@ -68,12 +68,12 @@ func (s *Set) searchLoosely(text string, found func(start, end int)) {
 	if s.loose.longest == 0 || len(text) < minLoose {
 		return
 	}
-	var places []int
+	var offsets []int
 	s.loose.search(letters(text, true, nil), func(start, end int) {
-		if places == nil {
-			places = make([]int, len(text))
-			letters(text, true, places)
+		if offsets == nil {
+			offsets = make([]int, len(text))
+			letters(text, true, offsets)
 		}
-		found(places[start], places[end-1]+1)
+		found(offsets[start], offsets[end-1]+1)
 	})
 }

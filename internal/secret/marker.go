@@ -12,7 +12,7 @@ const (
 	markerLength = len(markerPrefix) + markerDigits + len(")")
 )
 
-// ClearKey, in an entry of a plugin's memo, lists the dotted paths that hold only
+// ClearKey lists, in an entry of a plugin's memo, the dotted paths that hold only
 // names, with spaces between them. The state seals neither those nor the names
 // of the entry and its fields, so that the plugin can read them without the key.
 const ClearKey = "$clear"
@@ -58,7 +58,7 @@ func nextMarker(text string, from int) (start, end int) {
 	return len(text), len(text)
 }
 
-// Pieces returns what stands before, between and after the markers of a text.
+// Pieces returns the text before, between and after the markers of a text.
 func Pieces(text string) (pieces []string) {
 	for from := 0; ; {
 		start, end := nextMarker(text, from)

@@ -11,14 +11,14 @@ import (
 )
 
 const (
-	// Shorter secrets turn up in ordinary text by chance, so they match only
+	// Shorter secrets occur in ordinary text by chance, so they match only
 	// a whole value.
 	minEmbedded = 4
 	// A line of a multi-line secret is a secret itself from this length on.
 	minLine = 16
 )
 
-// Set holds the secrets of one command, and the public texts that excuse them.
+// Set holds the secrets of one command, and the public texts that exempt them.
 // It is safe for concurrent use. A nil Set holds nothing but private keys.
 type Set struct {
 	mu sync.RWMutex
@@ -33,8 +33,8 @@ type Set struct {
 // NewSet returns an empty set.
 func NewSet() *Set { return &Set{} }
 
-// Add makes a secret of a string, a number or every leaf of a tree. It passes
-// over booleans, blank strings and the value of a key "type".
+// Add makes a secret of a string, a number or every leaf of a tree. It
+// skips booleans, blank strings and the value of a key "type".
 func (s *Set) Add(value any) { eachText(value, s.add) }
 
 // TooShort reports whether adding a value makes a secret that is hidden only
@@ -99,7 +99,7 @@ func (s *Set) add(text string) {
 		return
 	}
 	for line := range strings.Lines(trimmed) {
-		// The armour of a PEM block is the same in every one.
+		// The header and footer of a PEM block are the same in every one.
 		if line = strings.TrimSpace(line); len(line) >= minLine && !strings.HasPrefix(line, "-----") {
 			s.addForm(line, "")
 			if !strings.Contains(trimmed, pemBegin) { // a key's last line is often its public half, as in its certificate
@@ -121,8 +121,9 @@ func (s *Set) addForm(form, secret string) {
 	}
 }
 
-// Publish says that text names a place. An occurrence of a secret that lies
-// wholly inside an occurrence of text is not hidden, whichever came first.
+// Publish says that text is public, as a project's or a resource's name is.
+// An occurrence of a secret that lies wholly inside an occurrence of text is not
+// hidden, whichever came first.
 func (s *Set) Publish(text string) {
 	if text == "" {
 		return

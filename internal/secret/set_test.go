@@ -32,7 +32,7 @@ func TestRedact(t *testing.T) {
 		{"quoted in a message", "ab\x01cd", "", `"ab\x01cd"`, `"(secret)"`},
 		{"few letters in another case", "DELETE", "", "delete", "delete"},
 		{"the same digits", "10.20.30.40", "", "10:20:30:40", "10:20:30:40"},
-		{"a place in another case", "My_Server_1", "my-server-1", "vms/my-server-1", "vms/my-server-1"},
+		{"a public text in another case", "My_Server_1", "my-server-1", "vms/my-server-1", "vms/my-server-1"},
 		{"a long line", "short\nthe second line is long\n", "", "short: the second line is long", "short: (secret)"},
 		{"read from a file", "hunter2\n", "", "p=hunter2;", "p=(secret);"},
 		{"short and whole", "abc", "", "abc", "(secret)"},
@@ -40,9 +40,9 @@ func TestRedact(t *testing.T) {
 		{"short and public", "eu", "eu", "eu", "eu"},
 		{"a number", int64(48151623), "", "pin 48151623", "pin (secret)"},
 		{"a tree", map[string]any{"type": "service", "on": true, "id": "k-123"}, "", "service true k-123", "service true (secret)"},
-		{"a place", "acme-prod", "acme-prod", "projects/acme-prod", "projects/acme-prod"},
-		{"inside a place", "admin", "admin-vm", "admin-vm as admin", "admin-vm as (secret)"},
-		{"around a place", "acme-prod-pw", "acme-prod", "acme-prod-pw", "(secret)"},
+		{"a public text", "acme-prod", "acme-prod", "projects/acme-prod", "projects/acme-prod"},
+		{"inside a public text", "admin", "admin-vm", "admin-vm as admin", "admin-vm as (secret)"},
+		{"around a public text", "acme-prod-pw", "acme-prod", "acme-prod-pw", "(secret)"},
 		{"a marker", []any{"sealed", marker[8:16]}, "", "x" + marker + "y", "x(sealed)y"},
 		{"a header alone", nil, "", "want -----BEGIN PRIVATE KEY----- first", "want -----BEGIN PRIVATE KEY----- first"},
 	} {
@@ -106,7 +106,7 @@ func TestFindAgreesWithANaiveSearch(t *testing.T) {
 		for _, public := range publics {
 			set.Publish(public)
 		}
-		excused := func(start, end int) bool {
+		exempt := func(start, end int) bool {
 			for from := range start + 1 {
 				for _, public := range publics {
 					if strings.HasPrefix(text[from:], public) && from+len(public) >= end {
@@ -119,7 +119,7 @@ func TestFindAgreesWithANaiveSearch(t *testing.T) {
 		want := []byte(text)
 		for start := range text {
 			for _, s := range secrets {
-				if strings.HasPrefix(text[start:], s) && !excused(start, start+len(s)) {
+				if strings.HasPrefix(text[start:], s) && !exempt(start, start+len(s)) {
 					copy(want[start:], strings.Repeat("*", len(s)))
 				}
 			}

@@ -73,20 +73,20 @@ func (v *View) Diagnostics(found blueprint.Diagnostics) {
 }
 
 // foldRepeats groups the diagnostics that say the same of many nodes in one file,
-// as one fault in a shared gcp_config does. Any other is a group of one.
+// as one mistake in a shared gcp_config does. Any other is a group of one.
 func foldRepeats(found blueprint.Diagnostics) (groups []blueprint.Diagnostics) {
 	const many = 3
-	fault := func(d blueprint.Diagnostic) blueprint.Diagnostic {
+	finding := func(d blueprint.Diagnostic) blueprint.Diagnostic {
 		return blueprint.Diagnostic{Severity: d.Severity, Pos: blueprint.Position{File: d.Pos.File}, Message: d.Detail()}
 	}
 	repeats := map[blueprint.Diagnostic]blueprint.Diagnostics{}
 	for _, d := range found {
 		if d.Node != "" && d.Pos.File != "" {
-			repeats[fault(d)] = append(repeats[fault(d)], d)
+			repeats[finding(d)] = append(repeats[finding(d)], d)
 		}
 	}
 	for _, d := range found {
-		if alike := repeats[fault(d)]; len(alike) < many || d.Node == "" {
+		if alike := repeats[finding(d)]; len(alike) < many || d.Node == "" {
 			groups = append(groups, blueprint.Diagnostics{d})
 		} else if d == alike[0] {
 			groups = append(groups, alike)

@@ -74,7 +74,7 @@ func RecordedConditions(model *blueprint.Model, records []*state.Instance) map[s
 	return conditions
 }
 
-// countWords counts like words: "2 started, 1 stopped". A lone word has no number,
+// countWords counts equal words: "2 started, 1 stopped". A lone word has no number,
 // unless it is about one instance of several.
 func countWords(words []string, ofSeveral bool) string {
 	if len(words) == 1 && !ofSeveral {

@@ -155,7 +155,7 @@ func printChange(p *Printer, alike []engine.Change, lines []string) {
 		color color.Attribute
 	}{
 		{c.Drift, "drift", color.FgCyan},
-		{c.CreateFirst, "the new one is made first", color.Faint},
+		{c.CreateFirst, "the new one is created first", color.Faint},
 		{c.Disruptive, outage, color.FgYellow},
 		{c.LosesData, "loses data", color.FgRed},
 		{c.LosesProtection, "loses protection", color.FgRed},

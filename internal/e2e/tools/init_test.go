@@ -16,7 +16,7 @@ func TestEveryExampleIsAStarterThatInstalls(t *testing.T) {
 			programs, _ := filepath.Glob(filepath.Join(filepath.Dir(path), "*.go"))
 			wanted := len(programs) == 0
 			if slices.Contains(offered, name) != wanted {
-				t.Fatalf("init offers %v; mend the list in examples/examples.go", offered)
+				t.Fatalf("init offers %v; fix the list in examples/examples.go", offered)
 			}
 			if wanted {
 				p := offline(t)
