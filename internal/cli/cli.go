@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -37,9 +38,15 @@ const (
 	exitChanges exitCode = 2
 )
 
+// softMemoryLimit keeps garbage from doubling a large heap, so that the command
+// and a plugin together fit in 4 GB at the documented limits.
+const softMemoryLimit = 1536 << 20
+
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int {
-	paceCollector()
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
 	if code, handled := workspace.RunSubprocess(os.Args); handled {
 		return code
 	}
