@@ -1,5 +1,5 @@
-// Package cli is the provision command: its flags, its wiring of engine, state,
-// sandbox and plugins, and all of its printing.
+// Package cli is the provision command: its flags and prompts. Package workspace
+// does the work, and package view renders it.
 package cli
 
 import (
@@ -8,23 +8,22 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/gcp-provision/gcp-provision/internal/companions"
+	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
-	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 // app is what all commands share.
 type app struct {
 	flags  flags
 	hidden *secret.Set
-	keys   *state.Keyring
-	// out takes results, and log everything else.
-	out, log *printer
+	view   *view.View
 	// stop is closed by the first Ctrl-C.
 	stop <-chan struct{}
 }
@@ -39,30 +38,34 @@ const (
 	exitChanges exitCode = 2
 )
 
+// softMemoryLimit keeps garbage from doubling a large heap, so that the command
+// and a plugin together fit in 4 GB at the documented limits.
+const softMemoryLimit = 1536 << 20
+
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int {
-	if code, handled := companions.RunHelper(os.Args); handled {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(softMemoryLimit)
+	}
+	if code, handled := workspace.RunSubprocess(os.Args); handled {
 		return code
 	}
-	paceCollector()
-	if serveBuiltin(os.Args) {
-		return 0
-	}
-	a := &app{hidden: secret.NewSet(), keys: state.NewKeyring()}
-	a.out, a.log = newPrinter(os.Stdout, a.hidden), newPrinter(os.Stderr, a.hidden)
+	a := &app{hidden: secret.NewSet()}
+	a.view = view.New(os.Stdout, os.Stderr, a.hidden)
+	a.view.MayHoldSecrets = a.flags.mayHoldSecrets
 	ctx, release := a.watchSignals(context.Background())
 	defer release()
 
 	err := a.rootCommand().ExecuteContext(ctx)
 	if err == nil || errors.Is(err, exitChanges) {
-		err = cmp.Or(a.out.err(), err)
+		err = cmp.Or(a.view.Out.Err(), err)
 	}
 	if code, said := errors.AsType[exitCode](err); said {
 		return int(code)
 	}
 	if err != nil {
-		a.flags.json = a.flags.json || slices.Contains(os.Args, "--json") // parsing may have failed before it
-		a.printError(err)
+		a.view.JSON = a.view.JSON || slices.Contains(os.Args, "--json") // parsing may have failed before it
+		a.view.Error(err)
 		return int(exitFailure)
 	}
 	return 0

@@ -15,6 +15,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/examples"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 const defaultStarter = "vm"
@@ -55,20 +56,20 @@ func (a *app) initialise(name string) error {
 	if err != nil {
 		return err
 	}
-	ignored, err := ignoreInGit(localDir(a.flags.state, false))
+	ignored, err := ignoreInGit(workspace.LocalDir(a.flags.state, false))
 	if err != nil {
 		return fmt.Errorf("wrote %s, but could not add the state folder to .gitignore: %w", strings.Join(written, ", "), err)
 	}
-	if a.flags.json {
-		return a.out.json(map[string]any{"example": name, "files": written}, true)
+	if a.view.JSON {
+		return a.view.Out.JSON(map[string]any{"example": name, "files": written}, true)
 	}
 	for _, path := range written {
-		a.out.linef("Wrote %s.", path)
+		a.view.Out.Linef("Wrote %s.", path)
 	}
 	if ignored != "" {
-		a.out.linef("Added %s to .gitignore.", ignored)
+		a.view.Out.Linef("Added %s to .gitignore.", ignored)
 	}
-	a.out.raw(`
+	a.view.Out.Raw(`
 Rehearse it, with no account and at no cost:
   provision install blueprint.yaml --sandbox
 

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) sandboxCommand() *cobra.Command {
@@ -29,16 +30,16 @@ func (a *app) sandboxServeCommand() *cobra.Command {
   provision sandbox serve --fault 503,p=0.2 --seed 7 --quota CPUS=8`,
 		Args: arguments(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if err := readHardships(&options, faults, quotas, behaviors); err != nil {
+			if err := readSandboxOptions(&options, faults, quotas, behaviors); err != nil {
 				return err
 			}
-			ctx, cancel := a.untilStopped(cmd.Context())
+			ctx, cancel := workspace.UntilStopped(cmd.Context(), a.stop)
 			defer cancel()
 			server, err := sandbox.Start(ctx, listen, options)
 			if err != nil {
 				return fmt.Errorf("start the sandbox: %w", err)
 			}
-			a.out.linef("%s", server.URL())
+			a.view.Out.Linef("%s", server.URL())
 			<-ctx.Done()
 			return server.Close()
 		},
@@ -52,12 +53,12 @@ func (a *app) sandboxServeCommand() *cobra.Command {
 	set.IntVar(&options.RateLimit, "rate-limit", 0, "allow `N` reads and N writes a minute")
 	set.StringArrayVar(&quotas, "quota", nil, "limit a quota, as `METRIC=N` (repeatable)")
 	set.IntVar(&options.MaxOperations, "max-operations", 0, "allow `N` operations of a type in flight (default 500)")
-	set.StringArrayVar(&behaviors, "behavior", nil, "take the other side of an open question, by `NAME`")
+	set.StringArrayVar(&behaviors, "behavior", nil, "turn on an alternative GCP behavior, by its `NAME`")
 	set.BoolVar(&options.RequireToken, "require-token", false, "refuse calls without the token that /token issues")
 	return cmd
 }
 
-func readHardships(options *sandbox.Options, faults, quotas, behaviors []string) error {
+func readSandboxOptions(options *sandbox.Options, faults, quotas, behaviors []string) error {
 	var failures error
 	for _, spec := range faults {
 		fault, err := sandbox.ParseFault(spec)
@@ -91,12 +92,12 @@ func (a *app) sandboxEnvCommand() *cobra.Command {
 			variables := map[string]string{}
 			for _, entry := range sandbox.Environment(a.flags.sandboxURL) {
 				name, value, _ := strings.Cut(entry, "=")
-				if variables[name] = value; !a.flags.json {
-					a.out.linef("export %s='%s'", name, strings.ReplaceAll(value, "'", `'\''`))
+				if variables[name] = value; !a.view.JSON {
+					a.view.Out.Linef("export %s='%s'", name, strings.ReplaceAll(value, "'", `'\''`))
 				}
 			}
-			if a.flags.json {
-				return a.out.json(variables, true)
+			if a.view.JSON {
+				return a.view.Out.JSON(variables, true)
 			}
 			return nil
 		},

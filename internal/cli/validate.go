@@ -2,31 +2,9 @@ package cli
 
 import (
 	"context"
-	"maps"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
-
-	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 )
-
-type validationJSON struct {
-	Valid       bool                `json:"valid"`
-	Diagnostics []diagnosticJSON    `json:"diagnostics"`
-	Nodes       map[string]nodeJSON `json:"nodes"`
-}
-
-type nodeJSON struct {
-	Type          string             `json:"type"`
-	Instances     int                `json:"instances"`
-	Relationships []relationshipJSON `json:"relationships"`
-}
-
-type relationshipJSON struct {
-	Type   string `json:"type"`
-	Target string `json:"target"`
-}
 
 func (a *app) validateCommand() *cobra.Command {
 	var allowMissing bool
@@ -47,80 +25,21 @@ func (a *app) validateCommand() *cobra.Command {
 }
 
 func (s *session) validate(ctx context.Context, path string, allowMissing bool) error {
-	warmEarly(ctx, s.plugins, path)
-	l, err := s.load(ctx, path, allowMissing)
+	source := s.source(path)
+	source.AllowMissing = allowMissing
+	b, err := s.workspace.Load(ctx, source)
 	if err != nil {
 		return err
 	}
-	counts, found, err := s.check(ctx, l, allowMissing)
+	counts, found, err := s.workspace.Validate(ctx, s.flags.deployment, b)
 	if err != nil {
 		return err
 	}
-	if s.flags.json {
-		result := validationJSON{!found.HasErrors(), s.diagnosticsJSON(found), nodesJSON(l.model, counts)}
-		if err := s.out.json(result, true); err != nil {
-			return err
-		}
-	} else if s.printDiagnostics(found); !found.HasErrors() {
-		total := 0
-		for count := range maps.Values(counts) {
-			total += count
-		}
-		s.out.linef("%s is valid: %s, %s.", path, plural(len(counts), "node"), plural(total, "instance"))
+	if err := s.view.Validation(path, b.Model, counts, found); err != nil {
+		return err
 	}
 	if found.HasErrors() {
 		return exitFailure
 	}
 	return nil
-}
-
-// check adds the plugins' offline findings to the loader's, so that all is
-// reported at once.
-func (s *session) check(ctx context.Context, l loaded, allowMissing bool) (map[string]int, blueprint.Diagnostics, error) {
-	if l.model == nil {
-		return nil, l.diagnostics.Sorted(), nil
-	}
-	warm(ctx, s.plugins, l.model)
-	if s.engine == nil {
-		if err := s.open(ctx, offline); err != nil {
-			return nil, nil, err
-		}
-	}
-	missing := blueprint.SeverityError
-	if allowMissing {
-		missing = blueprint.SeverityWarning
-	}
-	counts, found, err := s.engine.Validate(ctx, l.model, l.inputs, missing)
-	if err != nil && !l.diagnostics.HasErrors() {
-		return nil, nil, err
-	}
-	// One fault can trouble both the loader and a plugin; the loader says it best.
-	found = slices.DeleteFunc(found, func(d blueprint.Diagnostic) bool {
-		return slices.ContainsFunc(l.diagnostics, func(earlier blueprint.Diagnostic) bool {
-			return earlier.Severity == blueprint.SeverityError && (earlier.Pos == d.Pos || restates(d.Message, earlier.Message))
-		})
-	})
-	return counts, slices.Concat(l.diagnostics, found).Sorted(), nil
-}
-
-// restates reports whether a message says what an earlier one did of the same
-// node, with at most a property's path in between.
-func restates(message, earlier string) bool {
-	owner, fault, found := strings.Cut(earlier, ": ")
-	return found && strings.HasPrefix(message, owner+": ") && strings.HasSuffix(message, ": "+fault)
-}
-
-func nodesJSON(model *blueprint.Model, counts map[string]int) map[string]nodeJSON {
-	nodes := map[string]nodeJSON{}
-	if model == nil {
-		return nodes
-	}
-	for _, node := range model.Nodes {
-		described := nodeJSON{Type: node.Types[0], Instances: counts[node.Name], Relationships: []relationshipJSON{}}
-		for _, r := range node.Relationships {
-			described.Relationships = append(described.Relationships, relationshipJSON{r.Types[0], r.Target})
-		}
-		nodes[node.Name] = described
-	}
-	return nodes
 }
