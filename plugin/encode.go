@@ -140,5 +140,5 @@ func encodeFailure(err error) *pluginpb.Failure {
 	return failure
 }
 
-// validText mends what a program's output may hold and protobuf refuses.
+// validText repairs what a program's output may hold and protobuf refuses.
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

@@ -10,7 +10,7 @@ const (
 	// GoalReplace asks about a new object in place of the present one, which the
 	// engine has decided on. For a relationship: one of its ends is new.
 	GoalReplace
-	// GoalDelete asks whether the subject may go. The answer needs no network.
+	// GoalDelete asks whether the subject may be deleted. The answer needs no network.
 	GoalDelete
 	// GoalOperate asks what the subject's only operation, which a workflow calls
 	// by name, would stop or lose. The answer needs no network.
@@ -60,7 +60,7 @@ type Proposal struct {
 
 	// Attributes are changes to the runtime properties of the instance, or of a
 	// relationship's source, as they will be after the action; values may be
-	// [Unknown]. With ActionNone they are news from the live object, which the
+	// [Unknown]. With ActionNone they are values read from the live object, which the
 	// engine stores.
 	Attributes Values
 	// TargetAttributes are the same for a relationship's target.
@@ -79,7 +79,7 @@ type Proposal struct {
 	Refused string
 
 	// Gone, with ActionCreate, says that the recorded object no longer exists.
-	// The engine forgets it, and starts the instance afresh.
+	// The engine forgets it, and creates the instance again.
 	Gone bool
 	// CreateFirst, with ActionReplace, keeps the present object until whatever
 	// depends on it has moved to the new one.
@@ -87,14 +87,14 @@ type Proposal struct {
 	// Disruptive says that the action stops a machine, or something else that serves.
 	Disruptive bool
 	LosesData  bool
-	// LosesProtection says that the action lifts a guard against deletion.
+	// LosesProtection says that the action removes a protection against deletion.
 	LosesProtection bool
 	// Keeps, with ActionDelete, says that the object is released and stays.
 	Keeps bool
 	// External says that the instance only uses an object that exists already.
 	External bool
 
-	// Defaults are settings that the plugin took from its surroundings, such as a
+	// Defaults are settings that the plugin took from its environment, such as a
 	// zone. The engine keeps them, by key, for [Subject.Defaults]. NodeDefaults
 	// hold for this node only, and win.
 	Defaults, NodeDefaults Values

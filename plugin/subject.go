@@ -37,7 +37,7 @@ type Subject struct {
 	Retired []string
 	// Installed says that the subject comes from the blueprint as it was last
 	// installed. Defaults, from the proposals of that install, then take the
-	// place of the plugin's surroundings.
+	// place of the plugin's environment.
 	Installed bool
 	Defaults  Values
 	// Secrets are the strings in this subject that are, or contain, a secret.

@@ -73,7 +73,7 @@ func isCall(value any) bool {
 	return ok
 }
 
-// holdsCall reports whether a function stands anywhere in value.
+// holdsCall reports whether a function occurs anywhere in value.
 func holdsCall(value any) bool {
 	switch typed := value.(type) {
 	case map[string]any:

@@ -58,7 +58,7 @@ type loader struct {
 	files []*file
 	// sections holds the definitions of all files, merged.
 	sections map[string]*section
-	// extensions are node templates that only add relationships to a namesake.
+	// extensions are node templates that only add relationships to a node of the same name.
 	extensions []field
 	// settings are the plugin properties that imports give, by imported file.
 	settings map[*file]*element
@@ -162,11 +162,11 @@ func (l *loader) only(e *element, what string, allowed ...string) {
 		if slices.Contains(allowed, f.key) || e.file.exempt {
 			continue
 		}
-		mend := spelling.Suggest(f.key, allowed)
-		if mend == "" {
-			mend = "; it takes " + strings.Join(allowed, ", ")
+		hint := spelling.Suggest(f.key, allowed)
+		if hint == "" {
+			hint = "; it takes " + strings.Join(allowed, ", ")
 		}
-		l.errorf(f.pos(), "%s: unknown key %q%s", what, f.key, mend)
+		l.errorf(f.pos(), "%s: unknown key %q%s", what, f.key, hint)
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 // Model is a blueprint with its imports merged and its types applied. Values
 // in it are trees of nil, bool, int64, float64, string, []any and
-// map[string]any in which functions still stand, for an [Evaluator]. Trees may
+// map[string]any in which functions are left for an [Evaluator]. Trees may
 // be shared, so nothing may change them.
 type Model struct {
 	// Dir is the absolute folder of the main file.

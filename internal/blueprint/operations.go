@@ -48,7 +48,7 @@ func (l *loader) operations(t *typeDef, template field, interfaces string, hasHo
 }
 
 // mapOperation adds an operation to mapped if something implements it. What the
-// template must mend is reported at pos.
+// template must fix is reported at pos.
 func (l *loader) mapOperation(mapped map[string]*Operation, name string, def *operationDef, hasHost bool, pos Position, what string) {
 	what += ": operation " + name
 	if def.implementation.String() == "" {

@@ -44,17 +44,17 @@ func (m *Model) inOrder() []*Node {
 // the other checks can go on.
 func (l *loader) breakCycles() {
 	const done = -1
-	place := make(map[string]int, len(l.model.Nodes)) // in path, from 1
+	depth := make(map[string]int, len(l.model.Nodes)) // in path, from 1
 	var path []string
 	var visit func(*Node)
 	visit = func(n *Node) {
-		if place[n.Name] != 0 {
+		if depth[n.Name] != 0 {
 			return
 		}
 		path = append(path, n.Name)
-		place[n.Name] = len(path)
+		depth[n.Name] = len(path)
 		n.Relationships = slices.DeleteFunc(n.Relationships, func(r *Relationship) bool {
-			start := place[r.Target]
+			start := depth[r.Target]
 			if start <= 0 {
 				visit(l.model.byName[r.Target])
 				return false
@@ -65,7 +65,7 @@ func (l *loader) breakCycles() {
 			}
 			return true
 		})
-		path, place[n.Name] = path[:len(path)-1], done
+		path, depth[n.Name] = path[:len(path)-1], done
 	}
 	for _, n := range l.model.Nodes {
 		visit(n)

@@ -18,9 +18,9 @@ func (l *loader) readOutputs() {
 			}
 			l.only(def.value, what, outputKeys...)
 			output := &Output{def.pos(), def.value.get("value").plain()}
-			if namesake := l.model.Outputs[def.key]; namesake == nil {
+			if other := l.model.Outputs[def.key]; other == nil {
 				l.model.Outputs[def.key] = output
-			} else if !reflect.DeepEqual(namesake.Value, output.Value) {
+			} else if !reflect.DeepEqual(other.Value, output.Value) {
 				l.warnf(def.pos(), "%s is hidden by the output of the same name; rename one of them", what)
 			}
 		}

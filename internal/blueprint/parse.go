@@ -197,8 +197,8 @@ func (p *parser) warnOfMisspeltCall(only field) {
 	name, _, _ := strings.Cut(only.key, ":")
 	if _, known := functions[name]; known {
 		p.diags.warnf(only.pos(), "this is a plain map, not a function; put a space after %q", name+":")
-	} else if mend := spelling.Suggest(name, sortedKeys(functions)); mend != "" {
-		p.diags.warnf(only.pos(), "this is a plain map, since %q is not a function%s", name, mend)
+	} else if hint := spelling.Suggest(name, sortedKeys(functions)); hint != "" {
+		p.diags.warnf(only.pos(), "this is a plain map, since %q is not a function%s", name, hint)
 	}
 }
 

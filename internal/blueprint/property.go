@@ -69,12 +69,12 @@ func (l *loader) dataType(written *element, what string) *typeDef {
 	}
 	t := l.lookUp(dataTypes, name, written.file)
 	if t == nil && !written.file.exempt {
-		mend := cmp.Or(suggestKey(l, name, l.section(dataTypes).index), spelling.Suggest(name, valueTypes),
+		hint := cmp.Or(suggestKey(l, name, l.section(dataTypes).index), spelling.Suggest(name, valueTypes),
 			"; use "+strings.Join(valueTypes[:8], ", ")+" or one of data_types")
 		if l.mayBeUnsupported(written) {
-			l.warnf(written.pos(), "%s is not checked, since its type %q is unknown%s", what, name, mend)
+			l.warnf(written.pos(), "%s is not checked, since its type %q is unknown%s", what, name, hint)
 		} else {
-			l.undefined(written.pos(), "%s: unknown type %q%s", what, name, mend)
+			l.undefined(written.pos(), "%s: unknown type %q%s", what, name, hint)
 		}
 	}
 	if t == nil || t.broken {

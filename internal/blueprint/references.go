@@ -25,8 +25,8 @@ func eachCall(value any, visit func(call map[string]any)) {
 	}
 }
 
-// place is where a function stands.
-type place struct {
+// callSite is where a function is written.
+type callSite struct {
 	what string
 	pos  Position // for a function whose own is not known
 	frame
@@ -80,40 +80,40 @@ type referenceChecker struct {
 	done map[visit]*reach
 	// open are the references being followed, outermost first.
 	open []visit
-	// settled operations give the same result on every node of a type.
-	settled map[sharedOperation]bool
+	// checked operations give the same result on every node of a type.
+	checked map[sharedOperation]bool
 }
 
 func (l *loader) checkFunctions() {
-	c := &referenceChecker{loader: l, done: map[visit]*reach{}, settled: map[sharedOperation]bool{}}
+	c := &referenceChecker{loader: l, done: map[visit]*reach{}, checked: map[sharedOperation]bool{}}
 	m := l.model
 	for _, def := range l.section("inputs").entries {
-		c.readInput([]any{def.key}, place{anywhere: true}, new(reach))
+		c.readInput([]any{def.key}, callSite{anywhere: true}, new(reach))
 	}
 	for _, n := range m.Nodes {
 		c.checkNode(n)
 	}
 	for _, name := range sortedKeys(m.Groups) {
 		if scale := m.Groups[name].Scale; scale != nil {
-			c.checkCounts(*scale, place{what: fmt.Sprintf("group %q", name), pos: scale.Pos})
+			c.checkCounts(*scale, callSite{what: fmt.Sprintf("group %q", name), pos: scale.Pos})
 		}
 	}
 	for _, name := range sortedKeys(m.Outputs) {
-		c.scan(m.Outputs[name].Value, place{what: fmt.Sprintf("output %q", name), pos: m.Outputs[name].Pos}, new(reach))
+		c.scan(m.Outputs[name].Value, callSite{what: fmt.Sprintf("output %q", name), pos: m.Outputs[name].Pos}, new(reach))
 	}
 	for _, name := range sortedKeys(m.Plugins) {
-		c.scanEach(m.Plugins[name].Properties, place{what: fmt.Sprintf("plugin %q", name), pos: m.Plugins[name].Pos}, new(reach))
+		c.scanEach(m.Plugins[name].Properties, callSite{what: fmt.Sprintf("plugin %q", name), pos: m.Plugins[name].Pos}, new(reach))
 	}
 }
 
-func nodePlace(n *Node) place {
-	return place{what: fmt.Sprintf("node %q", n.Name), pos: n.Pos, frame: frame{self: subject{node: n.Name}}}
+func nodeSite(n *Node) callSite {
+	return callSite{what: fmt.Sprintf("node %q", n.Name), pos: n.Pos, frame: frame{self: subject{node: n.Name}}}
 }
 
 func (c *referenceChecker) checkNode(n *Node) {
 	defer c.about(n.Name)()
 	var found reach
-	at := nodePlace(n)
+	at := nodeSite(n)
 	for _, name := range n.kind.names {
 		if value := n.Properties[name]; holdsCall(value) {
 			c.follow(visit{reference: reference{n.Name, name}}, value, at, &found)
@@ -124,7 +124,7 @@ func (c *referenceChecker) checkNode(n *Node) {
 	awaited := map[string]bool{n.Name: true}
 	for _, r := range n.Relationships {
 		awaited[r.Target] = awaited[r.Target] || r.WaitsFor != ""
-		at := place{what: at.what, pos: r.Pos, frame: frame{source: subject{node: n.Name}, target: subject{node: r.Target}}}
+		at := callSite{what: at.what, pos: r.Pos, frame: frame{source: subject{node: n.Name}, target: subject{node: r.Target}}}
 		c.scanEach(r.Properties, at, &found)
 		targetType := c.model.byName[r.Target].Types[0]
 		c.checkOperations(r.SourceOperations, at, n.Types[0], targetType, &found)
@@ -138,7 +138,7 @@ func (c *referenceChecker) checkNode(n *Node) {
 	}
 }
 
-func (c *referenceChecker) checkCounts(scale Scale, at place) {
+func (c *referenceChecker) checkCounts(scale Scale, at callSite) {
 	var found reach
 	for _, value := range [...]any{scale.Default, scale.Min, scale.Max} {
 		c.scan(value, at, &found)
@@ -148,31 +148,31 @@ func (c *referenceChecker) checkCounts(scale Scale, at place) {
 	}
 }
 
-func (c *referenceChecker) checkOperations(operations map[string]*Operation, at place, sourceType, targetType string, out *reach) {
+func (c *referenceChecker) checkOperations(operations map[string]*Operation, at callSite, sourceType, targetType string, out *reach) {
 	for _, op := range operations {
 		key := sharedOperation{op, sourceType, targetType}
-		if c.settled[key] {
+		if c.checked[key] {
 			continue
 		}
 		var found reach
 		c.scanEach(op.Inputs, at, &found)
 		out.add(&found)
-		c.settled[key] = !found.particular
+		c.checked[key] = !found.particular
 	}
 }
 
 // scanEach scans a map whose keys are names, and never a function's.
-func (c *referenceChecker) scanEach(values map[string]any, at place, out *reach) {
+func (c *referenceChecker) scanEach(values map[string]any, at callSite, out *reach) {
 	for _, value := range values {
 		c.scan(value, at, out)
 	}
 }
 
-func (c *referenceChecker) scan(value any, at place, out *reach) {
+func (c *referenceChecker) scan(value any, at callSite, out *reach) {
 	eachCall(value, func(call map[string]any) { c.checkCall(call, at, out) })
 }
 
-func (c *referenceChecker) checkCall(call map[string]any, at place, out *reach) {
+func (c *referenceChecker) checkCall(call map[string]any, at callSite, out *reach) {
 	name, argument, _ := asCall(call)
 	f, written := functions[name], c.calls[identity(call)]
 	if written != nil && !written.file.packaged {
@@ -221,9 +221,9 @@ func (c *referenceChecker) checkCall(call map[string]any, at place, out *reach) 
 	}
 }
 
-func (c *referenceChecker) report(at place, err error) { c.errorf(at.pos, "%s: %v", at.what, err) }
+func (c *referenceChecker) report(at callSite, err error) { c.errorf(at.pos, "%s: %v", at.what, err) }
 
-func (c *referenceChecker) readInput(path []any, at place, out *reach) {
+func (c *referenceChecker) readInput(path []any, at callSite, out *reach) {
 	name := pythonText(path[0])
 	input := c.model.Inputs[name]
 	if input == nil {
@@ -242,7 +242,7 @@ func (c *referenceChecker) readInput(path []any, at place, out *reach) {
 	c.follow(v, value, at, out)
 }
 
-func (c *referenceChecker) readNode(function string, arguments []any, at place, out *reach) {
+func (c *referenceChecker) readNode(function string, arguments []any, at callSite, out *reach) {
 	name, path := pythonText(arguments[0]), arguments[1:]
 	n := c.model.byName[at.resolve(name).node]
 	out.relative = out.relative || isRelative(name)
@@ -263,7 +263,7 @@ func (c *referenceChecker) readNode(function string, arguments []any, at place, 
 	}
 }
 
-func (c *referenceChecker) readProperty(n *Node, path []any, at place, out *reach) {
+func (c *referenceChecker) readProperty(n *Node, path []any, at callSite, out *reach) {
 	name := pythonText(path[0])
 	if !n.kind.declares(name) {
 		c.report(at, n.unknownProperty(name))
@@ -276,13 +276,13 @@ func (c *referenceChecker) readProperty(n *Node, path []any, at place, out *reac
 	} else if holdsCall(value) {
 		defer c.about(n.Name)()
 		var found reach
-		c.follow(visit{reference: ref}, value, nodePlace(n), &found)
+		c.follow(visit{reference: ref}, value, nodeSite(n), &found)
 		out.needs = append(out.needs, found.needs...) // its SELF is its own node, wherever it is read
 	}
 }
 
 // follow scans the value that a reference leads to, once.
-func (c *referenceChecker) follow(v visit, value any, at place, out *reach) {
+func (c *referenceChecker) follow(v visit, value any, at callSite, out *reach) {
 	everywhere := visit{reference: v.reference}
 	if found := cmp.Or(c.done[everywhere], c.done[v]); found != nil {
 		out.add(found)

@@ -13,7 +13,7 @@ const unbounded = "UNBOUNDED"
 var scaleKeys = []string{"default_instances", "min_instances", "max_instances"}
 
 // Count resolves a scale. The maximum is math.MaxInt if unbounded. A number
-// that hangs on an input that was not given counts as if it were not written.
+// that depends on an input that was not given counts as if it were not written.
 func (e *Evaluator) Count(scale Scale) (def, least, most int, err error) {
 	if least, _, err = e.count(scale, "min_instances", scale.Min, 0); err != nil {
 		return 0, 0, 0, err

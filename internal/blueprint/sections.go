@@ -68,7 +68,7 @@ func (s *section) find(name string, user *file) (field, bool) {
 }
 
 // mergeFiles gathers the sections of all files. The base types are always
-// there, beneath whatever else is defined, even if nothing imports them.
+// there, overridden by whatever else is defined, even if nothing imports them.
 func (l *loader) mergeFiles() {
 	for _, f := range l.files {
 		l.mergeFile(f, false)
@@ -80,7 +80,7 @@ func (l *loader) mergeFiles() {
 	}
 }
 
-func (l *loader) mergeFile(f *file, beneath bool) {
+func (l *loader) mergeFile(f *file, asBase bool) {
 	for _, top := range f.root.entries() {
 		rule, known := sectionRules[top.key]
 		if !known && !f.exempt {
@@ -102,7 +102,7 @@ func (l *loader) mergeFile(f *file, beneath bool) {
 			if i, repeated := s.index[def.key]; !repeated {
 				s.index[def.key] = len(s.entries)
 				s.entries = append(s.entries, def)
-			} else if !beneath {
+			} else if !asBase {
 				s.entries[i] = l.redefine(top.key, s.entries[i], def)
 			}
 		}

@@ -20,8 +20,8 @@ var (
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 )
 
-// slips are usual causes of a syntax error. Each pattern's group is the culprit.
-var slips = []struct {
+// commonMistakes are usual causes of a syntax error. Each pattern's group is the culprit.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	message string
 }{
@@ -31,7 +31,7 @@ var slips = []struct {
 	{regexp.MustCompile(`^\s*(//|/\*)`), "a comment starts with #; change or remove this one"},
 }
 
-// explainSyntax gives an error of the YAML library a position and a mend.
+// explainSyntax gives an error of the YAML library a position and a hint.
 func explainSyntax(f *file, text []byte, err error) Diagnostic {
 	parts := syntaxMessage.FindStringSubmatch(err.Error())
 	lines, problem := strings.Split(string(text), "\n"), parts[2]
@@ -54,9 +54,9 @@ func explainSyntax(f *file, text []byte, err error) Diagnostic {
 		end = len(lines)
 	}
 	for line := max(named-2, 0); line < min(end, len(lines)); line++ {
-		for _, slip := range slips {
-			if match := slip.pattern.FindStringSubmatchIndex(lines[line]); match != nil {
-				return at(line, match[2], slip.message)
+		for _, mistake := range commonMistakes {
+			if match := mistake.pattern.FindStringSubmatchIndex(lines[line]); match != nil {
+				return at(line, match[2], mistake.message)
 			}
 		}
 	}

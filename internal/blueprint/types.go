@@ -202,14 +202,14 @@ func (l *loader) applyProperties(t *typeDef, template field, what string) map[st
 	for _, entry := range entries {
 		p := t.properties[entry.key]
 		if p == nil {
-			mend := suggestKey(l, entry.key, t.properties)
-			if mend == "" {
-				if kindred := spelling.Kindred(entry.key, sortedKeys(t.properties)); len(kindred) > 0 {
-					mend = spelling.Offer(kindred...)
+			hint := suggestKey(l, entry.key, t.properties)
+			if hint == "" {
+				if similar := spelling.Kindred(entry.key, sortedKeys(t.properties)); len(similar) > 0 {
+					hint = spelling.Offer(similar...)
 				}
-				mend += "; remove it, or declare it in a derived type"
+				hint += "; remove it, or declare it in a derived type"
 			}
-			l.errorf(entry.pos(), "%s: type %s has no property %q%s", what, t.name(), entry.key, mend)
+			l.errorf(entry.pos(), "%s: type %s has no property %q%s", what, t.name(), entry.key, hint)
 			continue
 		}
 		at := site{diags: &l.Diagnostics, owner: what, noun: "property", path: entry.key, pos: entry.pos(), source: entry.value}

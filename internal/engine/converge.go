@@ -17,7 +17,7 @@ var ErrSealed = errors.New("the state's secrets are sealed with a key that is no
 
 // Options adjust how a plan converges.
 type Options struct {
-	// Replace names the nodes and instances to make anew.
+	// Replace names the nodes and instances to recreate.
 	Replace []string
 	// Rolling, if not 0, is how many instances of a node may be down at once.
 	Rolling int
@@ -50,7 +50,7 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 // in the blueprint comes as [blueprint.Diagnostics].
 func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
 	c := e.newConvergence(e.newRevision("", model, inputs), options)
-	c.forgotten = nil // the blueprint has the last word
+	c.forgotten = nil // the blueprint brings forgotten nodes back
 	return e.converge(ctx, c)
 }
 
@@ -61,7 +61,7 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	p, err := e.examine(ctx, c)
 	if err == nil {
 		c.renamed = p.renames(c.recorded)
-		if learnt := c.revision.takeDefaults(p.defaults); learnt || len(c.renamed) > 0 {
+		if learned := c.revision.takeDefaults(p.defaults); learned || len(c.renamed) > 0 {
 			p, err = e.examine(ctx, c)
 		}
 	}
@@ -73,13 +73,13 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	}
 	e.UseCredentials(c.revision.evaluator.Inputs)
 
-	r := e.newRun(c.world, p.intents)
-	if err := r.planDepartures(ctx, p, c.recorded); err != nil {
+	r := e.newRun(c.topology, p.plans)
+	if err := r.planDeletesAndUnlinks(ctx, p, c.recorded); err != nil {
 		return nil, err
 	}
 	r.rolling, r.finishesScaling = c.Rolling, p.scope == nil
-	r.prepare = func(d *draft) error { return r.recordTarget(d, c) }
-	plan := &Plan{Changes: r.schedule(p), Instances: c.world.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
+	r.prepare = func(tx *stateTx) error { return r.recordTarget(tx, c) }
+	plan := &Plan{Changes: r.schedule(p), Instances: c.topology.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
 	plan.Refusals = p.refusals.Sorted()
 	if last, err := e.currentRevision(); err == nil {
 		inputs, warnings := c.revision.inputChanges(last)
@@ -96,9 +96,9 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 	if c.expand(); c.diagnostics.HasErrors() {
 		return nil, c.diagnostics.Sorted()
 	}
-	p := e.newPlanner(c.world)
+	p := e.newPlanner(c.topology)
 	p.rolling = c.Rolling > 0
-	forced, err := c.world.named(c.Replace)
+	forced, err := c.topology.named(c.Replace)
 	if err != nil {
 		return nil, err
 	}
@@ -111,7 +111,7 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 			return nil, err
 		}
 	}
-	if err := p.each(ctx, c.world.instances, true, p.planInstance); err != nil {
+	if err := p.each(ctx, c.topology.instances, true, p.planInstance); err != nil {
 		// Bad credentials must not hide what can be known without any.
 		if _, found, failure := e.validate(ctx, c.revision, blueprint.SeverityError); failure == nil && found.HasErrors() {
 			return nil, found
@@ -134,8 +134,8 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 func (p *planner) checkClaims() {
 	claimed := map[string]*instance{}
 	reported := map[string]bool{}
-	for _, i := range p.world.instances {
-		claim, node := p.intents[i.key].claim, i.node.Name
+	for _, i := range p.topology.instances {
+		claim, node := p.plans[i.key].claim, i.node.Name
 		first := claimed[claim]
 		switch {
 		case claim == "" || reported[node]:
@@ -158,13 +158,13 @@ func (p *planner) checkClaims() {
 func (p *planner) renames(recorded *state.State) map[string]string {
 	leaving := map[string]*state.Instance{}
 	for key, record := range recorded.Instances {
-		if p.world.byKey[key] == nil && !record.Retired && record.Claim != "" {
+		if p.topology.byKey[key] == nil && !record.Retired && record.Claim != "" {
 			leaving[record.Claim] = record
 		}
 	}
 	renamed := map[string]string{}
-	for _, i := range p.world.instances {
-		if record := leaving[p.intents[i.key].claim]; record != nil && recorded.Instances[i.key] == nil && record.Node != i.node.Name {
+	for _, i := range p.topology.instances {
+		if record := leaving[p.plans[i.key].claim]; record != nil && recorded.Instances[i.key] == nil && record.Node != i.node.Name {
 			renamed[record.Key] = i.node.Name
 		}
 	}
@@ -173,14 +173,14 @@ func (p *planner) renames(recorded *state.State) map[string]string {
 
 // checkRelated refuses a blueprint that would only wipe out another's stack.
 func (c *convergence) checkRelated(deployment string) error {
-	standing := false
+	anyBegun := false
 	for key, record := range c.recorded.Instances {
 		if c.revision.model.Node(record.Node) != nil || c.renamed[key] != "" {
 			return nil
 		}
-		standing = standing || begun(record)
+		anyBegun = anyBegun || begun(record)
 	}
-	if standing {
+	if anyBegun {
 		return fmt.Errorf("this blueprint has no node in common with deployment %q, so installing it would delete all of that; "+
 			"install it beside that with -d NAME, or uninstall first", deployment)
 	}
@@ -188,19 +188,19 @@ func (c *convergence) checkRelated(deployment string) error {
 }
 
 // recordTarget stores the model and the ids of new instances, before any call.
-func (r *run) recordTarget(d *draft, c *convergence) error {
-	before := d.base.Deployment
-	if err := c.revision.store(d); err != nil {
+func (r *run) recordTarget(tx *stateTx, c *convergence) error {
+	before := tx.base.Deployment
+	if err := c.revision.store(tx); err != nil {
 		return err
 	}
 	after := before
 	after.Revision, after.BlueprintDir, after.Forgotten = c.revision.id, c.revision.model.Dir, c.forgotten
 	if after.Scaled, after.Defaults = c.scaled, c.revision.defaults; !jsontree.Equal(before, after) {
-		d.Deployment = &after
+		tx.Deployment = &after
 	}
-	for _, i := range c.world.instances {
-		if d.base.Instances[i.key] == nil {
-			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized})
+	for _, i := range c.topology.instances {
+		if tx.base.Instances[i.key] == nil {
+			tx.Instances[i.key] = i.describe(state.Instance{State: uninitialized})
 		}
 	}
 	return nil

@@ -14,7 +14,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// view says how instances stand: as planned, or as recorded.
+// view shows instances either as planned or as recorded.
 type view interface {
 	// attributes returns the runtime properties, and whether more may come.
 	attributes(*instance) (values plugin.Values, open bool)
@@ -46,18 +46,18 @@ func (unknownInstance) Attribute(string) any { return plugin.Unknown{} }
 
 // scopeIn returns the scope of functions that are evaluated beside the given
 // instances.
-func scopeIn(w *world, v view, from ...*instance) blueprint.Scope {
+func scopeIn(t *topology, v view, from ...*instance) blueprint.Scope {
 	return blueprint.Scope{
 		One: func(node string) (blueprint.Instance, error) {
-			meant, err := w.one(node, from...)
+			meant, err := t.one(node, from...)
 			if err != nil {
 				return nil, err
 			}
 			return viewed{meant, v}, nil
 		},
 		All: func(node string) []blueprint.Instance {
-			all := make([]blueprint.Instance, len(w.byNode[node]))
-			for n, i := range w.byNode[node] {
+			all := make([]blueprint.Instance, len(t.byNode[node]))
+			for n, i := range t.byNode[node] {
 				all[n] = viewed{i, v}
 			}
 			return all
@@ -65,15 +65,15 @@ func scopeIn(w *world, v view, from ...*instance) blueprint.Scope {
 	}
 }
 
-// flaw is a value that could not be evaluated.
-type flaw struct {
+// evalError is a value that could not be evaluated.
+type evalError struct {
 	path []string
 	// secret is set if all that is wrong is that this secret is missing.
 	secret  string
 	message string
 }
 
-func (f flaw) Error() string { return strings.Join(f.path, ".") + ": " + f.message }
+func (f evalError) Error() string { return strings.Join(f.path, ".") + ": " + f.message }
 
 // evaluation evaluates the values of one call, and notes what it meets in them.
 type evaluation struct {
@@ -82,17 +82,17 @@ type evaluation struct {
 	planning bool
 
 	secrets, verbatim []string
-	flaws             []flaw
-	// doubts are values that evaluate, but hardly as their author meant.
-	doubts []flaw
+	evalErrors        []evalError
+	// warnings are values that evaluate, but probably not as their author meant.
+	warnings []evalError
 }
 
 func (v *evaluation) scope(of subject) blueprint.Scope {
 	var scope blueprint.Scope
 	if of.link == nil {
-		scope = scopeIn(of.instance.world, v.view, of.instance)
+		scope = scopeIn(of.instance.topology, v.view, of.instance)
 	} else {
-		scope = scopeIn(of.instance.world, v.view, of.instance, of.link.target)
+		scope = scopeIn(of.instance.topology, v.view, of.instance, of.link.target)
 		scope.Source, scope.Target = viewed{of.instance, v.view}, viewed{of.link.target, v.view}
 	}
 	scope.Self, scope.Literal = viewed{of.instance, v.view}, v.noteVerbatim
@@ -129,18 +129,18 @@ func (v *evaluation) evaluate(of subject, trees map[string]any, settings bool) p
 		if seen, isViewed := read.(viewed); isViewed && v.planning && v.view.action(seen.instance) != plugin.ActionNone {
 			return
 		}
-		if message := v.engine.absence(read, attribute); message != "" {
-			v.doubts = append(v.doubts, flaw{path: []string{name}, message: message})
+		if message := v.engine.absenceWarning(read, attribute); message != "" {
+			v.warnings = append(v.warnings, evalError{path: []string{name}, message: message})
 		}
 	}
 	for name = range trees {
 		value, err := of.revision().eval(name, trees[name], scope)
 		if err != nil {
-			failure := flaw{path: []string{name}, message: err.Error()}
+			failure := evalError{path: []string{name}, message: err.Error()}
 			if inside, found := errors.AsType[*blueprint.EvalError](err); found {
 				failure.path, failure.message = append(failure.path, inside.Path...), inside.Message
 			}
-			v.flaws, value = append(v.flaws, failure), plugin.Unknown{}
+			v.evalErrors, value = append(v.evalErrors, failure), plugin.Unknown{}
 		}
 		values[name] = value
 	}
@@ -177,16 +177,16 @@ const isSealed = "it is sealed; set PROVISION_STATE_KEY to the state's key, or g
 func (v *evaluation) inspect(value any, path []string) (any, bool) {
 	switch leaf := value.(type) {
 	case blueprint.Missing:
-		v.flaws = append(v.flaws, flaw{slices.Clone(path), leaf.Secret, missingSecret(leaf.Secret)})
+		v.evalErrors = append(v.evalErrors, evalError{slices.Clone(path), leaf.Secret, missingSecret(leaf.Secret)})
 		return plugin.Unknown{}, true
 	case string:
 		if secret.IsSealed(leaf) {
-			v.flaws = append(v.flaws, flaw{path: slices.Clone(path), message: isSealed})
+			v.evalErrors = append(v.evalErrors, evalError{path: slices.Clone(path), message: isSealed})
 			return plugin.Unknown{}, true
 		}
 	case map[string]any:
 		if v.engine.Sealed() && slices.ContainsFunc(slices.Collect(maps.Keys(leaf)), secret.IsSealed) {
-			v.flaws = append(v.flaws, flaw{path: append(slices.Clone(path), "a key"), message: isSealed})
+			v.evalErrors = append(v.evalErrors, evalError{path: append(slices.Clone(path), "a key"), message: isSealed})
 		}
 	}
 	v.noteSecret(value)
@@ -205,16 +205,16 @@ func (v *evaluation) stored(values plugin.Values) plugin.Values {
 	return values
 }
 
-// leniently evaluates what belongs to others, whose flaws are theirs to report.
+// leniently evaluates what belongs to others, whose errors are theirs to report.
 func (v *evaluation) leniently(evaluate func()) {
-	flaws, doubts := len(v.flaws), len(v.doubts)
+	evalErrors, warnings := len(v.evalErrors), len(v.warnings)
 	evaluate()
-	v.flaws, v.doubts = v.flaws[:flaws], v.doubts[:doubts]
+	v.evalErrors, v.warnings = v.evalErrors[:evalErrors], v.warnings[:warnings]
 }
 
-// absence words the warning about an attribute that an instance lacks. It is ""
+// absenceWarning returns the warning about an attribute that an instance lacks. It is ""
 // if the attribute may yet come, or would have come from a skipped operation.
-func (e *Engine) absence(of blueprint.Instance, attribute string) string {
+func (e *Engine) absenceWarning(of blueprint.Instance, attribute string) string {
 	record := e.ledger.instance(of.ID())
 	if record == nil || record.State != started || len(record.Attributes) == 0 || len(record.Skipped) > 0 {
 		return ""

@@ -55,7 +55,7 @@ func (e *Engine) Workflows() (map[string]*blueprint.Workflow, error) {
 
 // PlanExecution plans to run operations on recorded instances.
 func (e *Engine) PlanExecution(ctx context.Context, x Execution) (*Plan, error) {
-	recorded, err := e.installedWorld()
+	recorded, err := e.installedTopology()
 	if err != nil {
 		return nil, err
 	}
@@ -82,9 +82,9 @@ func (x Execution) chooses(i *instance) bool {
 		(len(x.Instances) == 0 || slices.Contains(x.Instances, i.id))
 }
 
-func unmapped(w *world, x Execution) error {
+func unmapped(t *topology, x Execution) error {
 	known := map[string]bool{}
-	for _, i := range w.instances {
+	for _, i := range t.instances {
 		if x.chooses(i) {
 			for name := range i.node.Operations {
 				known[name] = true
@@ -147,7 +147,7 @@ func (p *Plan) addPass(ctx context.Context, x Execution, pass Pass, gate *taskgr
 
 // operationChange describes a call by name, with the marks that its plugin gives it.
 func (e *Engine) operationChange(ctx context.Context, of subject, name string) (Change, error) {
-	change, p := of.instance.newChange(), e.newPlanner(of.instance.world)
+	change, p := of.instance.newChange(), e.newPlanner(of.instance.topology)
 	defer p.closeSessions()
 	change.Operation, change.Resource = shortName(name), e.ledger.instance(of.instance.key).Claim
 	for _, b := range of.bind(name) {
@@ -213,14 +213,14 @@ func (x Execution) checkOverrides(i *instance, operation string, inputs map[stri
 func (r *run) callEach(ctx context.Context, step Step, i *instance, operations []string, inputs map[string]any) error {
 	for _, name := range operations {
 		for _, b := range i.subject().bind(name) {
-			c := call{binding: b, step: step, inputs: inputs, after: func(d *draft, _ bool) {
-				switch record := d.base.Instances[i.key]; {
+			c := call{binding: b, step: step, inputs: inputs, after: func(tx *stateTx, _ bool) {
+				switch record := tx.base.Instances[i.key]; {
 				case name == opStop && record.State == started:
-					d.setState(i.key, stopped)
-					d.instance(i.key).Done = without(record.Done, opStart)
+					tx.setState(i.key, stopped)
+					tx.instance(i.key).Done = without(record.Done, opStart)
 				case name == opStart && record.State == stopped && len(record.Undone) == 0:
-					d.setState(i.key, started)
-					d.instance(i.key).Done = with(record.Done, opStart)
+					tx.setState(i.key, started)
+					tx.instance(i.key).Done = with(record.Done, opStart)
 				}
 			}}
 			if err := r.invoke(ctx, c); err != nil {

@@ -24,10 +24,10 @@ type expansion struct {
 	// storedNode finds what a record was made from.
 	storedNode func(revisionID, name string) (*revision, *blueprint.Node, error)
 
-	world       *world
+	topology    *topology
 	diagnostics blueprint.Diagnostics
 	records     map[string][]*state.Instance // by node
-	// inUse holds, by unit and enclosing copy, how much each copy is worth keeping.
+	// inUse holds, by unit and enclosing copy, the priority of keeping each copy.
 	inUse  map[string]map[string]map[int]int
 	copies map[string][]slot
 	// dependencies counts the links and needs so far.
@@ -35,7 +35,7 @@ type expansion struct {
 }
 
 func (x *expansion) expand() {
-	x.world, x.diagnostics, x.dependencies = newWorld(), nil, 0
+	x.topology, x.diagnostics, x.dependencies = newTopology(), nil, 0
 	x.copies = map[string][]slot{"": {nil}}
 	x.readRecords()
 	for _, node := range x.revision.model.Nodes {
@@ -84,14 +84,14 @@ func (x *expansion) readRecords() {
 			if x.inUse[unit][around] == nil {
 				x.inUse[unit][around] = map[int]int{}
 			}
-			x.inUse[unit][around][record.Slot[unit]] += worth(record, x.scaled[unit])
+			x.inUse[unit][around][record.Slot[unit]] += keepPriority(record, x.scaled[unit])
 		}
 	}
 }
 
-// worth ranks copies for a scale-in: what the user named goes first or last,
-// and what is half made or half removed goes before what runs.
-func worth(record *state.Instance, scaled state.Scaled) int {
+// keepPriority ranks copies for a scale-in: what the user named goes first or last,
+// and what is half created or half deleted goes before what runs.
+func keepPriority(record *state.Instance, scaled state.Scaled) int {
 	switch {
 	case slices.Contains(scaled.Shed, record.ID):
 		return -2 * blueprint.MaxInstances
@@ -126,7 +126,7 @@ func (x *expansion) copiesOf(unit string) []slot {
 	model := x.revision.model
 	outer := unitsAround(model, unit)[1:]
 	enclosing, count := x.copiesOf(enclosingUnit(model, unit)), x.count(unit)
-	if count > blueprint.MaxInstances || len(x.world.instances)+count*len(enclosing) > blueprint.MaxInstances {
+	if count > blueprint.MaxInstances || len(x.topology.instances)+count*len(enclosing) > blueprint.MaxInstances {
 		x.fail(scaleOf(model, unit).Pos, "%s: a deployment may have %d instances in all; lower the counts, or split it into several deployments",
 			unit, blueprint.MaxInstances)
 		enclosing = nil
@@ -141,15 +141,15 @@ func (x *expansion) copiesOf(unit string) []slot {
 	return slots
 }
 
-// chooseCopies keeps the existing copies of most worth, oldest first, and fills
+// chooseCopies keeps the existing copies of highest priority, oldest first, and fills
 // up with the lowest free numbers.
-func chooseCopies(worth map[int]int, count int) []int {
-	numbers := slices.SortedFunc(maps.Keys(worth), func(a, b int) int {
-		return cmp.Or(cmp.Compare(worth[b], worth[a]), cmp.Compare(a, b))
+func chooseCopies(keepPriority map[int]int, count int) []int {
+	numbers := slices.SortedFunc(maps.Keys(keepPriority), func(a, b int) int {
+		return cmp.Or(cmp.Compare(keepPriority[b], keepPriority[a]), cmp.Compare(a, b))
 	})
 	numbers = numbers[:min(count, len(numbers))]
 	for number := 0; len(numbers) < count; number++ {
-		if _, taken := worth[number]; !taken {
+		if _, taken := keepPriority[number]; !taken {
 			numbers = append(numbers, number)
 		}
 	}
@@ -175,8 +175,8 @@ func (x *expansion) addInstances(node *blueprint.Node) {
 			taken[record.Index] = true
 		}
 	}
-	for n, place := range slots {
-		i := &instance{slot: place, node: node, revision: x.revision}
+	for n, at := range slots {
+		i := &instance{slot: at, node: node, revision: x.revision}
 		if record := matched[n]; record != nil {
 			i.id, i.index = record.ID, record.Index
 		} else {
@@ -186,10 +186,10 @@ func (x *expansion) addInstances(node *blueprint.Node) {
 			i.id, i.index, taken[free] = x.newID(node.Name), free, true
 		}
 		i.key = i.id
-		x.world.add(i)
+		x.topology.add(i)
 		if node.Host == node.Name {
 			i.host = i
-		} else if hosts := x.world.near(i, node.Host, false); len(hosts) > 0 {
+		} else if hosts := x.topology.near(i, node.Host, false); len(hosts) > 0 {
 			i.host = hosts[0]
 		}
 	}
@@ -198,13 +198,13 @@ func (x *expansion) addInstances(node *blueprint.Node) {
 // matchRecords finds each slot its record. Where the nesting has changed,
 // records that fit no slot take the slots that found no record.
 func matchRecords(records []*state.Instance, slots []slot, units []string) []*state.Instance {
-	matched, places := make([]*state.Instance, len(slots)), make(map[string]int, len(slots))
-	for n, place := range slots {
-		places[place.key(units)] = n
+	matched, slotIndex := make([]*state.Instance, len(slots)), make(map[string]int, len(slots))
+	for n, at := range slots {
+		slotIndex[at.key(units)] = n
 	}
 	var left []*state.Instance
 	for _, record := range records {
-		if n, fits := places[slot(record.Slot).key(units)]; fits && matched[n] == nil {
+		if n, fits := slotIndex[slot(record.Slot).key(units)]; fits && matched[n] == nil {
 			matched[n] = record
 		} else {
 			left = append(left, record)
@@ -225,7 +225,7 @@ func (x *expansion) newID(node string) string {
 		for range 6 {
 			id = append(id, alphabet[rand.IntN(len(alphabet))])
 		}
-		if x.world.byKey[string(id)] == nil && x.recorded.Instances[string(id)] == nil {
+		if x.topology.byKey[string(id)] == nil && x.recorded.Instances[string(id)] == nil {
 			return string(id)
 		}
 	}

@@ -11,10 +11,10 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/state"
 )
 
-// A link's label is its relationship's type. Namesakes, which have one type and
-// one target, are told apart as TYPE, TYPE#2 and so on.
+// A link's label is its relationship's type. Relationships with the same type
+// and target are told apart as TYPE, TYPE#2 and so on.
 
-type namesake struct{ typeName, target string }
+type relationshipKey struct{ typeName, target string }
 
 func (x *expansion) linksByNode() map[string][]*state.Link {
 	byNode := map[string][]*state.Link{}
@@ -27,9 +27,9 @@ func (x *expansion) linksByNode() map[string][]*state.Link {
 // labels returns the label of each of a node's relationships, and "" for one that
 // merely repeats another.
 func (x *expansion) labels(node *blueprint.Node, established []*state.Link) []string {
-	labels, positions := make([]string, len(node.Relationships)), map[namesake][]int{}
+	labels, positions := make([]string, len(node.Relationships)), map[relationshipKey][]int{}
 	for position, declared := range node.Relationships {
-		key := namesake{declared.Types[0], declared.Target}
+		key := relationshipKey{declared.Types[0], declared.Target}
 		labels[position], positions[key] = key.typeName, append(positions[key], position)
 	}
 	numbered := slices.ContainsFunc(established, func(record *state.Link) bool { return labelOf(record) != record.Type })
@@ -37,20 +37,20 @@ func (x *expansion) labels(node *blueprint.Node, established []*state.Link) []st
 		return labels
 	}
 	recorded := x.recordedEffects(established)
-	for key, namesakes := range positions {
-		effects := make([]string, len(namesakes))
-		for n, position := range namesakes {
+	for key, duplicates := range positions {
+		effects := make([]string, len(duplicates))
+		for n, position := range duplicates {
 			effects[n] = effectOf(node.Relationships[position])
 		}
 		for n, label := range assignLabels(key.typeName, effects, recorded[key]) {
-			labels[namesakes[n]] = label
+			labels[duplicates[n]] = label
 		}
 	}
 	return labels
 }
 
 // assignLabels leaves a recorded label with the relationship that does the same,
-// so that removing a namesake unlinks that very one. The others take the
+// so that removing one of several unlinks the right one. The others take the
 // remaining recorded labels, as edits, and then new ones.
 func assignLabels(typeName string, effects []string, recorded map[string]string) []string {
 	labels, spare := make([]string, len(effects)), slices.Sorted(maps.Keys(recorded))
@@ -83,16 +83,16 @@ func labelOf(record *state.Link) string {
 }
 
 // recordedEffects returns what the recorded links do, by label. A damaged one is
-// left for the recorded world to report.
-func (x *expansion) recordedEffects(records []*state.Link) map[namesake]map[string]string {
-	effects := map[namesake]map[string]string{}
+// left for the recorded topology to report.
+func (x *expansion) recordedEffects(records []*state.Link) map[relationshipKey]map[string]string {
+	effects := map[relationshipKey]map[string]string{}
 	for _, record := range records {
 		_, node, err := x.storedNode(record.Revision, record.Node)
 		if err != nil || record.Position < 0 || record.Position >= len(node.Relationships) {
 			continue
 		}
 		declared := node.Relationships[record.Position]
-		key := namesake{record.Type, declared.Target}
+		key := relationshipKey{record.Type, declared.Target}
 		if effects[key] == nil {
 			effects[key] = map[string]string{}
 		}

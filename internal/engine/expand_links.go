@@ -39,7 +39,7 @@ func (x *expansion) addRelationships(node *blueprint.Node, labels []string, chos
 			continue
 		}
 		targets := x.targetsOf(node, declared, chosen)
-		for _, source := range x.world.byNode[node.Name] {
+		for _, source := range x.topology.byNode[node.Name] {
 			linked := targets(source)
 			if !x.admit(linked) {
 				return
@@ -53,9 +53,9 @@ func (x *expansion) addRelationships(node *blueprint.Node, labels []string, chos
 
 // targetsOf returns what gives each source instance its targets.
 func (x *expansion) targetsOf(node *blueprint.Node, declared *blueprint.Relationship, chosen map[choice]bool) func(*instance) []*instance {
-	candidates, contains := x.world.byNode[declared.Target], declared.Target == node.Container
+	candidates, contains := x.topology.byNode[declared.Target], declared.Target == node.Container
 	if !declared.AllToOne || contains || len(candidates) == 0 {
-		return func(source *instance) []*instance { return x.world.near(source, declared.Target, !contains) }
+		return func(source *instance) []*instance { return x.topology.near(source, declared.Target, !contains) }
 	}
 	kept := slices.DeleteFunc(slices.Clone(candidates), func(i *instance) bool { return !chosen[choice{node.Name, declared.Types[0], i.id}] })
 	if len(kept) > 0 {
@@ -69,13 +69,13 @@ func (x *expansion) targetsOf(node *blueprint.Node, declared *blueprint.Relation
 func (x *expansion) addNeeds(node *blueprint.Node) {
 	var readWhole map[string]bool
 	for _, needed := range node.Needs {
-		all := x.world.byNode[needed]
+		all := x.topology.byNode[needed]
 		if len(all) > 1 && readWhole == nil {
 			readWhole = x.readWhole(node)
 		}
-		for _, i := range x.world.byNode[node.Name] {
+		for _, i := range x.topology.byNode[node.Name] {
 			awaited := all
-			if meant, err := x.world.one(needed, i); err == nil && !readWhole[needed] {
+			if meant, err := x.topology.one(needed, i); err == nil && !readWhole[needed] {
 				awaited = []*instance{meant}
 			}
 			if !x.admit(awaited) {

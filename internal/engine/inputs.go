@@ -11,7 +11,7 @@ import (
 )
 
 // UseCredentials lets stored revisions sign in with the present inputs. The key
-// that made a resource may be revoked by the time that it goes.
+// that made a resource may be revoked by the time that it is deleted.
 func (e *Engine) UseCredentials(inputs map[string]any) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -76,7 +76,7 @@ func (e *Engine) renewal(stored *blueprint.Evaluator) *blueprint.Evaluator {
 // credentialName matches names such as auth, private_key and db_password.
 var credentialName = regexp.MustCompile(`(?i)(^|_)(auth|credentials?|key|pass(word|wd)?|secret|token)(_|$)`)
 
-// withCredentials takes from the present value what bears a credential's name.
+// withCredentials takes from the present value what has a credential's name.
 // All else may say which thing to delete, and so stays as it was.
 func withCredentials(name string, stored, present any) any {
 	if credentialName.MatchString(name) && present != nil {

@@ -9,24 +9,24 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// install runs what an instance owes of the stages first to last. Creating,
-// resuming and updating differ only in what is owed.
+// install runs the operations of the stages first to last that are not done yet.
+// Creating, resuming and updating differ only in which those are.
 func (r *run) install(ctx context.Context, step Step, i *instance, first, last int) error {
-	in := r.intents[i.key]
-	if !in.examined {
+	plan := r.plans[i.key]
+	if !plan.examined {
 		return nil
 	}
 	if first == 0 {
-		r.engine.ledger.edit(func(d *draft) { r.openRecords(d, i, in) })
+		r.engine.ledger.edit(func(tx *stateTx) { r.openRecords(tx, i, plan) })
 	}
 	for _, stage := range installStages[first : last+1] {
 		var err error
 		if stage.onLinks {
 			err = eachLink(i.links, stage.operation == opEstablish, func(l *link) error {
-				return r.installStage(ctx, step, l.subject(), in.links[l], stage)
+				return r.installStage(ctx, step, l.subject(), plan.links[l], stage)
 			})
 		} else {
-			err = r.installStage(ctx, step, i.subject(), &in.intent, stage)
+			err = r.installStage(ctx, step, i.subject(), &plan.plannedChange, stage)
 		}
 		if err != nil {
 			return err
@@ -35,63 +35,63 @@ func (r *run) install(ctx context.Context, step Step, i *instance, first, last i
 	if last < len(installStages)-1 {
 		return nil
 	}
-	if in.heal {
+	if plan.heal {
 		if err := r.callEach(ctx, step, i, healOperations, nil); err != nil {
 			return err
 		}
 	}
-	r.engine.ledger.edit(func(d *draft) {
-		d.setState(i.key, started)
-		if r.rolling == 0 && d.base.Instances[i.key].Unchecked {
-			d.instance(i.key).Unchecked = false
+	r.engine.ledger.edit(func(tx *stateTx) {
+		tx.setState(i.key, started)
+		if r.rolling == 0 && tx.base.Instances[i.key].Unchecked {
+			tx.instance(i.key).Unchecked = false
 		}
-		r.dropDeferred(d, i)
-		// Only now has it let go of what it used to depend on.
-		if ids := i.dependencyIDs(); !slices.Equal(d.base.Instances[i.key].DependsOn, ids) {
-			d.instance(i.key).DependsOn = ids
+		r.dropDeferred(tx, i)
+		// Only now has it stopped using its former dependencies.
+		if ids := i.dependencyIDs(); !slices.Equal(tx.base.Instances[i.key].DependsOn, ids) {
+			tx.instance(i.key).DependsOn = ids
 		}
 	})
 	return nil
 }
 
 // dropDeferred drops the records of ended links whose entries the instance has now taken over.
-func (r *run) dropDeferred(d *draft, i *instance) {
-	for _, l := range r.severed[i.key] {
-		if d.base.Links[l.key] != nil && !slices.ContainsFunc(i.links, func(desired *link) bool { return desired.key == l.key }) {
-			d.Links[l.key] = nil
+func (r *run) dropDeferred(tx *stateTx, i *instance) {
+	for _, l := range r.endingLinks[i.key] {
+		if tx.base.Links[l.key] != nil && !slices.ContainsFunc(i.links, func(desired *link) bool { return desired.key == l.key }) {
+			tx.Links[l.key] = nil
 		}
 	}
 }
 
-func (r *run) installStage(ctx context.Context, step Step, of subject, in *intent, stage stage) error {
-	if in == nil || in.action == plugin.ActionNone {
+func (r *run) installStage(ctx context.Context, step Step, of subject, plan *plannedChange, stage stage) error {
+	if plan == nil || plan.action == plugin.ActionNone {
 		return nil
 	}
 	ledger, key := r.engine.ledger, of.instance.key
-	owed := func(b binding) bool { return !slices.Contains(ledger.progress(b.subject).Done, b.key()) }
+	remaining := func(b binding) bool { return !slices.Contains(ledger.progress(b.subject).Done, b.key()) }
 	for _, b := range of.bind(stage.operation) {
-		if !owed(b) {
+		if !remaining(b) {
 			continue
 		}
 		// An update leaves the instance started.
-		advance := func(d *draft, to string) {
-			if d.base.Instances[key].State != started {
-				d.setState(key, to)
+		advance := func(tx *stateTx, to string) {
+			if tx.base.Instances[key].State != started {
+				tx.setState(key, to)
 			}
 		}
 		c := call{
-			binding: b, step: step, planned: in.planned(b.pluginID()),
-			before: func(d *draft) { advance(d, stage.during) },
-			after: func(d *draft, skipped bool) {
-				advance(d, stage.after)
-				progress := d.progress(of)
+			binding: b, step: step, planned: plan.planned(b.pluginID()),
+			before: func(tx *stateTx) { advance(tx, stage.during) },
+			after: func(tx *stateTx, skipped bool) {
+				advance(tx, stage.after)
+				progress := tx.progress(of)
 				if progress.Done = with(progress.Done, b.key()); skipped {
 					progress.Skipped = with(progress.Skipped, b.key())
 				}
 			},
 		}
 		if of.link == nil {
-			c.following = following(b, installStages, owed)
+			c.following = following(b, installStages, remaining)
 		}
 		if err := r.invoke(ctx, c); err != nil {
 			return err
@@ -102,11 +102,11 @@ func (r *run) installStage(ctx context.Context, step Step, of subject, in *inten
 
 // openRecords brings the records of an instance and its links to the desired
 // revision, and takes what must run again off their lists of done operations.
-func (r *run) openRecords(d *draft, i *instance, in *instanceIntent) {
-	before := d.base.Instances[i.key]
+func (r *run) openRecords(tx *stateTx, i *instance, plan *instancePlan) {
+	before := tx.base.Instances[i.key]
 	record := *before
-	if in.createFirst {
-		r.retire(d, before)
+	if plan.createFirst {
+		r.retire(tx, before)
 		record = state.Instance{State: uninitialized, Generation: before.Generation + 1}
 	}
 	after := i.describe(record)
@@ -114,49 +114,49 @@ func (r *run) openRecords(d *draft, i *instance, in *instanceIntent) {
 	if len(record.DependsOn) > 0 && !slices.Equal(record.DependsOn, after.DependsOn) {
 		after.DependsOn = slices.Compact(slices.Sorted(slices.Values(slices.Concat(record.DependsOn, after.DependsOn))))
 	}
-	in.reopen(&after.Progress)
-	for _, proposal := range in.proposals {
-		if proposal.Action == plugin.ActionNone && !in.renewed() {
+	plan.reopen(&after.Progress)
+	for _, proposal := range plan.proposals {
+		if proposal.Action == plugin.ActionNone && !plan.recreated() {
 			after.Attributes = patched(after.Attributes, changedAttributes(after.Attributes, proposal.Attributes))
 		}
 	}
 	if !reflect.DeepEqual(before, after) {
-		d.Instances[i.key] = after
+		tx.Instances[i.key] = after
 	}
 
 	for _, l := range i.links {
 		var progress state.Progress
-		before := d.base.Links[l.key]
-		if before != nil && !in.createFirst {
+		before := tx.base.Links[l.key]
+		if before != nil && !plan.createFirst {
 			progress = before.Progress
 		}
 		after := l.describe(progress)
-		if planned := in.links[l]; planned != nil {
+		if planned := plan.links[l]; planned != nil {
 			planned.reopen(&after.Progress)
 		}
-		if in.createFirst || !reflect.DeepEqual(before, after) {
-			d.Links[l.key] = after
+		if plan.createFirst || !reflect.DeepEqual(before, after) {
+			tx.Links[l.key] = after
 		}
 	}
 }
 
-func (in *intent) reopen(progress *state.Progress) {
-	if in.action != plugin.ActionNone {
-		progress.Done, progress.Skipped = without(progress.Done, in.again...), without(progress.Skipped, in.again...)
+func (plan *plannedChange) reopen(progress *state.Progress) {
+	if plan.action != plugin.ActionNone {
+		progress.Done, progress.Skipped = without(progress.Done, plan.again...), without(progress.Skipped, plan.again...)
 		progress.Undone = nil
 	}
 }
 
-// retire moves an object's records aside, in the batch that makes way for its successor.
-func (r *run) retire(d *draft, current *state.Instance) {
+// retire moves an object's records aside, in the batch that opens its successor's record.
+func (r *run) retire(tx *stateTx, current *state.Instance) {
 	retired := *current
 	retired.Key, retired.Retired = retiredKey(current.ID, current.Generation), true
-	d.Instances[retired.Key] = &retired
+	tx.Instances[retired.Key] = &retired
 	for _, l := range r.recorded.byKey[current.Key].links {
-		if record := d.base.Links[l.key]; record != nil {
+		if record := tx.base.Links[l.key]; record != nil {
 			moved := *record
 			moved.Source, moved.Key = retired.Key, l.keyFrom(retired.Key)
-			d.Links[l.key], d.Links[moved.Key] = nil, &moved
+			tx.Links[l.key], tx.Links[moved.Key] = nil, &moved
 		}
 	}
 }

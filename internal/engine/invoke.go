@@ -30,8 +30,8 @@ type call struct {
 	// once leaves retrying to the caller.
 	once bool
 	// before is recorded as the operation begins, and after with its success.
-	before func(*draft)
-	after  func(d *draft, skipped bool)
+	before func(*stateTx)
+	after  func(tx *stateTx, skipped bool)
 }
 
 // invoke runs an operation, retrying as the blueprint allows.
@@ -146,9 +146,9 @@ func (r *run) takeSlot(ctx context.Context, c call) error {
 }
 
 func (r *run) complete(c call, changes plugin.Changes, skipped bool) {
-	r.engine.ledger.record(c.binding, changes, func(d *draft) {
+	r.engine.ledger.record(c.binding, changes, func(tx *stateTx) {
 		if c.after != nil {
-			c.after(d, skipped)
+			c.after(tx, skipped)
 		}
 	})
 }
@@ -158,7 +158,7 @@ func (r *run) invocation(c call, attempt int, running *pluginhost.Process) (*plu
 	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, ReadOnly: c.readOnly, Attempt: attempt}
 	asked := request.build([]binding{c.binding})
 	if c.phase() == plugin.PhaseUninstall {
-		request.flaws = nil // a bad property must not keep a resource from being removed
+		request.evalErrors = nil // a bad property must not keep a resource from being removed
 	}
 	request.leniently(func() {
 		request.addOperations(asked, slices.DeleteFunc(c.forPlugin(c.pluginID()), func(b binding) bool {
@@ -172,12 +172,12 @@ func (r *run) invocation(c call, attempt int, running *pluginhost.Process) (*plu
 		maps.Copy(inputs, c.inputs)
 	}
 	invocation.Operation = request.operation(c.binding, inputs)
-	if len(request.flaws) > 0 && !c.settle && !r.engine.goesByMemo(c.binding, running) {
-		return nil, request.flaws[0]
+	if len(request.evalErrors) > 0 && !c.settle && !r.engine.needsOnlyMemo(c.binding, running) {
+		return nil, request.evalErrors[0]
 	}
-	for _, doubt := range request.doubts {
-		if _, said := r.doubts.LoadOrStore(doubt.message, true); !said && c.phase() != plugin.PhaseUninstall {
-			r.emit(c, Event{Kind: Logged, Level: plugin.LevelWarning, Message: doubt.Error()})
+	for _, warning := range request.warnings {
+		if _, said := r.warnings.LoadOrStore(warning.message, true); !said && c.phase() != plugin.PhaseUninstall {
+			r.emit(c, Event{Kind: Logged, Level: plugin.LevelWarning, Message: warning.Error()})
 		}
 	}
 	invocation.Subject = *request.finish(asked)

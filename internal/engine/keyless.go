@@ -9,9 +9,9 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// reopen stands in for a lost key as far as it can: where a stored value is just
-// a marker and that value is given again, the marker is opened wherever else it
-// stands. Memos stay sealed: nothing proves that the value is the same, and with
+// reopen makes up for a lost key as far as it can: where a stored value is just
+// a marker and that value is given again, the marker is replaced wherever else it
+// occurs. Memos stay sealed: nothing proves that the value is the same, and with
 // a wrong one a plugin would overlook what it has made.
 func (e *Engine) reopen(stored state.Values, given func(name string) (string, bool)) {
 	meanings := map[string]string{}
@@ -69,9 +69,9 @@ func rewriteTexts(tree any, change func(string) string) any {
 	return tree
 }
 
-// goesByMemo reports whether an operation can do without the inputs that a lost
+// needsOnlyMemo reports whether an operation can do without the inputs that a lost
 // key has sealed. Of the built-in plugins, those that rehearse run none of the
 // user's code, and remove what their memo says.
-func (e *Engine) goesByMemo(b binding, running *pluginhost.Process) bool {
+func (e *Engine) needsOnlyMemo(b binding, running *pluginhost.Process) bool {
 	return e.Sealed() && b.phase() == plugin.PhaseUninstall && b.plugin().Builtin && running.Description.Rehearses
 }

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/internal/secret"
@@ -10,7 +9,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// ledger is the state as it stands during a run. Every change goes through
+// ledger is the current state during a run. Every change goes through
 // edit, which also journals it.
 type ledger struct {
 	store  *state.Store
@@ -59,7 +58,7 @@ func (l *ledger) snapshot() *state.State {
 	return l.state.Clone()
 }
 
-// progress returns how far a subject has come, which is nowhere without a record.
+// progress returns a subject's progress, which is empty without a record.
 func (l *ledger) progress(of subject) state.Progress {
 	if of.link != nil {
 		if record := l.link(of.link.key); record != nil {
@@ -92,60 +91,60 @@ func (l *ledger) secret(name string) (string, bool) {
 type durable func(context.Context) error
 
 // edit makes the changes as one batch.
-func (l *ledger) edit(change func(*draft)) durable {
+func (l *ledger) edit(change func(*stateTx)) durable {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	d := &draft{base: l.state, Batch: state.Batch{Instances: map[string]*state.Instance{}, Links: map[string]*state.Link{}}}
-	change(d)
-	if d.Deployment == nil && len(d.Revisions)+len(d.Instances)+len(d.Links) == 0 {
+	tx := &stateTx{base: l.state, Batch: state.Batch{Instances: map[string]*state.Instance{}, Links: map[string]*state.Link{}}}
+	change(tx)
+	if tx.Deployment == nil && len(tx.Revisions)+len(tx.Instances)+len(tx.Links) == 0 {
 		return func(context.Context) error { return nil }
 	}
-	if l.state.Apply(d.Batch); l.store == nil { // a plan alone keeps what it learns to itself
+	if l.state.Apply(tx.Batch); l.store == nil { // a plan alone keeps what it learns to itself
 		return func(context.Context) error { return nil }
 	}
-	return l.store.Write(d.Batch)
+	return l.store.Write(tx.Batch)
 }
 
 // keepSecrets stores the given secrets that were used, so that later commands
 // need none typed again.
-func (l *ledger) keepSecrets(d *draft) {
+func (l *ledger) keepSecrets(tx *stateTx) {
 	used := plugin.Values{}
 	l.used.Range(func(name, value any) bool {
 		used[name.(string)] = value
 		return true
 	})
-	if changed := changedAttributes(d.base.Deployment.Secrets, used); len(changed) > 0 {
-		d.deployment().Secrets = patched(d.base.Deployment.Secrets, changed)
+	if changed := changedAttributes(tx.base.Deployment.Secrets, used); len(changed) > 0 {
+		tx.deployment().Secrets = patched(tx.base.Deployment.Secrets, changed)
 	}
 }
 
 // record applies a plugin's changes, and whatever else belongs in the same batch.
-func (l *ledger) record(b binding, changes plugin.Changes, also func(*draft)) durable {
+func (l *ledger) record(b binding, changes plugin.Changes, also func(*stateTx)) durable {
 	l.learn(changes.Secrets, changes.Public)
 	for _, value := range changes.NamedSecrets {
 		l.hidden.Add(value)
 	}
-	return l.edit(func(d *draft) {
-		d.setAttributes(b.instance.key, changes.Attributes)
+	return l.edit(func(tx *stateTx) {
+		tx.setAttributes(b.instance.key, changes.Attributes)
 		if b.link != nil {
-			d.setAttributes(b.link.target.key, changes.TargetAttributes)
+			tx.setAttributes(b.link.target.key, changes.TargetAttributes)
 		} else if changes.Claim != nil {
-			d.instance(b.instance.key).Claim = *changes.Claim
+			tx.instance(b.instance.key).Claim = *changes.Claim
 		}
 		if len(changes.Memo) > 0 {
-			d.setMemo(b.subject, b.pluginID(), changes.Memo)
+			tx.setMemo(b.subject, b.pluginID(), changes.Memo)
 		}
 		if changes.Pending != nil {
-			progress := d.progress(b.subject)
+			progress := tx.progress(b.subject)
 			if progress.Pending = ""; *changes.Pending {
 				progress.Pending = b.key()
 			}
 		}
 		if len(changes.NamedSecrets) > 0 {
-			d.deployment().Generated = patched(d.base.Deployment.Generated, changes.NamedSecrets)
+			tx.deployment().Generated = patched(tx.base.Deployment.Generated, changes.NamedSecrets)
 		}
 		if also != nil {
-			also(d)
+			also(tx)
 		}
 	})
 }
@@ -160,76 +159,11 @@ func (l *ledger) learn(secrets, public []string) {
 	}
 }
 
-// draft is a batch in the making. Its methods return copies to change; a record
-// that no longer exists gives a copy that goes nowhere.
-type draft struct {
-	state.Batch
-	base *state.State
-}
-
-func (d *draft) deployment() *state.Deployment {
-	if d.Deployment == nil {
-		d.Deployment = new(d.base.Deployment)
-	}
-	return d.Deployment
-}
-
-func (d *draft) instance(key string) *state.Instance {
-	return drafted(d.Instances, d.base.Instances, key)
-}
-
-func (d *draft) link(key string) *state.Link { return drafted(d.Links, d.base.Links, key) }
-
-func drafted[R any](batch, base map[string]*R, key string) *R {
-	if _, touched := batch[key]; !touched && base[key] != nil {
-		batch[key] = new(*base[key])
-	}
-	if batch[key] == nil {
-		return new(R)
-	}
-	return batch[key]
-}
-
-func (d *draft) progress(of subject) *state.Progress {
-	if of.link != nil {
-		return &d.link(of.link.key).Progress
-	}
-	return &d.instance(of.instance.key).Progress
-}
-
-func (d *draft) setAttributes(key string, edits plugin.Values) {
-	if len(edits) > 0 {
-		record := d.instance(key)
-		record.Attributes = patched(record.Attributes, edits)
-	}
-}
-
-func (d *draft) setMemo(of subject, pluginID string, edits plugin.Values) {
-	progress := d.progress(of)
-	memos := map[string]state.Values{}
-	maps.Copy(memos, progress.Memos)
-	if memos[pluginID] = patched(memos[pluginID], edits); len(memos[pluginID]) == 0 {
-		delete(memos, pluginID)
-	}
-	progress.Memos = memos
-}
-
-// setState writes only if the state differs.
-func (d *draft) setState(key, name string) {
-	record, touched := d.Instances[key]
-	if !touched {
-		record = d.base.Instances[key]
-	}
-	if name != "" && record != nil && record.State != name {
-		d.instance(key).State = name
-	}
-}
-
 // begun reports whether anything may have been done for an instance.
 func begun(record *state.Instance) bool {
-	return record != nil && (record.State != uninitialized || advanced(record.Progress))
+	return record != nil && (record.State != uninitialized || hasProgress(record.Progress))
 }
 
-func advanced(progress state.Progress) bool {
+func hasProgress(progress state.Progress) bool {
 	return len(progress.Done)+len(progress.Memos) > 0 || progress.Pending != ""
 }

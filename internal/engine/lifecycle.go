@@ -31,7 +31,7 @@ const (
 	deleting      = "deleting"
 )
 
-// stage is one place in the order of install or uninstall.
+// stage is one step in the order of install or uninstall.
 type stage struct {
 	operation string
 	// onLinks runs the operation on each relationship, not on the instance.
@@ -69,7 +69,7 @@ var allStages = slices.Concat(installStages, uninstallStages)
 
 var healOperations = []string{lifecycle + "preheal", opHeal, lifecycle + "postheal"}
 
-// stageIndex returns the place of an operation among stages, or -1.
+// stageIndex returns the index of an operation among stages, or -1.
 func stageIndex(stages []stage, operation string) int {
 	return slices.IndexFunc(stages, func(s stage) bool { return s.operation == operation })
 }
@@ -91,7 +91,7 @@ func shortName(operation string) string {
 
 // following lists the tasks that come after an operation of an instance, for as
 // long as they all go to its plugin.
-func following(b binding, stages []stage, owed func(binding) bool) []string {
+func following(b binding, stages []stage, remaining func(binding) bool) []string {
 	var tasks []string
 	for _, stage := range stages[stageIndex(stages, b.name)+1:] {
 		next := b.instance.subject().bind(stage.operation)
@@ -104,7 +104,7 @@ func following(b binding, stages []stage, owed func(binding) bool) []string {
 			if n.pluginID() != b.pluginID() {
 				return tasks
 			}
-			if n.link == nil && owed(n) {
+			if n.link == nil && remaining(n) {
 				tasks = append(tasks, n.declared.Task)
 			}
 		}

@@ -24,7 +24,7 @@ func (e *Engine) Outputs() (Outputs, error) {
 	if err != nil || len(current.model.Outputs) == 0 {
 		return outputs, err
 	}
-	recorded, err := e.recordedWorld()
+	recorded, err := e.recordedTopology()
 	if err != nil {
 		return outputs, err
 	}
@@ -35,7 +35,7 @@ func (e *Engine) Outputs() (Outputs, error) {
 			return fmt.Sprintf("<ERROR: %s>", reason)
 		}
 		scope.Absent = func(of blueprint.Instance, attribute string) {
-			if message := e.absence(of, attribute); message != "" {
+			if message := e.absenceWarning(of, attribute); message != "" {
 				outputs.Doubts[name] = message
 			}
 		}
@@ -56,7 +56,7 @@ func (e *Engine) Outputs() (Outputs, error) {
 	return outputs, nil
 }
 
-// Records returns the instances as they stand, by node.
+// Records returns the recorded instances, by node.
 func (e *Engine) Records() []*state.Instance { return sortedRecords(e.ledger.snapshot()) }
 
 // Sealed reports whether the state holds secrets that could not be opened.

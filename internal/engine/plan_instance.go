@@ -10,29 +10,29 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// instancePlanning works out the intent for one instance. Others see its
+// instancePlanning works out the plan for one instance. Others see its
 // attributes as they develop, and the rest once it is published.
 type instancePlanning struct {
 	*planner
-	instanceIntent
+	instancePlan
 	instance *instance
 	record   *state.Instance
 	// shared is what the planner holds for the instance meanwhile.
-	shared *instanceIntent
+	shared *instancePlan
 }
 
 func (p *planner) planInstance(ctx context.Context, i *instance) error {
-	ip := &instancePlanning{planner: p, instance: i, record: p.engine.ledger.instance(i.key), shared: &instanceIntent{}}
-	ip.fresh, ip.doomed = !begun(ip.record), p.doomedUnder(i)
+	ip := &instancePlanning{planner: p, instance: i, record: p.engine.ledger.instance(i.key), shared: &instancePlan{}}
+	ip.fresh, ip.doomed = !begun(ip.record), p.doomedDependencies(i)
 	if ip.record != nil {
 		ip.shared.attributes, ip.claim = ip.record.Attributes, ip.record.Claim
 	}
 	p.mu.Lock()
-	p.intents[i.key] = ip.shared
+	p.plans[i.key] = ip.shared
 	p.mu.Unlock()
 
-	ip.undermined = p.scope != nil && (len(ip.doomed) > 0 || p.undermines(i))
-	if p.scope == nil || p.scope[i.key] || (ip.undermined && !ip.fresh) {
+	ip.dependencyReplaced = p.scope != nil && (len(ip.doomed) > 0 || p.affectedByReplacement(i))
+	if p.scope == nil || p.scope[i.key] || (ip.dependencyReplaced && !ip.fresh) {
 		if err := ip.plan(ctx); err != nil {
 			return err
 		}
@@ -44,12 +44,12 @@ func (p *planner) planInstance(ctx context.Context, i *instance) error {
 func (ip *instancePlanning) publish() {
 	ip.mu.Lock()
 	defer ip.mu.Unlock()
-	ip.instanceIntent.attributes, ip.open = ip.shared.attributes, ip.shared.open
-	*ip.shared = ip.instanceIntent
+	ip.instancePlan.attributes, ip.open = ip.shared.attributes, ip.shared.open
+	*ip.shared = ip.instancePlan
 }
 
 func (ip *instancePlanning) plan(ctx context.Context) error {
-	ip.examined, ip.links = true, map[*link]*intent{}
+	ip.examined, ip.links = true, map[*link]*plannedChange{}
 	goal, blank, err := ip.goal()
 	if err != nil {
 		return err
@@ -63,11 +63,11 @@ func (ip *instancePlanning) plan(ctx context.Context) error {
 	if err := ip.planOwn(ctx, goal, blank); err != nil {
 		return err
 	}
-	if ip.renewed() {
+	if ip.recreated() {
 		clear(ip.links)
 	}
 	if !ip.fresh && !ip.gone {
-		if err := ip.planPolicy(ip.instance, &ip.instanceIntent); err != nil {
+		if err := ip.planPolicy(ip.instance, &ip.instancePlan); err != nil {
 			return err
 		}
 	}
@@ -75,7 +75,7 @@ func (ip *instancePlanning) plan(ctx context.Context) error {
 	return ip.planLinks(ctx, false)
 }
 
-// goal tells whether the engine has its own reason to make the instance anew.
+// goal tells whether the engine has its own reason to recreate the instance.
 // With blank, the old record means nothing to the plugins of the new one.
 func (ip *instancePlanning) goal() (goal plugin.Goal, blank bool, err error) {
 	i := ip.instance
@@ -86,17 +86,17 @@ func (ip *instancePlanning) goal() (goal plugin.Goal, blank bool, err error) {
 	if err != nil {
 		return 0, false, err
 	}
-	var host *instanceIntent
+	var host *instancePlan
 	if i.host != nil && i.host != i {
-		host = ip.planner.intent(i.host)
+		host = ip.planner.planOf(i.host)
 	}
 	switch {
 	case retyped:
 		ip.reasons, ip.retyped = []string{fmt.Sprintf("its type was %s", ip.record.Type)}, true
 		return plugin.GoalConverge, true, nil
-	case host != nil && host.renewed() && ip.record.Claim == "":
-		// What owns nothing of its own lives on the host, and goes with it.
-		ip.reasons, ip.gone = []string{fmt.Sprintf("its host %s is made anew", i.host.id)}, host.gone
+	case host != nil && host.recreated() && ip.record.Claim == "":
+		// An instance that owns no resource lives on its host, and is lost with it.
+		ip.reasons, ip.gone = []string{fmt.Sprintf("its host %s is recreated", i.host.id)}, host.gone
 	case ip.replace[i.key] != "":
 		ip.reasons = []string{ip.replace[i.key]}
 	default:
@@ -134,13 +134,13 @@ func (ip *instancePlanning) planOwn(ctx context.Context, goal plugin.Goal, blank
 		answers[n], err = ip.ask(ctx, question{groups[n], goal, blank, ip.doomed})
 		return err
 	}
-	renewing := -1
+	recreating := -1
 	for n := range groups {
 		if err := ask(n, goal); err != nil {
 			return err
 		}
 		if goal == plugin.GoalConverge && !ip.fresh && (answers[n].Gone || answers[n].Action == plugin.ActionReplace) {
-			renewing = n
+			recreating = n
 			break
 		}
 		if goal == plugin.GoalConverge {
@@ -148,27 +148,27 @@ func (ip *instancePlanning) planOwn(ctx context.Context, goal plugin.Goal, blank
 		}
 	}
 	for n := range groups {
-		// One plugin's replacement is everyone's.
-		if renewing >= 0 && n != renewing {
+		// If one plugin replaces the object, all its plugins start over.
+		if recreating >= 0 && n != recreating {
 			if err := ask(n, plugin.GoalReplace); err != nil {
 				return err
 			}
 		}
 	}
-	renew := blank || goal == plugin.GoalReplace || renewing >= 0
-	if renew {
+	recreate := blank || goal == plugin.GoalReplace || recreating >= 0
+	if recreate {
 		ip.forget()
 	}
 	for n, answer := range answers {
 		ip.take(groups[n][0].pluginID(), answer)
-		if renew {
+		if recreate {
 			ip.expect(ip.instance, answer.Attributes, answer.Open)
 		}
 		if answer.Claim != "" {
 			ip.claim = answer.Claim
 		}
 	}
-	ip.decide(renew)
+	ip.decide(recreate)
 	return nil
 }
 
@@ -183,18 +183,18 @@ func (ip *instancePlanning) forget() {
 func (p *planner) expect(i *instance, edits plugin.Values, open bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	in := p.intents[i.key]
-	in.attributes, in.open = patched(in.attributes, edits), in.open || open
+	plan := p.plans[i.key]
+	plan.attributes, plan.open = patched(plan.attributes, edits), plan.open || open
 }
 
-// decide joins the plugins' actions with what the record still owes.
-func (ip *instancePlanning) decide(renew bool) {
-	own := &ip.instanceIntent
-	own.gone = own.gone || (renew && own.anyProposal(func(p plugin.Proposal) bool { return p.Gone }))
+// decide joins the plugins' actions with the operations that are not done yet.
+func (ip *instancePlanning) decide(recreate bool) {
+	own := &ip.instancePlan
+	own.gone = own.gone || (recreate && own.anyProposal(func(p plugin.Proposal) bool { return p.Gone }))
 	switch {
 	case own.fresh || own.gone:
 		own.action = plugin.ActionCreate
-	case renew:
+	case recreate:
 		own.action = plugin.ActionReplace
 		own.createFirst = own.anyProposal(func(p plugin.Proposal) bool { return p.CreateFirst }) &&
 			!own.anyProposal(func(p plugin.Proposal) bool { return p.Claim != "" && !p.CreateFirst })
@@ -203,32 +203,32 @@ func (ip *instancePlanning) decide(renew bool) {
 		own.reasons = with(own.reasons, "it was left "+ip.record.State)
 	default:
 		own.action = min(own.action, plugin.ActionUpdate)
-		ip.addOwed(&own.intent, ip.instance.subject())
+		ip.addRemaining(&own.plannedChange, ip.instance.subject())
 	}
 	if ip.rolling && ip.record != nil && ip.record.Unchecked {
 		own.action, own.reasons = max(own.action, plugin.ActionUpdate), with(own.reasons, "it has yet to pass its health check")
 	}
-	if own.heal = ip.planner.heal[ip.instance.key] && !renew; own.heal {
+	if own.heal = ip.planner.heal[ip.instance.key] && !recreate; own.heal {
 		own.action, own.reasons = max(own.action, plugin.ActionUpdate), with(own.reasons, "it is unhealthy")
 	}
 }
 
-// addOwed makes an update of a subject that has install operations left to run.
-func (p *planner) addOwed(in *intent, of subject) {
+// addRemaining makes an update of a subject that has install operations left to run.
+func (p *planner) addRemaining(plan *plannedChange, of subject) {
 	progress := p.engine.ledger.progress(of)
 	if p.engine.config.RunScripts {
-		in.again = with(in.again, progress.Skipped...)
+		plan.again = with(plan.again, progress.Skipped...)
 		progress.Done = without(progress.Done, progress.Skipped...)
 	}
 	for _, key := range without(of.installKeys(), progress.Done...) {
-		in.action = max(in.action, plugin.ActionUpdate)
-		if len(in.fields) == 0 {
-			in.reasons = with(in.reasons, shortName(key)+" has yet to run")
+		plan.action = max(plan.action, plugin.ActionUpdate)
+		if len(plan.fields) == 0 {
+			plan.reasons = with(plan.reasons, shortName(key)+" has yet to run")
 		}
 	}
 }
 
-// planLinks plans the links that have no intent yet; with early, only those
+// planLinks plans the links that have no plan yet; with early, only those
 // that have operations before the instance starts.
 func (ip *instancePlanning) planLinks(ctx context.Context, early bool) error {
 	beforeStart := func(b binding) bool { return b.phase() == plugin.PhaseInstall && b.name != opEstablish }
@@ -243,60 +243,60 @@ func (ip *instancePlanning) planLinks(ctx context.Context, early bool) error {
 }
 
 func (ip *instancePlanning) planLink(ctx context.Context, l *link) error {
-	in, groups := &intent{}, l.subject().byPlugin()
-	ip.links[l] = in
+	plan, groups := &plannedChange{}, l.subject().byPlugin()
+	ip.links[l] = plan
 	// One that no workflow runs is only checked, which need not be repeated.
 	if len(groups) == 0 || (!slices.ContainsFunc(l.subject().bindings(), binding.inWorkflow) && ip.engine.ledger.link(l.key) != nil) {
 		return nil
 	}
-	target := ip.planner.intent(l.target)
-	established := advanced(ip.engine.ledger.progress(l.subject()))
-	anew := ip.renewed() || target.renewed() ||
-		(!established && (ip.fresh || ip.instanceIntent.action == plugin.ActionCreate || target.action == plugin.ActionCreate))
+	target := ip.planner.planOf(l.target)
+	established := hasProgress(ip.engine.ledger.progress(l.subject()))
+	newEnd := ip.recreated() || target.recreated() ||
+		(!established && (ip.fresh || ip.instancePlan.action == plugin.ActionCreate || target.action == plugin.ActionCreate))
 	goal := plugin.GoalConverge
-	if anew {
+	if newEnd {
 		goal = plugin.GoalReplace
 	}
 	for _, operations := range groups {
-		answer, err := ip.ask(ctx, question{operations, goal, anew, ip.doomed})
+		answer, err := ip.ask(ctx, question{operations, goal, newEnd, ip.doomed})
 		if err != nil {
 			return err
 		}
-		in.take(operations[0].pluginID(), answer)
+		plan.take(operations[0].pluginID(), answer)
 		ip.expect(l.source, answer.Attributes, answer.Open)
 		ip.expect(l.target, answer.TargetAttributes, false)
 	}
 	switch {
 	case !established && len(l.subject().installKeys()) > 0:
-		in.action = plugin.ActionCreate
+		plan.action = plugin.ActionCreate
 	case !established:
-		in.action = plugin.ActionNone
-	case anew:
-		in.action, in.fields = plugin.ActionReplace, nil
-		in.reasons = []string{fmt.Sprintf("%s is made anew", l.target.id)}
-	case in.action != plugin.ActionReplace:
-		if in.action == plugin.ActionCreate {
-			in.action, in.again = plugin.ActionUpdate, l.subject().installKeys()
+		plan.action = plugin.ActionNone
+	case newEnd:
+		plan.action, plan.fields = plugin.ActionReplace, nil
+		plan.reasons = []string{fmt.Sprintf("%s is recreated", l.target.id)}
+	case plan.action != plugin.ActionReplace:
+		if plan.action == plugin.ActionCreate {
+			plan.action, plan.again = plugin.ActionUpdate, l.subject().installKeys()
 		}
-		ip.addOwed(in, l.subject())
+		ip.addRemaining(plan, l.subject())
 	}
 	return nil
 }
 
-// doomedUnder gathers the claims that are deleted beneath an instance.
-func (p *planner) doomedUnder(i *instance) map[string]string {
+// doomedDependencies gathers the claims that are deleted among an instance's dependencies, direct or not.
+func (p *planner) doomedDependencies(i *instance) map[string]string {
 	var doomed map[string]string
 	for _, needed := range i.dependencies() {
-		in := p.intent(needed)
+		plan := p.planOf(needed)
 		record := p.engine.ledger.instance(needed.key)
-		deleted := in.action == plugin.ActionReplace && !in.createFirst && record.Claim != ""
-		if !deleted && len(in.doomed) == 0 {
+		deleted := plan.action == plugin.ActionReplace && !plan.createFirst && record.Claim != ""
+		if !deleted && len(plan.doomed) == 0 {
 			continue
 		}
 		if doomed == nil {
 			doomed = map[string]string{}
 		}
-		maps.Copy(doomed, in.doomed)
+		maps.Copy(doomed, plan.doomed)
 		if deleted {
 			doomed[record.Claim] = needed.node.Name
 		}

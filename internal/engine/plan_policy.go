@@ -16,8 +16,8 @@ const policyProperty = "deletion_policy"
 // policies are in the order of the protection that they give.
 var policies = []any{"delete", "keep", "protect"}
 
-// planPolicy adds a change of policy, since the instance was last installed, to its intent.
-func (p *planner) planPolicy(i *instance, in *instanceIntent) error {
+// planPolicy adds a change of policy, since the instance was last installed, to its plan.
+func (p *planner) planPolicy(i *instance, plan *instancePlan) error {
 	record := p.engine.ledger.instance(i.key)
 	if _, has := i.node.Properties[policyProperty]; !has || record.Claim == "" {
 		return nil
@@ -27,7 +27,7 @@ func (p *planner) planPolicy(i *instance, in *instanceIntent) error {
 		return err
 	}
 	policy := func(evaluator *blueprint.Evaluator, node *blueprint.Node, v view) any {
-		scope := scopeIn(i.world, v, i)
+		scope := scopeIn(i.topology, v, i)
 		scope.Self = viewed{i, v}
 		value, _ := evaluator.Eval(node.Properties[policyProperty], scope) // the plugin's question reports a failure
 		if text, isText := value.(string); isText || value == nil {
@@ -37,9 +37,9 @@ func (p *planner) planPolicy(i *instance, in *instanceIntent) error {
 	}
 	before, after := policy(last.installed, node, &run{engine: p.engine}), policy(i.revision.evaluator, i.node, p)
 	if before != after && slices.Contains(policies, before) {
-		in.action = max(in.action, plugin.ActionUpdate)
-		in.fields = append(in.fields, plugin.FieldChange{Path: policyProperty, Old: before, New: after})
-		in.losesProtection = slices.Index(policies, after) < slices.Index(policies, before)
+		plan.action = max(plan.action, plugin.ActionUpdate)
+		plan.fields = append(plan.fields, plugin.FieldChange{Path: policyProperty, Old: before, New: after})
+		plan.losesProtection = slices.Index(policies, after) < slices.Index(policies, before)
 	}
 	return nil
 }

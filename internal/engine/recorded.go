@@ -18,22 +18,22 @@ func sortedRecords(s *state.State) []*state.Instance {
 	})
 }
 
-// recordedWorld builds the world that the state describes.
-func (e *Engine) recordedWorld() (*world, error) {
-	w, recorded := newWorld(), e.ledger.snapshot()
+// recordedTopology builds the topology that the state describes.
+func (e *Engine) recordedTopology() (*topology, error) {
+	t, recorded := newTopology(), e.ledger.snapshot()
 	records := sortedRecords(recorded)
 	for _, record := range records {
 		revision, node, err := e.storedNode(record.Revision, record.Node)
 		if err != nil {
 			return nil, err
 		}
-		w.add(&instance{key: record.Key, id: record.ID, index: record.Index, slot: record.Slot, node: node, revision: revision})
+		t.add(&instance{key: record.Key, id: record.ID, index: record.Index, slot: record.Slot, node: node, revision: revision})
 	}
 	for _, record := range records {
-		i := w.byKey[record.Key]
-		i.host = w.byKey[record.Host]
+		i := t.byKey[record.Key]
+		i.host = t.byKey[record.Host]
 		for _, id := range record.DependsOn {
-			if needed := w.byKey[id]; needed != nil {
+			if needed := t.byKey[id]; needed != nil {
 				i.needs = append(i.needs, needed)
 			}
 		}
@@ -48,19 +48,19 @@ func (e *Engine) recordedWorld() (*world, error) {
 		if record.Position < 0 || record.Position >= len(node.Relationships) {
 			return nil, fmt.Errorf("the state is damaged: its model lacks the relationship %q", record.Key)
 		}
-		if source, target := w.byKey[record.Source], w.byKey[record.Target]; source != nil && target != nil {
+		if source, target := t.byKey[record.Source], t.byKey[record.Target]; source != nil && target != nil {
 			connect(&link{record.Key, source, target, node.Relationships[record.Position], record.Position, revision})
 		}
 	}
-	return w, nil
+	return t, nil
 }
 
-// installedWorld is recordedWorld for a workflow that needs a deployment.
-func (e *Engine) installedWorld() (*world, error) {
+// installedTopology is recordedTopology for a workflow that needs a deployment.
+func (e *Engine) installedTopology() (*topology, error) {
 	if e.ledger.deployment().Revision == "" {
 		return nil, ErrNotInstalled
 	}
-	return e.recordedWorld()
+	return e.recordedTopology()
 }
 
 func (e *Engine) storedNode(revisionID, name string) (*revision, *blueprint.Node, error) {

@@ -13,7 +13,7 @@ type request struct {
 	evaluation
 	subject  subject
 	declared *blueprint.Plugin
-	// blank leaves out the memos of the subject, for an object yet to be made.
+	// blank leaves out the memos of the subject, for an object yet to be created.
 	blank bool
 }
 
@@ -79,7 +79,7 @@ func (r *request) addHost(s *plugin.Subject, operations []binding) {
 	}
 }
 
-// addIncoming adds the links of others that this plugin has a hand in.
+// addIncoming adds the links of others that this plugin has operations in.
 func (r *request) addIncoming(s *plugin.Subject) {
 	for _, l := range r.subject.instance.incoming {
 		if slices.ContainsFunc(l.subject().forPlugin(pluginhost.ID(r.declared)), binding.inWorkflow) {

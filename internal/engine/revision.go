@@ -12,7 +12,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// revision is a model with its inputs. A record keeps to the revision that
+// revision is a model with its inputs. A record names the revision that
 // last installed it, so that it is removed the way it was made.
 type revision struct {
 	// id is empty until the revision is stored.
@@ -83,10 +83,10 @@ func (e *Engine) currentRevision() (*revision, error) {
 // store gives the revision its id, and adds it to the batch unless it is the
 // deployment's already. The id is random since a digest would let the inputs
 // be guessed.
-func (r *revision) store(d *draft) error {
+func (r *revision) store(tx *stateTx) error {
 	frozen := &state.Revision{Model: r.model.Freeze(), Inputs: blueprint.FreezeInputs(r.evaluator.Inputs)}
-	current := d.base.Deployment.Revision
-	if stored := d.base.Revisions[current]; stored != nil {
+	current := tx.base.Deployment.Revision
+	if stored := tx.base.Revisions[current]; stored != nil {
 		before, err := json.Marshal(stored)
 		if err != nil {
 			return fmt.Errorf("encode the stored model: %w", err)
@@ -101,6 +101,6 @@ func (r *revision) store(d *draft) error {
 		}
 	}
 	r.id = strings.ToLower(rand.Text()[:10])
-	d.Revisions = map[string]*state.Revision{r.id: frozen}
+	tx.Revisions = map[string]*state.Revision{r.id: frozen}
 	return nil
 }

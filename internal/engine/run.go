@@ -16,10 +16,10 @@ import (
 type run struct {
 	engine *Engine
 	// recorded is empty if the run takes nothing away.
-	desired, recorded *world
-	intents           map[string]*instanceIntent
-	// severed are the links to end although their source stays, by its key.
-	severed       map[string][]*link
+	desired, recorded *topology
+	plans             map[string]*instancePlan
+	// endingLinks are the links to unlink although their source stays, by its key.
+	endingLinks   map[string][]*link
 	ignoreFailure bool
 	// rolling, if not 0, is how many instances of a node may be down at once.
 	rolling int
@@ -30,13 +30,13 @@ type run struct {
 	// final says that the run ends the deployment, and its work folder with it.
 	final bool
 	// prepare is the first edit, which is durable before any operation runs.
-	prepare func(*draft) error
+	prepare func(*stateTx) error
 
 	graph taskgraph.Graph
 	steps []*scheduledStep
 
-	// doubts holds the messages of those that were reported, to give each once.
-	doubts sync.Map
+	// warnings holds the messages of those that were reported, to give each once.
+	warnings sync.Map
 
 	mu     sync.Mutex
 	report Report
@@ -50,8 +50,8 @@ type scheduledStep struct {
 	tasks []*taskgraph.Task
 }
 
-func (e *Engine) newRun(desired *world, intents map[string]*instanceIntent) *run {
-	return &run{engine: e, desired: desired, recorded: newWorld(), intents: intents, severed: map[string][]*link{}, stepsLeft: map[int]int{}}
+func (e *Engine) newRun(desired *topology, plans map[string]*instancePlan) *run {
+	return &run{engine: e, desired: desired, recorded: newTopology(), plans: plans, endingLinks: map[string][]*link{}, stepsLeft: map[int]int{}}
 }
 
 func (r *run) attributes(i *instance) (plugin.Values, bool) {
@@ -62,14 +62,14 @@ func (r *run) attributes(i *instance) (plugin.Values, bool) {
 }
 
 func (r *run) action(i *instance) plugin.Action {
-	in := r.intents[i.key]
+	plan := r.plans[i.key]
 	switch {
-	case in == nil:
+	case plan == nil:
 		return plugin.ActionNone
-	case in.gone && i.world != r.desired:
+	case plan.gone && i.topology != r.desired:
 		return plugin.ActionReplace
 	default:
-		return in.action
+		return plan.action
 	}
 }
 
@@ -142,10 +142,10 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 	defer end()
 
 	var err error
-	stored := e.ledger.edit(func(d *draft) {
+	stored := e.ledger.edit(func(tx *stateTx) {
 		if r.prepare != nil {
-			if err = r.prepare(d); err == nil {
-				e.ledger.keepSecrets(d)
+			if err = r.prepare(tx); err == nil {
+				e.ledger.keepSecrets(tx)
 			}
 		}
 	})
@@ -154,7 +154,7 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 	}
 	r.graph.Run(ctx, 0, e.stopped)
 	r.summarise(ctx)
-	stored = e.ledger.edit(r.conclude)
+	stored = e.ledger.edit(r.finish)
 
 	r.report.Elapsed = time.Since(began)
 	if err := stored(context.WithoutCancel(ctx)); err != nil {
@@ -175,19 +175,19 @@ func (r *run) apply(ctx context.Context) (*Report, error) {
 	return &r.report, nil
 }
 
-// conclude keeps the secrets that the run came to use, or, if it has removed the
+// finish keeps the secrets that the run came to use, or, if it has removed the
 // last record, forgets the deployment with all its secrets.
-func (r *run) conclude(d *draft) {
+func (r *run) finish(tx *stateTx) {
 	switch {
 	case r.prepare != nil:
-		r.engine.ledger.keepSecrets(d)
+		r.engine.ledger.keepSecrets(tx)
 		if r.finishesScaling && r.report.Succeeded() {
-			finishScaling(d)
+			finishScaling(tx)
 		}
-	case r.onlyRemoves && len(d.base.Instances) == 0 && d.base.Deployment.Revision != "":
-		d.Deployment = &state.Deployment{}
-		for key := range d.base.Links { // one whose target went while its source would not
-			d.Links[key] = nil
+	case r.onlyRemoves && len(tx.base.Instances) == 0 && tx.base.Deployment.Revision != "":
+		tx.Deployment = &state.Deployment{}
+		for key := range tx.base.Links { // one whose target went while its source would not
+			tx.Links[key] = nil
 		}
 	}
 }

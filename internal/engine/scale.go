@@ -75,13 +75,13 @@ func (e *Engine) PlanScale(ctx context.Context, scaling Scaling) (*Plan, error) 
 }
 
 // finishScaling notes that every count is reached, so that the next relative scale starts from there.
-func finishScaling(d *draft) {
+func finishScaling(tx *stateTx) {
 	reached := map[string]state.Scaled{}
-	for unit, scaled := range d.base.Deployment.Scaled {
+	for unit, scaled := range tx.base.Deployment.Scaled {
 		reached[unit] = state.Scaled{Count: scaled.Count, Base: scaled.Base}
 	}
-	if len(reached) > 0 && !reflect.DeepEqual(reached, d.base.Deployment.Scaled) {
-		d.deployment().Scaled = reached
+	if len(reached) > 0 && !reflect.DeepEqual(reached, tx.base.Deployment.Scaled) {
+		tx.deployment().Scaled = reached
 	}
 }
 

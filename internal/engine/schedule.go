@@ -15,17 +15,17 @@ import (
 type scheduler struct {
 	*run
 	planner *planner
-	// ups are the tasks that install each desired instance, in order.
-	ups map[string][]*taskgraph.Task
+	// installs are the tasks that install each desired instance, in order.
+	installs map[string][]*taskgraph.Task
 	// reached is the task after which an instance's awaited operation has run.
 	reached map[milestone]*taskgraph.Task
-	// downs has a task for each recorded instance; most only pass order on.
-	downs map[string]*taskgraph.Task
-	// unlinks are the tasks that sever links, by the key of their target.
+	// uninstalls has a task for each recorded instance; most only pass order on.
+	uninstalls map[string]*taskgraph.Task
+	// unlinks are the tasks that end links, by the key of their target.
 	unlinks map[string][]*taskgraph.Task
-	// severing has the same tasks, by their link.
-	severing map[*link]*taskgraph.Task
-	// numbers gives the place of each instance's change among the planned ones, from 1.
+	// unlinkOf has the same tasks, by their link.
+	unlinkOf map[*link]*taskgraph.Task
+	// numbers gives the index of each instance's change among the planned ones, from 1.
 	planned []Change
 	numbers map[string]int
 }
@@ -38,21 +38,21 @@ type milestone struct {
 // schedule lays out the run, and returns its changes.
 func (r *run) schedule(p *planner) []Change {
 	s := &scheduler{
-		run: r, planner: p, ups: map[string][]*taskgraph.Task{}, reached: map[milestone]*taskgraph.Task{},
-		downs: map[string]*taskgraph.Task{}, unlinks: map[string][]*taskgraph.Task{}, severing: map[*link]*taskgraph.Task{},
+		run: r, planner: p, installs: map[string][]*taskgraph.Task{}, reached: map[milestone]*taskgraph.Task{},
+		uninstalls: map[string]*taskgraph.Task{}, unlinks: map[string][]*taskgraph.Task{}, unlinkOf: map[*link]*taskgraph.Task{},
 	}
 	s.planned, s.numbers = r.changes(), map[string]int{}
 	for n, change := range s.planned {
 		s.numbers[change.Instance] = n + 1
 	}
 	for _, i := range r.desired.instances {
-		s.addUp(i)
+		s.addInstall(i)
 	}
 	for _, i := range r.recorded.instances {
-		s.addDown(i)
+		s.addUninstall(i)
 	}
 	for _, i := range r.recorded.instances {
-		for _, l := range r.severed[i.key] {
+		for _, l := range r.endingLinks[i.key] {
 			s.addUnlink(l)
 		}
 	}
@@ -85,8 +85,10 @@ func (s *scheduler) step(i *instance, verb string) Step {
 	return step
 }
 
-func (s *scheduler) firstUp(key string) *taskgraph.Task { return s.ups[key][0] }
-func (s *scheduler) lastUp(key string) *taskgraph.Task  { return s.ups[key][len(s.ups[key])-1] }
+func (s *scheduler) installStart(key string) *taskgraph.Task { return s.installs[key][0] }
+func (s *scheduler) installEnd(key string) *taskgraph.Task {
+	return s.installs[key][len(s.installs[key])-1]
+}
 
 // awaitedStage returns the last stage of its target that a link waits for.
 func awaitedStage(l *link) int {
@@ -96,8 +98,8 @@ func awaitedStage(l *link) int {
 	return len(installStages) - 1
 }
 
-// addUp adds an instance's install, cut wherever another waits for part of it.
-func (s *scheduler) addUp(i *instance) {
+// addInstall adds an instance's install, cut wherever another waits for part of it.
+func (s *scheduler) addInstall(i *instance) {
 	cuts := []int{len(installStages) - 1}
 	for _, l := range i.incoming {
 		if stage := awaitedStage(l); !slices.Contains(cuts, stage) {
@@ -119,46 +121,46 @@ func (s *scheduler) addUp(i *instance) {
 		first := from
 		parts[n], from = func(ctx context.Context) error { return s.install(ctx, step, i, first, cut) }, cut+1
 	}
-	s.ups[i.key] = s.addStep(step, parts...)
+	s.installs[i.key] = s.addStep(step, parts...)
 	for n, cut := range cuts {
-		s.reached[milestone{i.key, cut}] = s.ups[i.key][n]
+		s.reached[milestone{i.key, cut}] = s.installs[i.key][n]
 	}
 
 	for _, l := range i.links {
-		s.graph.Order(s.reached[milestone{l.target.key, awaitedStage(l)}], s.firstUp(i.key))
+		s.graph.Order(s.reached[milestone{l.target.key, awaitedStage(l)}], s.installStart(i.key))
 	}
 	for _, needed := range i.needs {
-		s.graph.Order(s.lastUp(needed.key), s.firstUp(i.key))
+		s.graph.Order(s.installEnd(needed.key), s.installStart(i.key))
 	}
 }
 
-func (s *scheduler) addDown(i *instance) {
-	in, removed := s.intents[i.key], i
-	if in == nil || (!in.renewed() && in.action != plugin.ActionDelete) {
-		s.downs[i.key] = s.graph.Add(nil)
+func (s *scheduler) addUninstall(i *instance) {
+	plan, removed := s.plans[i.key], i
+	if plan == nil || (!plan.recreated() && plan.action != plugin.ActionDelete) {
+		s.uninstalls[i.key] = s.graph.Add(nil)
 		return
 	}
-	if in.createFirst {
+	if plan.createFirst {
 		removed = s.asRetired(i)
 	}
 	step, shown := s.step(i, "delete"), Step{}
-	if step.Instance = removed.key; !in.gone {
+	if step.Instance = removed.key; !plan.gone {
 		shown = step
 	}
-	down := s.addStep(shown, func(ctx context.Context) error { return s.uninstall(ctx, step, removed, in) })[0]
-	s.downs[i.key] = down
+	uninstall := s.addStep(shown, func(ctx context.Context) error { return s.uninstall(ctx, step, removed, plan) })[0]
+	s.uninstalls[i.key] = uninstall
 	switch {
-	case s.retires(i) && s.ups[i.id] != nil:
-		s.graph.Order(s.lastUp(i.id), down)
-	case in.renewed():
-		s.graph.Order(down, s.firstUp(i.key))
+	case s.retires(i) && s.installs[i.id] != nil:
+		s.graph.Order(s.installEnd(i.id), uninstall)
+	case plan.recreated():
+		s.graph.Order(uninstall, s.installStart(i.key))
 	}
 }
 
-// retires reports whether a recorded object outlives the making of its successor.
+// retires reports whether a recorded object is deleted only after its successor is created.
 func (s *scheduler) retires(i *instance) bool {
-	in := s.intents[i.key]
-	return in != nil && (in.createFirst || i.isRetired())
+	plan := s.plans[i.key]
+	return plan != nil && (plan.createFirst || i.isRetired())
 }
 
 // asRetired returns an instance as it will be recorded once it is moved aside.
@@ -170,7 +172,7 @@ func (s *scheduler) asRetired(i *instance) *instance {
 		moved.source, moved.key = &retired, l.keyFrom(retired.key)
 		retired.links = append(retired.links, &moved)
 	}
-	s.intents[retired.key] = &instanceIntent{intent: intent{action: plugin.ActionReplace}}
+	s.plans[retired.key] = &instancePlan{plannedChange: plannedChange{action: plugin.ActionReplace}}
 	return &retired
 }
 
@@ -181,17 +183,17 @@ func (s *scheduler) addUnlink(l *link) {
 		shown = step
 	}
 	unlink := s.addStep(shown, func(ctx context.Context) error { return s.unlink(ctx, step, l) })[0]
-	s.unlinks[l.target.key], s.severing[l] = append(s.unlinks[l.target.key], unlink), unlink
-	s.graph.Order(unlink, s.downs[l.target.key])
+	s.unlinks[l.target.key], s.unlinkOf[l] = append(s.unlinks[l.target.key], unlink), unlink
+	s.graph.Order(unlink, s.uninstalls[l.target.key])
 	// Through a source that stays, this would hold up all its other targets too.
-	if down := s.downs[l.source.key]; down.HasWork() {
-		s.graph.Order(unlink, down)
+	if uninstall := s.uninstalls[l.source.key]; uninstall.HasWork() {
+		s.graph.Order(unlink, uninstall)
 	}
-	if s.ups[l.source.key] != nil {
-		s.graph.Order(unlink, s.firstUp(l.source.key))
+	if s.installs[l.source.key] != nil {
+		s.graph.Order(unlink, s.installStart(l.source.key))
 	}
-	if in := s.intents[l.target.key]; in != nil && in.createFirst {
-		s.graph.Order(unlink, s.firstUp(l.target.key))
+	if plan := s.plans[l.target.key]; plan != nil && plan.createFirst {
+		s.graph.Order(unlink, s.installStart(l.target.key))
 	}
 }
 
@@ -201,15 +203,15 @@ func (s *scheduler) teardownOrder(ofRetired bool) (edges []taskgraph.Edge) {
 		if s.retires(i) != ofRetired {
 			continue
 		}
-		beneath := i.dependencies
-		if !s.downs[i.key].HasWork() {
-			// What stands on an instance that stays has no hold on what that only unlinks.
-			beneath = i.holds
+		dependencies := i.dependencies
+		if !s.uninstalls[i.key].HasWork() {
+			// An instance that stays passes no order on to a target that it only unlinks.
+			dependencies = i.heldDependencies
 		}
-		for _, needed := range beneath() {
-			edges = append(edges, taskgraph.Edge{From: s.downs[i.key], To: s.downs[needed.key]})
+		for _, needed := range dependencies() {
+			edges = append(edges, taskgraph.Edge{From: s.uninstalls[i.key], To: s.uninstalls[needed.key]})
 			for _, old := range s.recorded.retired[needed.id] {
-				edges = append(edges, taskgraph.Edge{From: s.downs[i.key], To: s.downs[old.key]})
+				edges = append(edges, taskgraph.Edge{From: s.uninstalls[i.key], To: s.uninstalls[old.key]})
 			}
 		}
 	}
@@ -221,7 +223,7 @@ func (s *scheduler) teardownOrder(ofRetired bool) (edges []taskgraph.Edge) {
 func (s *scheduler) orderClaims() {
 	holders := map[string]*instance{}
 	for _, i := range s.recorded.instances {
-		if s.downs[i.key].HasWork() && !s.intents[i.key].gone {
+		if s.uninstalls[i.key].HasWork() && !s.plans[i.key].gone {
 			holders[s.engine.ledger.instance(i.key).Claim] = i
 		}
 	}
@@ -229,28 +231,28 @@ func (s *scheduler) orderClaims() {
 	var edges []taskgraph.Edge
 	waiters := map[taskgraph.Edge]*instance{}
 	for _, i := range s.desired.instances {
-		in := s.intents[i.key]
-		if holder := holders[in.claim]; holder == nil {
-			s.refuseClashes(i.subject(), &in.intent)
+		plan := s.plans[i.key]
+		if holder := holders[plan.claim]; holder == nil {
+			s.refuseClashes(i.subject(), &plan.plannedChange)
 		} else if holder.id != i.id {
-			wait := taskgraph.Edge{From: s.downs[holder.key], To: s.firstUp(i.key)}
+			wait := taskgraph.Edge{From: s.uninstalls[holder.key], To: s.installStart(i.key)}
 			edges, waiters[wait] = append(edges, wait), i
 		}
-		for l, planned := range in.links {
+		for l, planned := range plan.links {
 			s.refuseClashes(l.subject(), planned)
 		}
 	}
 	for _, dropped := range s.graph.Prefer(edges) {
 		i := waiters[dropped]
-		claim := s.intents[i.key].claim
+		claim := s.plans[i.key].claim
 		s.planner.refusals = append(s.planner.refusals, blueprint.NodeError(i.node.Name, i.node.Where("name"),
-			"%s belongs to %s, which cannot go before this is made; choose another name, or make the change in two installs",
+			"%s belongs to %s, which cannot be deleted before this is created; choose another name, or make the change in two installs",
 			claim, holders[claim].key))
 	}
 }
 
-func (s *scheduler) refuseClashes(of subject, in *intent) {
-	for _, proposal := range in.proposals {
+func (s *scheduler) refuseClashes(of subject, plan *plannedChange) {
+	for _, proposal := range plan.proposals {
 		if proposal.Clash != "" {
 			s.planner.refusals = append(s.planner.refusals, blueprint.NodeError(of.instance.node.Name, of.where("name"), "%s", proposal.Clash))
 		}
@@ -261,16 +263,16 @@ func (s *scheduler) refuseClashes(of subject, in *intent) {
 // have let go of it.
 func (s *scheduler) dependentsMoveFirst() (edges []taskgraph.Edge) {
 	for _, i := range s.recorded.instances {
-		in := s.intents[i.key]
-		if s.ups[i.key] == nil || (in.renewed() && !in.createFirst) {
+		plan := s.plans[i.key]
+		if s.installs[i.key] == nil || (plan.recreated() && !plan.createFirst) {
 			continue
 		}
 		for _, needed := range i.dependencies() {
-			if planned := s.intents[needed.key]; planned.createFirst || planned.action == plugin.ActionDelete {
-				edges = append(edges, taskgraph.Edge{From: s.lastUp(i.key), To: s.downs[needed.key]})
+			if planned := s.plans[needed.key]; planned.createFirst || planned.action == plugin.ActionDelete {
+				edges = append(edges, taskgraph.Edge{From: s.installEnd(i.key), To: s.uninstalls[needed.key]})
 			}
 			for _, old := range s.recorded.retired[needed.id] {
-				edges = append(edges, taskgraph.Edge{From: s.lastUp(i.key), To: s.downs[old.key]})
+				edges = append(edges, taskgraph.Edge{From: s.installEnd(i.key), To: s.uninstalls[old.key]})
 			}
 		}
 	}
@@ -283,16 +285,16 @@ func (s *scheduler) makeRoom() {
 	room := s.graph.AddGate()
 	var edges []taskgraph.Edge
 	for _, i := range s.recorded.instances {
-		if in := s.intents[i.key]; in != nil && in.action == plugin.ActionDelete && in.claim != "" && !s.retires(i) {
-			edges = append(edges, taskgraph.Edge{From: s.downs[i.key], To: room})
+		if plan := s.plans[i.key]; plan != nil && plan.action == plugin.ActionDelete && plan.claim != "" && !s.retires(i) {
+			edges = append(edges, taskgraph.Edge{From: s.uninstalls[i.key], To: room})
 		}
 	}
 	if len(edges) == 0 {
 		return
 	}
 	for _, i := range s.desired.instances {
-		if in := s.intents[i.key]; in.action >= plugin.ActionCreate {
-			s.graph.Order(room, s.firstUp(i.key))
+		if plan := s.plans[i.key]; plan.action >= plugin.ActionCreate {
+			s.graph.Order(room, s.installStart(i.key))
 		}
 	}
 	s.graph.Prefer(edges)

@@ -2,7 +2,12 @@ package engine
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine/taskgraph"
@@ -31,7 +36,7 @@ func (s *scheduler) roll(size int) {
 	for _, dropped := range s.graph.Prefer(edges) {
 		node := rolled[dropped]
 		s.planner.refusals = append(s.planner.refusals, blueprint.NodeError(node.Name, node.Pos,
-			"its instances cannot be taken %d at a time, because something under all of them is replaced; leave out --rolling", size))
+			"its instances cannot be taken %d at a time, because something that they all depend on is replaced; leave out --rolling", size))
 	}
 }
 
@@ -54,7 +59,7 @@ func (s *scheduler) addBatches(batches [][]*instance, hosted map[*instance][]*in
 			})[0]
 			s.graph.Order(check, healthy)
 			for _, member := range append(hosted[i], i) {
-				s.graph.Order(s.lastUp(member.key), check)
+				s.graph.Order(s.installEnd(member.key), check)
 				for _, entry := range s.entries(member) {
 					edges = append(edges, taskgraph.Edge{From: begin, To: entry})
 				}
@@ -65,31 +70,31 @@ func (s *scheduler) addBatches(batches [][]*instance, hosted map[*instance][]*in
 	return edges
 }
 
-// setUnchecked returns the work of recording whether instances owe a health
-// check, so that a run which is repeated goes on waiting for them.
+// setUnchecked returns the work of recording whether a health check is
+// outstanding, so that a run which is repeated goes on waiting for them.
 func (s *scheduler) setUnchecked(unchecked bool, instances ...*instance) func(context.Context) error {
 	return func(ctx context.Context) error {
-		return s.engine.ledger.edit(func(d *draft) {
+		return s.engine.ledger.edit(func(tx *stateTx) {
 			for _, i := range instances {
-				d.instance(i.key).Unchecked = unchecked
+				tx.instance(i.key).Unchecked = unchecked
 			}
 		})(ctx)
 	}
 }
 
 // batches divides the instances of a node that the run stops or replaces. Those
-// that owe an earlier run a health check come first, then those that are down already.
+// that an earlier run left unchecked come first, then those that are down already.
 func (s *scheduler) batches(node *blueprint.Node, size int) [][]*instance {
 	var unchecked, down, up []*instance
 	for _, i := range s.desired.byNode[node.Name] {
-		switch in, record := s.intents[i.key], s.engine.ledger.instance(i.key); {
-		case in.examined && record != nil && record.Unchecked:
+		switch plan, record := s.plans[i.key], s.engine.ledger.instance(i.key); {
+		case plan.examined && record != nil && record.Unchecked:
 			unchecked = append(unchecked, i)
-		case in.gone:
+		case plan.gone:
 			down = append(down, i)
-		case in.action == plugin.ActionReplace && !in.createFirst, in.change(i, nil).Disruptive:
+		case plan.action == plugin.ActionReplace && !plan.createFirst, plan.change(i, nil).Disruptive:
 			up = append(up, i)
-		case in.action == plugin.ActionUpdate && slices.Contains(in.again, opStart):
+		case plan.action == plugin.ActionUpdate && slices.Contains(plan.again, opStart):
 			down = append(down, i)
 		}
 	}
@@ -102,9 +107,37 @@ func (s *scheduler) batches(node *blueprint.Node, size int) [][]*instance {
 
 // entries returns the tasks with which the run first touches an instance.
 func (s *scheduler) entries(i *instance) []*taskgraph.Task {
-	entries := append(slices.Clone(s.unlinks[i.key]), s.firstUp(i.key))
-	if down := s.downs[i.key]; down != nil && down.HasWork() {
-		entries = append(entries, down)
+	entries := append(slices.Clone(s.unlinks[i.key]), s.installStart(i.key))
+	if uninstall := s.uninstalls[i.key]; uninstall != nil && uninstall.HasWork() {
+		entries = append(entries, uninstall)
 	}
 	return entries
+}
+
+// healthDeadline is how long a rolling change waits for one instance.
+const healthDeadline = 15 * time.Minute
+
+// awaitHealth polls an instance's check_status operation until it passes.
+func (r *run) awaitHealth(ctx context.Context, step Step, i *instance) error {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.InitialInterval, pauses.MaxInterval = 200*time.Millisecond, 10*time.Second
+	deadline := time.Now().Add(healthDeadline)
+	for _, b := range i.subject().bind(opCheckStatus) {
+		c := call{binding: b, step: step, once: true}
+		for {
+			err := r.invoke(ctx, c)
+			notYet, may := errors.AsType[*plugin.RetryableError](err)
+			if !may {
+				return err
+			}
+			if time.Now().After(deadline) {
+				return fmt.Errorf("not healthy after %s, so the remaining instances were left alone: %w", healthDeadline, err)
+			}
+			r.emit(c, Event{Kind: Waiting, Level: plugin.LevelInfo, Message: notYet.Error()})
+			if err := r.pause(ctx, pauses.NextBackOff()); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }

@@ -30,15 +30,15 @@ func (e *Engine) dropUnusedSecrets() durable {
 			return slices.ContainsFunc(names, func(pieces []string) bool { return secret.Joins(name, pieces) })
 		}
 	}
-	return e.ledger.edit(func(d *draft) {
+	return e.ledger.edit(func(tx *stateTx) {
 		only := func(secrets state.Values) state.Values {
 			secrets = maps.Clone(secrets)
 			maps.DeleteFunc(secrets, func(name string, _ any) bool { return !wanted(name) })
 			return secrets
 		}
-		before := d.base.Deployment
+		before := tx.base.Deployment
 		if given, generated := only(before.Secrets), only(before.Generated); len(given)+len(generated) < len(before.Secrets)+len(before.Generated) {
-			d.deployment().Secrets, d.deployment().Generated = given, generated
+			tx.deployment().Secrets, tx.deployment().Generated = given, generated
 		}
 	})
 }

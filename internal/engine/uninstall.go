@@ -10,8 +10,8 @@ import (
 )
 
 // uninstall removes a recorded object. The record goes too, unless the
-// instance is to be made anew.
-func (r *run) uninstall(ctx context.Context, step Step, i *instance, in *instanceIntent) error {
+// instance is to be recreated.
+func (r *run) uninstall(ctx context.Context, step Step, i *instance, plan *instancePlan) error {
 	ledger := r.engine.ledger
 	record := ledger.instance(i.key)
 	inService := slices.Contains([]string{starting, started, stopping}, record.State)
@@ -23,8 +23,8 @@ func (r *run) uninstall(ctx context.Context, step Step, i *instance, in *instanc
 			reversed := slices.Clone(i.links)
 			slices.Reverse(reversed)
 			err = eachLink(reversed, true, func(l *link) error { return r.unlink(ctx, step, l) })
-		case begun(record) && !in.gone && (inService || !stage.service):
-			err = r.uninstallStage(ctx, step, i.subject(), in.action, stage)
+		case begun(record) && !plan.gone && (inService || !stage.service):
+			err = r.uninstallStage(ctx, step, i.subject(), plan.action, stage)
 		}
 		if err != nil && (!r.ignoreFailure || interrupted(ctx, err)) {
 			return err
@@ -40,15 +40,15 @@ func (r *run) uninstall(ctx context.Context, step Step, i *instance, in *instanc
 			"%s may still exist, so it stays in the state; uninstall again, or give it up with `provision forget %s`", record.Claim, i.node.Name)})
 		return nil
 	}
-	ledger.edit(func(d *draft) {
-		d.Instances[i.key] = nil
+	ledger.edit(func(tx *stateTx) {
+		tx.Instances[i.key] = nil
 		for _, l := range i.links { // those whose unlink was deferred
-			if d.base.Links[l.key] != nil {
-				d.Links[l.key] = nil
+			if tx.base.Links[l.key] != nil {
+				tx.Links[l.key] = nil
 			}
 		}
 		if r.desired.byKey[i.key] != nil {
-			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized, Generation: record.Generation, Unchecked: record.Unchecked})
+			tx.Instances[i.key] = i.describe(state.Instance{State: uninitialized, Generation: record.Generation, Unchecked: record.Unchecked})
 		}
 	})
 	return nil
@@ -61,9 +61,9 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 	if record == nil {
 		return nil
 	}
-	gone := func(i *instance) bool { return r.intents[i.key] != nil && r.intents[i.key].gone }
+	gone := func(i *instance) bool { return r.plans[i.key] != nil && r.plans[i.key].gone }
 	vanished := gone(l.source) || gone(l.target)
-	established := advanced(record.Progress) || len(record.Undone) > 0 || len(l.subject().installKeys()) == 0
+	established := hasProgress(record.Progress) || len(record.Undone) > 0 || len(l.subject().installKeys()) == 0
 	// A plugin may have made the effect along with the source.
 	if source := ledger.instance(l.source.key); source != nil && source.Claim != "" {
 		established = established || slices.ContainsFunc(l.subject().bind(opUnlink), func(b binding) bool { return source.Memos[b.pluginID()] != nil })
@@ -76,56 +76,56 @@ func (r *run) unlink(ctx context.Context, step Step, l *link) error {
 		}
 		if err != nil {
 			r.ignore(step, err)
-		} else if slices.ContainsFunc(l.subject().bind(opUnlink), r.owesUndoing) {
+		} else if slices.ContainsFunc(l.subject().bind(opUnlink), r.needsUndo) {
 			return nil // it was deferred
 		}
 	}
-	ledger.edit(func(d *draft) { d.Links[l.key] = nil })
+	ledger.edit(func(tx *stateTx) { tx.Links[l.key] = nil })
 	return nil
 }
 
 // shared returns the entries that an unlink must leave, which it can only while both ends stay.
 func (r *run) shared(b binding) plugin.Values {
-	stays := func(i *instance) bool { return r.desired.byKey[i.key] != nil && !r.intents[i.key].renewed() }
+	stays := func(i *instance) bool { return r.desired.byKey[i.key] != nil && !r.plans[i.key].recreated() }
 	if b.link == nil || !stays(b.link.source) || !stays(b.link.target) {
 		return nil
 	}
-	return r.intents[b.link.source.key].proposals[b.pluginID()].Shared
+	return r.plans[b.link.source.key].proposals[b.pluginID()].Shared
 }
 
-// unlinking stands in a link's list of undone operations from the moment that
-// its done ones are struck out, so that it still counts as established.
+// unlinking is put in a link's list of undone operations as soon as its done
+// ones are cleared, so that it still counts as established.
 const unlinking = "unlinking"
 
-func (r *run) owesUndoing(b binding) bool {
+func (r *run) needsUndo(b binding) bool {
 	return !slices.Contains(r.engine.ledger.progress(b.subject).Undone, b.key())
 }
 
 func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action plugin.Action, stage stage) error {
 	key := of.instance.key
 	for _, b := range of.bind(stage.operation) {
-		if !r.owesUndoing(b) {
+		if !r.needsUndo(b) {
 			continue
 		}
 		c := call{
 			binding: b, step: step, planned: &plugin.Planned{Action: action, Shared: r.shared(b)},
 			// If the run ends here, an install must redo what this may have undone.
-			before: func(d *draft) {
-				d.setState(key, stage.during)
-				progress := d.progress(of)
+			before: func(tx *stateTx) {
+				tx.setState(key, stage.during)
+				progress := tx.progress(of)
 				progress.Done = slices.DeleteFunc(slices.Clone(progress.Done), func(done string) bool { return !stage.service || startsService(done) })
 				if of.link != nil {
 					progress.Undone = with(progress.Undone, unlinking)
 				}
 			},
-			after: func(d *draft, _ bool) {
-				d.setState(key, stage.after)
-				progress := d.progress(of)
+			after: func(tx *stateTx, _ bool) {
+				tx.setState(key, stage.after)
+				progress := tx.progress(of)
 				progress.Undone = with(progress.Undone, b.key())
 			},
 		}
 		if of.link == nil {
-			c.following = following(b, uninstallStages, r.owesUndoing)
+			c.following = following(b, uninstallStages, r.needsUndo)
 		}
 		if err := r.invoke(ctx, c); err != nil {
 			return err

@@ -26,26 +26,26 @@ func (e *Engine) validate(ctx context.Context, target *revision, missing bluepri
 	if x.expand(); x.diagnostics.HasErrors() {
 		return nil, x.diagnostics.Sorted(), nil
 	}
-	p := e.newPlanner(x.world)
+	p := e.newPlanner(x.topology)
 	p.offline = true
-	err := p.each(ctx, x.world.instances, true, func(ctx context.Context, i *instance) error {
+	err := p.each(ctx, x.topology.instances, true, func(ctx context.Context, i *instance) error {
 		// Two instances show all that more would, a shared name included.
 		if i.index > 2 {
 			p.mu.Lock()
 			defer p.mu.Unlock()
-			p.intents[i.key] = &instanceIntent{open: true}
+			p.plans[i.key] = &instancePlan{open: true}
 			return nil
 		}
 		return p.planInstance(ctx, i)
 	})
 	if found, is := errors.AsType[blueprint.Diagnostics](err); is {
 		p.diagnostics = append(p.diagnostics, found...)
-		return x.world.counts(target.model), p.findings(missing), nil
+		return x.topology.counts(target.model), p.findings(missing), nil
 	}
 	if err != nil {
 		return nil, nil, err
 	}
 	p.checkOutputs(target)
 	p.checkClaims()
-	return x.world.counts(target.model), append(p.findings(missing), p.refusals...).Sorted(), nil
+	return x.topology.counts(target.model), append(p.findings(missing), p.refusals...).Sorted(), nil
 }

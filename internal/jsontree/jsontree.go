@@ -142,7 +142,7 @@ var (
 func shared(quoted jsontext.Value) any {
 	text := quoted[1 : len(quoted)-1]
 	if bytes.IndexByte(text, '\\') >= 0 {
-		text, _ = jsontext.AppendUnquote(nil, quoted) // it mends bad UTF-8, which is all that can be wrong
+		text, _ = jsontext.AppendUnquote(nil, quoted) // it repairs bad UTF-8, which is all that can be wrong
 	}
 	if len(text) > maxSharedLength {
 		return string(text)

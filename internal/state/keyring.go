@@ -67,7 +67,7 @@ func (k *Keyring) load(create bool) ([]*age.X25519Identity, error) {
 			data, err = k.createFile()
 		}
 		if err != nil {
-			return nil, fmt.Errorf("get the state's key: %w; mend that, or set %s to a key made by age-keygen", err, keyVariable)
+			return nil, fmt.Errorf("get the state's key: %w; fix that, or set %s to a key made by age-keygen", err, keyVariable)
 		}
 		text = string(data)
 	}

@@ -121,7 +121,7 @@ func (l *log) append(ctx context.Context, group []Batch) (count int, err error) 
 		l.journals = append(l.journals, l.header.segmentFile())
 		err = l.segment.writeJSON(kindHeader, l.header)
 	}
-	// The seal goes first, so that no tear can part a marker from its secret.
+	// The seal goes first, so that a torn write cannot leave a marker without its secret.
 	err = errors.Join(err, l.sealer.writeSeal(&l.segment, nil))
 	for _, payload := range payloads {
 		err = errors.Join(err, l.segment.write(kindBatch, payload))
@@ -135,7 +135,7 @@ func (l *log) append(ctx context.Context, group []Batch) (count int, err error) 
 
 // snapshot replaces the snapshot and the journal with the current state.
 func (l *log) snapshot(ctx context.Context) error {
-	// The previous snapshot is written anew, not renamed, since the old file
+	// The previous snapshot is rewritten, not renamed, since the old file
 	// may hold in the clear what has turned out to be a secret.
 	if !l.opened.empty() && !l.current.empty() {
 		if _, _, err := l.put(ctx, previousFile, l.opened, l.openedSerial); err != nil {
@@ -153,7 +153,7 @@ func (l *log) snapshot(ctx context.Context) error {
 	return l.files.remove(ctx, absorbed...)
 }
 
-// put writes a whole state, sealed afresh, so secrets that it lacks are dropped.
+// put writes a whole state, sealed again, so secrets that it lacks are dropped.
 func (l *log) put(ctx context.Context, name string, state *State, serial int64) (s *sealer, size int, err error) {
 	s = newSealer(l.options, l.sealer.owner, map[fact]string{})
 	err = l.files.put(ctx, name, func(w io.Writer) error {

@@ -17,12 +17,12 @@ func Move(ctx context.Context, from, to Location, options Options) (err error) {
 		return fmt.Errorf("the state is in %s already", to)
 	}
 	options = options.withDefaults()
-	lasting := context.WithoutCancel(ctx)
+	uncanceled := context.WithoutCancel(ctx)
 	source, err := lockLog(ctx, from, options, func(error) {})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, source.files.release(lasting)) }()
+	defer func() { err = errors.Join(err, source.files.release(uncanceled)) }()
 	if err := source.load(ctx, address(to)); err != nil {
 		return err
 	}
@@ -33,7 +33,7 @@ func Move(ctx context.Context, from, to Location, options Options) (err error) {
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, target.files.release(lasting)) }()
+	defer func() { err = errors.Join(err, target.files.release(uncanceled)) }()
 	return transfer(ctx, source, target)
 }
 

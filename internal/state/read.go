@@ -92,7 +92,7 @@ func load(ctx context.Context, at Location, keys *Keyring, movingTo string) (*st
 		err = s.readFiles(ctx, at, keys, names)
 	}
 	if d, ok := errors.AsType[*damage](err); ok {
-		return nil, fmt.Errorf("the state in %s is damaged, and was left as it is: %w. %s", at, d, d.mend(names))
+		return nil, fmt.Errorf("the state in %s is damaged, and was left as it is: %w. %s", at, d, d.advice(names))
 	} else if err != nil {
 		return nil, fmt.Errorf("read the state in %s: %w", at, err)
 	}
@@ -238,7 +238,7 @@ type damage struct{ file, fault string }
 
 func (d *damage) Error() string { return d.file + ": " + d.fault }
 
-func (d *damage) mend(names []string) string {
+func (d *damage) advice(names []string) string {
 	const (
 		backup = "Restore it from a backup if you can. Otherwise keep a copy of the folder, "
 		adopt  = "; `provision import` takes back the resources that this forgets"
@@ -250,5 +250,5 @@ func (d *damage) mend(names []string) string {
 		return backup + "copy " + previousFile + " over " + snapshotFile + " and delete any " + journalPrefix +
 			"* files to go back to before the last run" + adopt
 	}
-	return backup + "and empty it to start afresh" + adopt
+	return backup + "and empty it to start over" + adopt
 }

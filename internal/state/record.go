@@ -35,7 +35,7 @@ type Deployment struct {
 	Scaled map[string]Scaled `json:"scaled,omitempty"`
 	// Forgotten are the nodes of the model that were released since it was installed.
 	Forgotten []string `json:"forgotten,omitempty"`
-	// Defaults are what the last install took from its surroundings, by
+	// Defaults are what the last install took from its environment, by
 	// "PLUGIN" and by "PLUGIN NODE".
 	Defaults map[string]Values `json:"defaults,omitempty"`
 }

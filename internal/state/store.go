@@ -42,13 +42,13 @@ func Open(ctx context.Context, at Location, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	lasting := context.WithoutCancel(ctx)
+	uncanceled := context.WithoutCancel(ctx)
 	if err := l.load(ctx, ""); err != nil {
-		return nil, errors.Join(err, l.files.release(lasting))
+		return nil, errors.Join(err, l.files.release(uncanceled))
 	}
 	s.log, s.opened = l, l.opened
-	s.close = sync.OnceValue(func() error { return s.shutDown(lasting) })
-	go s.run(lasting)
+	s.close = sync.OnceValue(func() error { return s.shutDown(uncanceled) })
+	go s.run(uncanceled)
 	return s, nil
 }
 
@@ -131,17 +131,17 @@ func (s *Store) fail(err error) {
 }
 
 func (s *Store) failWrite(err error) {
-	mend := "mend that"
+	advice := "fix that"
 	switch {
 	case errors.Is(err, errLockLost):
 		s.fail(err)
 		return
 	case errors.Is(err, errConflict):
-		mend = "see that no other run is using it"
+		advice = "see that no other run is using it"
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
-		mend = "free some space"
+		advice = "free some space"
 	}
-	s.fail(fmt.Errorf("write the state in %s: %w; %s, then repeat the command to go on", s.log.at, err, mend))
+	s.fail(fmt.Errorf("write the state in %s: %w; %s, then repeat the command to go on", s.log.at, err, advice))
 }
 
 // run stores whatever was queued during the last write as one group, which is

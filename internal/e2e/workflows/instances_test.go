@@ -166,7 +166,7 @@ func TestRollingWaitsForEachToBeHealthy(t *testing.T) {
 	p.expect(one+", "+one, "create", "delete", "check_status")
 }
 
-func TestHealMendsOnlyTheUnhealthy(t *testing.T) {
+func TestHealRepairsOnlyTheUnhealthy(t *testing.T) {
 	p := newProbed(t, `node_templates:
   fine: {type: Thing, interfaces: &checked {cloudify.interfaces.validation: {check_status: probe.report}}}
   broken: {type: Thing, interfaces: *checked}
@@ -226,7 +226,7 @@ func TestForgetRunsNothing(t *testing.T) {
 	p.expect("app stop, app delete")
 }
 
-func TestHealRestoresAllThatStoodOnWhatItMakesAnew(t *testing.T) {
+func TestHealRestoresTheDependentsOfWhatItRecreates(t *testing.T) {
 	p := newProbed(t, `node_templates:
   vm: {type: Host}
   app: &hosted {type: Thing, relationships: [{type: cloudify.relationships.contained_in, target: vm}]}
@@ -335,7 +335,7 @@ func TestAPluginOnAHostIsRefusedOnce(t *testing.T) {
 	}
 }
 
-func TestRemovingANamesakeUnlinksThatVeryOne(t *testing.T) {
+func TestRemovingOneOfTwoAlikeRelationshipsUnlinksTheRightOne(t *testing.T) {
 	granting := func(roles ...string) string {
 		text := "node_templates:\n  db: {type: Thing}\n  app:\n    type: Thing\n    relationships:\n"
 		for _, role := range roles {

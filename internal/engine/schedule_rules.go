@@ -13,17 +13,17 @@ func (s *scheduler) orderHandovers() {
 	var edges []taskgraph.Edge
 	gates, had := map[string]*taskgraph.Task{}, map[string]bool{}
 	for _, i := range s.recorded.instances {
-		lasting := map[string]bool{}
+		staying := map[string]bool{}
 		if desired := s.desired.byKey[i.key]; desired != nil {
 			for _, l := range desired.links {
-				lasting[l.key] = true
+				staying[l.key] = true
 			}
 		}
 		for _, l := range i.links {
-			if had[l.key] = true; lasting[l.key] {
+			if had[l.key] = true; staying[l.key] {
 				continue
 			}
-			freed := s.lettingGo(l)
+			freed := s.releaseTask(l)
 			if freed == nil {
 				continue
 			}
@@ -38,7 +38,7 @@ func (s *scheduler) orderHandovers() {
 			// The source may be what is handed over, as a disk that attaches itself is.
 			for _, end := range []*instance{l.target, i} {
 				if gate := gates[end.key]; gate != nil && !had[l.key] {
-					s.graph.Order(gate, s.firstUp(i.key))
+					s.graph.Order(gate, s.installStart(i.key))
 				}
 			}
 		}
@@ -51,25 +51,25 @@ func (s *scheduler) orderHandovers() {
 func (s *scheduler) formerUsersMoveFirst() (edges []taskgraph.Edge) {
 	for _, i := range s.recorded.instances {
 		desired := s.desired.byKey[i.key]
-		if desired == nil || s.intents[i.key].renewed() {
+		if desired == nil || s.plans[i.key].recreated() {
 			continue
 		}
 		direct := desired.dependencyIDs()
-		for _, needed := range i.holds() {
-			// What it will still stand on, even indirectly, cannot wait for it.
-			_, beneath := s.intents[i.key].doomed[s.engine.ledger.instance(needed.key).Claim]
+		for _, needed := range i.heldDependencies() {
+			// What it will still depend on, even indirectly, cannot wait for it.
+			_, stillNeeded := s.plans[i.key].doomed[s.engine.ledger.instance(needed.key).Claim]
 			_, kept := slices.BinarySearch(direct, needed.id)
-			if planned := s.intents[needed.key]; planned.action == plugin.ActionReplace && !planned.createFirst && !beneath && !kept {
-				edges = append(edges, taskgraph.Edge{From: s.lastUp(i.key), To: s.downs[needed.key]})
+			if planned := s.plans[needed.key]; planned.action == plugin.ActionReplace && !planned.createFirst && !stillNeeded && !kept {
+				edges = append(edges, taskgraph.Edge{From: s.installEnd(i.key), To: s.uninstalls[needed.key]})
 			}
 		}
 	}
 	return edges
 }
 
-// holds returns the dependencies that unlink operations alone do not free of an
+// heldDependencies returns the dependencies that unlink operations alone do not free of an
 // instance. For the others, to wait for more could only close a cycle.
-func (i *instance) holds() []*instance {
+func (i *instance) heldDependencies() []*instance {
 	read, bound := make(map[string]bool, len(i.node.Needs)), map[*instance]bool{}
 	for _, name := range i.node.Needs {
 		read[name] = true
@@ -82,18 +82,18 @@ func (i *instance) holds() []*instance {
 	return slices.DeleteFunc(i.dependencies(), func(needed *instance) bool { return !read[needed.node.Name] && !bound[needed] })
 }
 
-// lettingGo returns the task after which a link has ended, or nil if that takes no work.
-func (s *scheduler) lettingGo(l *link) *taskgraph.Task {
-	source, in := s.desired.byKey[l.source.key], s.intents[l.source.key]
+// releaseTask returns the task after which a link has ended, or nil if that takes no work.
+func (s *scheduler) releaseTask(l *link) *taskgraph.Task {
+	source, plan := s.desired.byKey[l.source.key], s.plans[l.source.key]
 	switch {
-	case in == nil:
+	case plan == nil:
 		return nil
-	case source == nil, in.renewed():
-		return s.downs[l.source.key]
+	case source == nil, plan.recreated():
+		return s.uninstalls[l.source.key]
 	case len(l.subject().bind(opUnlink)) > 0:
-		return s.severing[l]
-	case in.action == plugin.ActionUpdate: // the source read the link itself
-		return s.lastUp(source.key)
+		return s.unlinkOf[l]
+	case plan.action == plugin.ActionUpdate: // the source read the link itself
+		return s.installEnd(source.key)
 	}
 	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/state"
-	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // InputChange is an input, or a plugin's default, that differs from the last install's.
@@ -18,7 +17,7 @@ type InputChange struct {
 	Hidden bool
 	// ToDefault says that the last install was given it, and this run is not.
 	ToDefault bool
-	// Environment says that it is a default which a plugin took from its surroundings.
+	// Environment says that it is a default which a plugin took from its environment.
 	Environment bool
 }
 
@@ -63,34 +62,4 @@ func (r *revision) inputChanges(last *revision) (changes []InputChange, warnings
 		}
 	}
 	return changes, warnings
-}
-
-// nodeDefaults is the key of the defaults that hold for one node only.
-func nodeDefaults(pluginID, node string) string { return pluginID + " " + node }
-
-// takeDefaults keeps the defaults of a planning pass. It reports whether that
-// taught a stored revision something, which calls for another pass.
-func (r *revision) takeDefaults(found map[string]plugin.Values) (learnt bool) {
-	all := map[string]plugin.Values{}
-	maps.Copy(all, r.defaults)
-	for key, defaults := range found {
-		learnt = learnt || len(changedAttributes(all[key], defaults)) > 0
-		all[key] = patched(all[key], defaults)
-	}
-	r.defaults = all
-	return learnt && r.id != ""
-}
-
-// defaultChanges lists each default that differs from another revision's, once.
-func (r *revision) defaultChanges(last *revision) (changes []InputChange) {
-	for _, key := range slices.Sorted(maps.Keys(r.defaults)) {
-		for _, name := range slices.Sorted(maps.Keys(r.defaults[key])) {
-			change := InputChange{Name: name, Old: last.defaults[key][name], New: r.defaults[key][name], Environment: true}
-			listed := slices.ContainsFunc(changes, func(other InputChange) bool { return jsontree.Equal(other, change) })
-			if change.Old != nil && !jsontree.Equal(change.Old, change.New) && !listed {
-				changes = append(changes, change)
-			}
-		}
-	}
-	return changes
 }

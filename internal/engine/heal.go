@@ -2,28 +2,19 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
-	"time"
-
-	"github.com/cenkalti/backoff/v5"
 
 	"github.com/gcp-provision/gcp-provision/internal/digraph"
-	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// healthDeadline is how long a rolling change waits for one instance.
-const healthDeadline = 15 * time.Minute
-
-// Healing asks to mend a deployment.
+// Healing asks to repair a deployment.
 type Healing struct {
 	Options
-	// Names, if any, are the nodes and instances to mend, with all that they
-	// stand on and all that stands on them.
+	// Names, if any, are the nodes and instances to repair, with all that they
+	// depend on and all that depends on them.
 	Names []string
-	// Reinstall makes the named instances' hosts anew, healthy or not.
+	// Reinstall recreates the named instances' hosts, healthy or not.
 	Reinstall bool
 }
 
@@ -37,7 +28,7 @@ func (e *Engine) PlanHeal(ctx context.Context, healing Healing) (*Plan, error) {
 	}
 	c := e.newConvergence(current, healing.Options)
 	c.focus = func(ctx context.Context, p *planner) error {
-		named, err := p.world.named(healing.Names)
+		named, err := p.topology.named(healing.Names)
 		if err != nil {
 			return err
 		}
@@ -51,7 +42,7 @@ func (e *Engine) PlanHeal(ctx context.Context, healing Healing) (*Plan, error) {
 			if healing.Reinstall && i.host != nil {
 				i = i.host
 			}
-			// With nothing to prove it healthy, the user's word counts.
+			// Nothing can check its health, so naming it means that it is broken.
 			unproven := len(i.subject().bind(opCheckStatus)) == 0 && len(i.subject().installKeys()) > 0 && !p.owns(i)
 			if healing.Reinstall || unproven {
 				p.replace[i.key] = "it was named for healing"
@@ -71,7 +62,7 @@ func (p *planner) owns(i *instance) bool {
 // and of all that depends on them.
 func surroundings(instances []*instance) map[string]bool {
 	dependents := map[*instance][]*instance{}
-	for _, i := range instances[0].world.instances {
+	for _, i := range instances[0].topology.instances {
 		for _, needed := range i.dependencies() {
 			dependents[needed] = append(dependents[needed], i)
 		}
@@ -86,26 +77,26 @@ func surroundings(instances []*instance) map[string]bool {
 	return scope
 }
 
-// undermines reports whether an instance loses something by what is made anew
-// beneath it. A relationship that only orders the two gives it nothing to lose.
-func (p *planner) undermines(i *instance) bool {
-	shaken := func(needed *instance) bool {
-		in := p.intent(needed)
-		return in.renewed() || in.undermined
+// affectedByReplacement reports whether an instance depends on one that is recreated, as an
+// app does on a rebuilt VM. A relationship that only orders the two does not count.
+func (p *planner) affectedByReplacement(i *instance) bool {
+	replaced := func(needed *instance) bool {
+		plan := p.planOf(needed)
+		return plan.recreated() || plan.dependencyReplaced
 	}
-	return slices.ContainsFunc(i.needs, shaken) || slices.ContainsFunc(i.links, func(l *link) bool {
+	return slices.ContainsFunc(i.needs, replaced) || slices.ContainsFunc(i.links, func(l *link) bool {
 		onlyOrders := l.declared.Types[0] == "cloudify.relationships.depends_on" && len(l.subject().bindings()) == 0
-		return !onlyOrders && shaken(l.target)
+		return !onlyOrders && replaced(l.target)
 	})
 }
 
-// unexamined returns what the undermined instances stand on, outside the scope.
+// unexamined returns the unexamined dependencies of the instances that a replacement affects.
 func (p *planner) unexamined() (keys []string) {
-	undermined := slices.DeleteFunc(slices.Clone(p.world.instances), func(i *instance) bool {
-		return !p.intents[i.key].undermined || !p.intents[i.key].examined
+	affected := slices.DeleteFunc(slices.Clone(p.topology.instances), func(i *instance) bool {
+		return !p.plans[i.key].dependencyReplaced || !p.plans[i.key].examined
 	})
-	for _, i := range digraph.Reachable(undermined, (*instance).dependencies) {
-		if !p.intents[i.key].examined {
+	for _, i := range digraph.Reachable(affected, (*instance).dependencies) {
+		if !p.plans[i.key].examined {
 			keys = append(keys, i.key)
 		}
 	}
@@ -113,12 +104,12 @@ func (p *planner) unexamined() (keys []string) {
 }
 
 // checkHealth marks each unhealthy instance for its heal operation, or else to
-// be made anew.
+// be recreated.
 func (p *planner) checkHealth(ctx context.Context) error {
-	r := p.engine.newRun(p.world, nil)
+	r := p.engine.newRun(p.topology, nil)
 	p.heal = map[string]bool{}
 	var marking sync.Mutex
-	for _, i := range p.world.instances {
+	for _, i := range p.topology.instances {
 		record := p.engine.ledger.instance(i.key)
 		if record == nil || record.State != started || p.owns(i) || (p.scope != nil && !p.scope[i.key]) {
 			continue
@@ -145,29 +136,4 @@ func (p *planner) checkHealth(ctx context.Context) error {
 	}
 	_, err := r.apply(ctx)
 	return err
-}
-
-// awaitHealth polls an instance's check_status operation until it passes.
-func (r *run) awaitHealth(ctx context.Context, step Step, i *instance) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval, pauses.MaxInterval = 200*time.Millisecond, 10*time.Second
-	deadline := time.Now().Add(healthDeadline)
-	for _, b := range i.subject().bind(opCheckStatus) {
-		c := call{binding: b, step: step, once: true}
-		for {
-			err := r.invoke(ctx, c)
-			notYet, may := errors.AsType[*plugin.RetryableError](err)
-			if !may {
-				return err
-			}
-			if time.Now().After(deadline) {
-				return fmt.Errorf("not healthy after %s, so the remaining instances were left alone: %w", healthDeadline, err)
-			}
-			r.emit(c, Event{Kind: Waiting, Level: plugin.LevelInfo, Message: notYet.Error()})
-			if err := r.pause(ctx, pauses.NextBackOff()); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

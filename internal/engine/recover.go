@@ -30,7 +30,7 @@ func (e *Engine) Unsettled() int {
 // the state. Every plan comes after it. A plugin that cannot settle by reading
 // needs consent first, so those changes come back as a plan, which is mostly empty.
 func (e *Engine) Recover(ctx context.Context) (*Plan, error) {
-	recorded, err := e.recordedWorld()
+	recorded, err := e.recordedTopology()
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (e *Engine) Recover(ctx context.Context) (*Plan, error) {
 }
 
 // pendingOperations returns those that were interrupted. One that its model lacks has only a name.
-func (e *Engine) pendingOperations(recorded *world) (pending []binding) {
+func (e *Engine) pendingOperations(recorded *topology) (pending []binding) {
 	add := func(of subject) {
 		key := e.ledger.progress(of).Pending
 		if key == "" {

@@ -11,9 +11,9 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
-// world is a set of linked instances: those that a model calls for, or those
+// topology is a set of linked instances: those that a model calls for, or those
 // that the state records.
-type world struct {
+type topology struct {
 	instances []*instance
 	byKey     map[string]*instance
 	byNode    map[string][]*instance
@@ -32,7 +32,7 @@ type instance struct {
 	slot     slot
 	node     *blueprint.Node
 	revision *revision
-	world    *world
+	topology *topology
 	host     *instance
 	// links are in declared order; incoming are others' links to this instance.
 	links, incoming []*link
@@ -49,7 +49,7 @@ type link struct {
 	revision       *revision
 }
 
-// linkKey takes as label the relationship's type, numbered if it has namesakes.
+// linkKey takes as label the relationship's type, numbered if another has the same type and target.
 func linkKey(sourceKey, label, targetID string) string {
 	return sourceKey + " " + label + " " + targetID
 }
@@ -63,29 +63,29 @@ func retiredKey(id string, generation int) string { return fmt.Sprintf("%s~%d", 
 
 func (i *instance) isRetired() bool { return i.key != i.id }
 
-func newWorld() *world {
-	return &world{
+func newTopology() *topology {
+	return &topology{
 		byKey: map[string]*instance{}, byNode: map[string][]*instance{}, retired: map[string][]*instance{},
 		nearby: map[string]map[string][]*instance{},
 	}
 }
 
-func (w *world) add(i *instance) {
-	i.world = w
-	w.instances = append(w.instances, i)
-	w.byKey[i.key] = i
+func (t *topology) add(i *instance) {
+	i.topology = t
+	t.instances = append(t.instances, i)
+	t.byKey[i.key] = i
 	if i.isRetired() {
-		w.retired[i.id] = append(w.retired[i.id], i)
+		t.retired[i.id] = append(t.retired[i.id], i)
 	} else {
-		w.byNode[i.node.Name] = append(w.byNode[i.node.Name], i)
+		t.byNode[i.node.Name] = append(t.byNode[i.node.Name], i)
 	}
 }
 
 // nodes returns the nodes that have instances, in the order of those.
-func (w *world) nodes() []*blueprint.Node {
+func (t *topology) nodes() []*blueprint.Node {
 	var nodes []*blueprint.Node
-	for _, i := range w.instances {
-		if first := w.byNode[i.node.Name]; len(first) > 0 && first[0] == i {
+	for _, i := range t.instances {
+		if first := t.byNode[i.node.Name]; len(first) > 0 && first[0] == i {
 			nodes = append(nodes, i.node)
 		}
 	}
@@ -113,8 +113,8 @@ func (i *instance) step(verb string) Step {
 
 // near returns the instances of a node that are in the same copy as i of each
 // unit around both. With groupsOnly, containers do not count.
-func (w *world) near(i *instance, node string, groupsOnly bool) []*instance {
-	candidates := w.byNode[node]
+func (t *topology) near(i *instance, node string, groupsOnly bool) []*instance {
+	candidates := t.byNode[node]
 	if len(candidates) < 2 {
 		return candidates
 	}
@@ -124,23 +124,23 @@ func (w *world) near(i *instance, node string, groupsOnly bool) []*instance {
 		return !slices.Contains(theirs, unit) || (groupsOnly && model.Node(unit) != nil)
 	})
 
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	name := node + "\x00" + strings.Join(common, "\x00")
-	if w.nearby[name] == nil {
-		w.nearby[name] = map[string][]*instance{}
+	if t.nearby[name] == nil {
+		t.nearby[name] = map[string][]*instance{}
 		for _, candidate := range candidates {
 			key := candidate.slot.key(common)
-			w.nearby[name][key] = append(w.nearby[name][key], candidate)
+			t.nearby[name][key] = append(t.nearby[name][key], candidate)
 		}
 	}
-	return w.nearby[name][i.slot.key(common)]
+	return t.nearby[name][i.slot.key(common)]
 }
 
 // one picks the instance of a node that get_attribute means, seen from the
 // given instances: the only one, the only one related, or the only one nearby.
-func (w *world) one(node string, from ...*instance) (*instance, error) {
-	candidates := w.byNode[node]
+func (t *topology) one(node string, from ...*instance) (*instance, error) {
+	candidates := t.byNode[node]
 	if len(candidates) == 1 {
 		return candidates[0], nil
 	}
@@ -153,7 +153,7 @@ func (w *world) one(node string, from ...*instance) (*instance, error) {
 		if related := i.onlyTarget(node); related != nil {
 			return related, nil
 		}
-		if near := w.near(i, node, false); len(near) == 1 {
+		if near := t.near(i, node, false); len(near) == 1 {
 			return near[0], nil
 		}
 	}
@@ -176,25 +176,25 @@ func (i *instance) onlyTarget(node string) (only *instance) {
 	return only
 }
 
-func (w *world) counts(model *blueprint.Model) map[string]int {
+func (t *topology) counts(model *blueprint.Model) map[string]int {
 	counts := make(map[string]int, len(model.Nodes))
 	for _, node := range model.Nodes {
-		counts[node.Name] = len(w.byNode[node.Name])
+		counts[node.Name] = len(t.byNode[node.Name])
 	}
 	return counts
 }
 
 // named returns the instances that the names of nodes and instances stand for.
-func (w *world) named(names []string) ([]*instance, error) {
+func (t *topology) named(names []string) ([]*instance, error) {
 	var instances []*instance
 	for _, name := range names {
 		switch {
-		case len(w.byNode[name]) > 0:
-			instances = append(instances, w.byNode[name]...)
-		case w.byKey[name] != nil:
-			instances = append(instances, w.byKey[name])
+		case len(t.byNode[name]) > 0:
+			instances = append(instances, t.byNode[name]...)
+		case t.byKey[name] != nil:
+			instances = append(instances, t.byKey[name])
 		default:
-			return nil, fmt.Errorf("the deployment has no node or instance %q%s", name, spelling.Suggest(name, slices.Sorted(maps.Keys(w.byNode))))
+			return nil, fmt.Errorf("the deployment has no node or instance %q%s", name, spelling.Suggest(name, slices.Sorted(maps.Keys(t.byNode))))
 		}
 	}
 	return instances, nil
