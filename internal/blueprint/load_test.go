@@ -246,3 +246,22 @@ outputs: {x: {value: {get_capability: [a, b]}}}
 		`16:22: error: output "x": get_capability is not supported`)
 	expectEqual(t, len(m.Nodes), 4)
 }
+
+func TestFindingsCarryTheirNode(t *testing.T) {
+	_, found := loadFiles(t, header+`
+node_templates:
+  typo: {type: any, properties: {c: 1}}
+  linked: {type: any, relationships: [{type: cloudify.relationships.depends_on, target: nowhere}]}
+  reader: {type: any, properties: {a: {get_input: absent}}}
+outputs: {out: {value: {get_input: absent}}}`)
+	var nodes []string
+	for _, d := range found {
+		nodes = append(nodes, d.Node)
+	}
+	expectEqual(t, nodes, []string{"typo", "linked", "reader", ""})
+
+	reader := found[2]
+	expectEqual(t, `node "reader": `+reader.Detail(), reader.Message)
+	expectEqual(t, NodeError("reader", Position{}, "a: %s", reader.Detail()).Restates(reader), true)
+	expectEqual(t, NodeError("other", Position{}, "a: %s", reader.Detail()).Restates(reader), false)
+}

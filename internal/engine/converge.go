@@ -21,16 +21,19 @@ type Options struct {
 	Replace []string
 	// Rolling, if not 0, is how many instances of a node may be down at once.
 	Rolling int
+	// IDs are, by node, the ids that its new instances take in turn, so that a plan
+	// can be made again with the same ones. One that is in use is passed over, and
+	// further instances get random ids.
+	IDs map[string][]string
 }
 
 // convergence is a request to make the deployment as a revision describes it.
 type convergence struct {
 	Options
 	expansion
-	// focus, if set, picks what to examine, and what to mend besides.
-	focus func(context.Context, *planner) error
-	// widened are the keys of instances that an earlier pass found the focus to lack.
-	widened []string
+	scope Scope
+	// healing is set for a heal.
+	healing *Healing
 }
 
 func (e *Engine) newConvergence(target *revision, options Options) *convergence {
@@ -43,6 +46,7 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 	}
 	return &convergence{Options: options, expansion: expansion{
 		revision: target, recorded: recorded, scaled: scaled, forgotten: recorded.Deployment.Forgotten, storedNode: e.storedNode,
+		ids: options.IDs,
 	}}
 }
 
@@ -77,7 +81,7 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	if err := r.planDeletesAndUnlinks(ctx, p, c.recorded); err != nil {
 		return nil, err
 	}
-	r.rolling, r.finishesScaling = c.Rolling, p.scope == nil
+	r.rolling, r.finishesScaling = c.Rolling, c.scope.whole()
 	r.prepare = func(tx *stateTx) error { return r.recordTarget(tx, c) }
 	plan := &Plan{Changes: r.schedule(p), Instances: c.topology.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
 	plan.Refusals = p.refusals.Sorted()
@@ -106,8 +110,11 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 	for _, i := range forced {
 		p.replace[i.key] = "a replacement was asked for"
 	}
-	if c.focus != nil {
-		if err := c.focus(ctx, p); err != nil {
+	if p.scope, err = c.scope.resolved(c.topology); err != nil {
+		return nil, err
+	}
+	if c.healing != nil {
+		if err := p.findBroken(ctx, c.healing); err != nil {
 			return nil, err
 		}
 	}
@@ -118,8 +125,8 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 		}
 		return nil, err
 	}
-	if lacking := without(p.unexamined(), c.widened...); len(lacking) > 0 {
-		c.widened = append(c.widened, lacking...)
+	if wider, grew := c.scope.widened(p.unexamined()); grew {
+		c.scope = wider
 		return e.examine(ctx, c)
 	}
 	p.checkOutputs(c.revision)

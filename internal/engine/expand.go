@@ -21,6 +21,8 @@ type expansion struct {
 	forgotten []string
 	// renamed maps the key of a record to the node that now describes it.
 	renamed map[string]string
+	// ids are those of [Options.IDs].
+	ids map[string][]string
 	// storedNode finds what a record was made from.
 	storedNode func(revisionID, name string) (*revision, *blueprint.Node, error)
 
@@ -169,7 +171,7 @@ func (x *expansion) checkForgotten(node *blueprint.Node) {
 func (x *expansion) addInstances(node *blueprint.Node) {
 	units, slots := unitsAround(x.revision.model, node.Name), x.copiesOf(node.Name)
 	matched := matchRecords(x.records[node.Name], slots, units)
-	taken, free := map[int]bool{}, 1
+	taken, free, pinned := map[int]bool{}, 1, x.ids[node.Name]
 	for _, record := range matched {
 		if record != nil {
 			taken[record.Index] = true
@@ -183,7 +185,8 @@ func (x *expansion) addInstances(node *blueprint.Node) {
 			for taken[free] {
 				free++
 			}
-			i.id, i.index, taken[free] = x.newID(node.Name), free, true
+			i.id, pinned = x.newID(node.Name, pinned)
+			i.index, taken[free] = free, true
 		}
 		i.key = i.id
 		x.topology.add(i)
@@ -218,15 +221,23 @@ func matchRecords(records []*state.Instance, slots []slot, units []string) []*st
 	return matched
 }
 
-func (x *expansion) newID(node string) string {
-	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
-	for {
-		id := []byte(node + "_")
-		for range 6 {
-			id = append(id, alphabet[rand.IntN(len(alphabet))])
-		}
-		if x.topology.byKey[string(id)] == nil && x.recorded.Instances[string(id)] == nil {
-			return string(id)
+// newID returns the first unused one of the pinned ids, or else a random one.
+func (x *expansion) newID(node string, pinned []string) (id string, rest []string) {
+	for id == "" || x.topology.byKey[id] != nil || x.recorded.Instances[id] != nil {
+		if len(pinned) > 0 {
+			id, pinned = pinned[0], pinned[1:]
+		} else {
+			id = randomID(node)
 		}
 	}
+	return id, pinned
+}
+
+func randomID(node string) string {
+	const alphabet = "abcdefghijklmnopqrstuvwxyz0123456789"
+	id := []byte(node + "_")
+	for range 6 {
+		id = append(id, alphabet[rand.IntN(len(alphabet))])
+	}
+	return string(id)
 }

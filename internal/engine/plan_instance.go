@@ -31,8 +31,8 @@ func (p *planner) planInstance(ctx context.Context, i *instance) error {
 	p.plans[i.key] = ip.shared
 	p.mu.Unlock()
 
-	ip.dependencyReplaced = p.scope != nil && (len(ip.doomed) > 0 || p.affectedByReplacement(i))
-	if p.scope == nil || p.scope[i.key] || (ip.dependencyReplaced && !ip.fresh) {
+	ip.dependencyReplaced = !p.scope.whole() && (len(ip.doomed) > 0 || p.affectedByReplacement(i))
+	if p.scope.includes(i) || (ip.dependencyReplaced && !ip.fresh) {
 		if err := ip.plan(ctx); err != nil {
 			return err
 		}

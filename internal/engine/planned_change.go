@@ -61,7 +61,7 @@ type instancePlan struct {
 	links map[*link]*plannedChange
 	// examined is false for an instance that the run leaves as it is, unseen.
 	examined bool
-	// dependencyReplaced says, where the planner has a scope, that something that it depends on is recreated.
+	// dependencyReplaced says, in a scoped run, that something that it depends on is recreated.
 	dependencyReplaced bool
 	// fresh says that nothing has been done for the instance yet.
 	fresh bool

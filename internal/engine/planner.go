@@ -24,8 +24,8 @@ type planner struct {
 	topology *topology
 	// offline asks Validate in place of Plan.
 	offline bool
-	// scope, if set, holds the instances to examine, beside those that are undermined.
-	scope map[string]bool
+	// scope holds the instances to examine, beside those whose dependency is replaced.
+	scope Scope
 	// replace gives the reason for each instance that must be recreated.
 	replace map[string]string
 	// heal holds the instances whose heal operations must run.

@@ -14,9 +14,13 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// roll takes the instances of each node that must stop a few at a time: a batch
+// oneBatchAtATime takes the instances of each node that must stop a few at a time: a batch
 // begins once the one before it is healthy.
-func (s *scheduler) roll(size int) {
+func (s *scheduler) oneBatchAtATime() {
+	size := s.rolling
+	if size <= 0 {
+		return
+	}
 	hosted := map[*instance][]*instance{}
 	for _, i := range s.desired.instances {
 		if i.host != nil && i.host != i {

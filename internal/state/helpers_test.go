@@ -228,9 +228,12 @@ func crash(t *testing.T, at Location, options Options, batches ...Batch) {
 	_ = store.Close()
 }
 
+// read returns what a state holds, without its version.
 func read(t *testing.T, at Location, options Options) *State {
 	t.Helper()
-	return must(Read(t.Context(), at, options))(t)
+	found := must(Read(t.Context(), at, options))(t)
+	found.version = Version{}
+	return found
 }
 
 // files returns the contents of a location, less its lock.

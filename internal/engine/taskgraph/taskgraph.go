@@ -25,6 +25,9 @@ type Task struct {
 	Err          error
 }
 
+// Next returns the tasks that wait for this one.
+func (t *Task) Next() []*Task { return t.next }
+
 // HasWork reports whether the task does more than pass order on.
 func (t *Task) HasWork() bool { return t.work != nil }
 
@@ -68,7 +71,7 @@ func (g *Graph) Prefer(edges []Edge) (dropped []Edge) {
 	for _, e := range edges {
 		g.Order(e.From, e.To)
 	}
-	component := digraph.Components(g.tasks, func(t *Task) []*Task { return t.next })
+	component := digraph.Components(g.tasks, (*Task).Next)
 	for _, e := range slices.Backward(edges) {
 		e.From.next = e.From.next[:len(e.From.next)-1]
 	}
