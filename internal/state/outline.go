@@ -34,7 +34,7 @@ var modelOutline = fields("version lineages interfaces groups", "labels", map[st
 	"operations": fields("plugin task on_host max_retries retry_interval_ns timeout_ns timeout_recoverable", "inputs", nil),
 	"plugins": fields("name builtin on_host install package_name package_version supported_platform "+
 		"distribution distribution_version distribution_release", "source checksum install_arguments properties", nil),
-	"workflows": fields("name operation node_types", "parameters", nil),
+	"workflows": fields("name operation node_types types", "parameters", nil),
 	"scripts":   fields("name", "text", nil),
 })
 
