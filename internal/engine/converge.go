@@ -126,7 +126,11 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 		return nil, err
 	}
 	if wider, grew := c.scope.widened(p.unexamined()); grew {
-		c.scope = wider
+		// The scope may now name new instances, so those must keep their ids.
+		c.scope, c.ids = wider, map[string][]string{}
+		for _, i := range c.topology.instances {
+			c.ids[i.node.Name] = append(c.ids[i.node.Name], i.id)
+		}
 		return e.examine(ctx, c)
 	}
 	p.checkOutputs(c.revision)

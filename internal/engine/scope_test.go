@@ -1,6 +1,9 @@
 package engine
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestAScopeHoldsDependenciesAndDependentsButNoSiblings(t *testing.T) {
 	d := installed(t, `net: {}, web: {count: 2, links: [net]}, record: {links: [web]}, spare: {}`)
@@ -50,4 +53,14 @@ func TestHealReinstallsOnlyTheUnhealthy(t *testing.T) {
 	plan := d.expect(d.heal(), "replace app_2")
 	d.says(plan.Changes[0].Reasons, "it is unhealthy")
 	d.same(d.apply(plan), "delete app_2", "create app_2")
+}
+
+func TestHealWidensToAnInstanceThatHasNoRecord(t *testing.T) {
+	d := installed(t, `ip: {}, vm: {links: [ip]}, zone: {count: 2}, record: {size: {get_attribute: [ip, id]}, links: [zone]}`)
+	d.apply(d.must(d.engine().PlanForget([]string{"zone_2"})))
+	delete(d.resources, "ip_1")
+	// Each planning pass must give the new instance the same id, or the scope never holds it.
+	if changes := d.heal("vm").Changes; !slices.ContainsFunc(changes, func(c Change) bool { return c.Node == "zone" && c.New }) {
+		t.Errorf("got %+v", changes)
+	}
 }
