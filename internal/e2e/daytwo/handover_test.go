@@ -1,7 +1,6 @@
 package daytwo
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
@@ -17,14 +16,14 @@ func TestHandovers(t *testing.T) {
 		swapped = "{old: {links: [instance_connected_to_ip other]}, next: {links: [instance_connected_to_ip address, depends_on data]}}"
 	)
 	for name, patch := range map[string]string{
-		"to a VM that exists":     `{old: {links: null}, next: {links: ` + both + `}}`,
-		"from one that goes":      `{old: null, next: {links: ` + both + `}}`,
-		"from one that is remade": `{old: {links: null, image_id: debian-cloud/debian-11}, next: {links: ` + both + `}}`,
-		"to one that is remade":   `{old: {links: null}, next: {image_id: debian-cloud/debian-11, links: ` + both + `}}`,
-		"in exchange for another": swapped,
+		"to a VM that exists":       `{old: {links: null}, next: {links: ` + both + `}}`,
+		"from one that goes":        `{old: null, next: {links: ` + both + `}}`,
+		"from one that is replaced": `{old: {links: null, image_id: debian-cloud/debian-11}, next: {links: ` + both + `}}`,
+		"to one that is replaced":   `{old: {links: null}, next: {image_id: debian-cloud/debian-11, links: ` + both + `}}`,
+		"in exchange for another":   swapped,
 	} {
 		t.Run(name, func(t *testing.T) {
-			if strings.Contains(name, "remade") {
+			if name != "in exchange for another" {
 				e2e.NeedLong(t)
 			}
 			d := installed(t, `
@@ -71,6 +70,7 @@ func TestADiskAttachesItselfOnceItIsFree(t *testing.T) {
 }
 
 func TestAVMLeavesASubnetworkBeforeThatIsReplaced(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, `
 		network: {is: Network, auto_subnets: false}
 		old: {is: SubNetwork, subnet: 10.1.0.0/24, links: [contained_in_network network]}
@@ -86,12 +86,14 @@ func (d *deployment) slowDown(path string) {
 }
 
 func TestTwoNodesExchangeTheirNames(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, `{left: {is: Address, name: one}, right: {is: Address, name: two}}`)
 	d.edit(`{left: {name: two}, right: {name: one}}`).install()
 	d.Uninstall()
 }
 
 func TestAnAliasTakesThePlaceOfARecord(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, `
 		zone: {is: DNSZone, dns_name: example.com.}
 		host: {is: DNSRecord, name: www, resources: [192.0.2.1], links: [dns_record_contained_in_zone zone]}`)

@@ -34,6 +34,7 @@ func TestACertificateInUseIsRenewedInOneRun(t *testing.T) {
 }
 
 func TestAGroupLeavesItsServiceBeforeItIsDeleted(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, `
 		check: {is: HealthCheck}
 		blue: {is: InstanceGroup, name: blue}

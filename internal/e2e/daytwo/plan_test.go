@@ -42,6 +42,7 @@ func TestThePlanExplainsItself(t *testing.T) {
 }
 
 func TestNewValuesFlowToDependents(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, `
 		address: {is: Address, name: first}
 		vm: {is: Instance, name: vm, `+debian+`, links: [instance_connected_to_ip address]}
@@ -93,6 +94,7 @@ func TestARunDoesNoMoreThanItsPlan(t *testing.T) {
 }
 
 func TestARenamedNodeKeepsItsResource(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, server)
 	d.edit(`
 		vm: null

@@ -8,6 +8,7 @@ import (
 )
 
 func TestProtectRefusesEveryWayToLoseIt(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	d := newDeployment(t)
 	d.sections = "inputs: {policy: {default: protect}}"
@@ -36,6 +37,7 @@ func TestProtectRefusesEveryWayToLoseIt(t *testing.T) {
 }
 
 func TestAnInputLiftsProtectionForOneUninstall(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	d := newDeployment(t)
 	d.sections = "inputs: {policy: {default: delete}}"
@@ -45,6 +47,7 @@ func TestAnInputLiftsProtectionForOneUninstall(t *testing.T) {
 }
 
 func TestThePlanAndTheRunAgreeOnThePolicy(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	for before, after := range map[string]string{"delete": "keep", "keep": "delete", "protect": "delete"} {
 		d := newDeployment(t)
@@ -64,6 +67,7 @@ func TestGCPsOwnProtectionIsSeenInThePlan(t *testing.T) {
 }
 
 func TestKeepReleases(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, server)
 	d.edit(`data: {deletion_policy: keep}`).installs()
 	d.edit(`data: {image: debian-cloud/debian-12}`).refuses("install "+blueprintFile, "deletion_policy is keep", "new name")
@@ -128,6 +132,7 @@ func TestWhatAKeptResourceNeedsIsNotDeleted(t *testing.T) {
 }
 
 func TestForget(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, server)
 	disk := fmt.Sprint(d.get("disk", "data")["id"])
 	d.WithoutMutations(func() { e2e.Says(t, d.Run("forget", "data").Stderr, "release data_") })
@@ -145,6 +150,7 @@ func TestForget(t *testing.T) {
 }
 
 func TestHealWaitsForABlueprintWithoutWhatWasForgotten(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, server)
 	d.Run("forget", "group")
 	d.refuses("heal", `node "vm" needs "group", which was forgotten`)

@@ -8,6 +8,7 @@ import (
 )
 
 func TestAPolicyChangeIsAnUpdate(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	d := newDeployment(t)
 	d.sections = "inputs: {policy: {default: delete}}"

@@ -38,6 +38,7 @@ func (d *deployment) expectFarm(count int) []string {
 }
 
 func TestScale(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, farm)
 	first := d.expectFarm(2)
 	d.Run("scale", "web", "--to", "4")
@@ -63,6 +64,7 @@ func TestScale(t *testing.T) {
 }
 
 func TestScaleAGroup(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	d := newDeployment(t)
 	d.sections = `groups: {cell: {members: [vm, address, data, group, host]}}
@@ -95,6 +97,7 @@ policies: {cells: {type: cloudify.policies.scaling, targets: [cell], properties:
 }
 
 func TestHeal(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, farm+`
 		spare: {is: Address}`)
 	d.WithoutMutations(func() { d.Run("heal") })
@@ -126,6 +129,7 @@ func TestHeal(t *testing.T) {
 }
 
 func TestHealingOneInstanceLeavesAStoppedOneAlone(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, farm)
 	d.edit(`www: null`).install()
 	for _, vm := range d.all("instance") {
@@ -141,6 +145,9 @@ func TestRollingWaitsForTheLoadBalancer(t *testing.T) {
 		`web: {image_id: debian-cloud/debian-11}`: "instances.delete",
 	} {
 		t.Run(takesDown, func(t *testing.T) {
+			if takesDown != "instances.stop" {
+				e2e.NeedLong(t)
+			}
 			d := installed(t, farm)
 			setHealth := func(healthy bool) {
 				for _, name := range e2e.Column(d.all("instance"), "name") {
@@ -176,6 +183,7 @@ func TestRollingWaitsForTheLoadBalancer(t *testing.T) {
 }
 
 func TestRollingStartsWhatIsDownBeforeItStopsAnother(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, farm)
 	stopped := d.all("instance")[1]
 	d.byHand(stopped, "POST @/stop")
@@ -187,6 +195,7 @@ func TestRollingStartsWhatIsDownBeforeItStopsAnother(t *testing.T) {
 }
 
 func TestRollingRefusesWhatTakesAllDown(t *testing.T) {
+	e2e.NeedLong(t)
 	d := installed(t, `
 		network: {is: Network, name: first}
 		web: {is: Instance, count: 2, `+debian+`, links: [depends_on network]}`)

@@ -143,6 +143,7 @@ func TestTooManyInstancesAreRefused(t *testing.T) {
 }
 
 func TestRollingWaitsForEachToBeHealthy(t *testing.T) {
+	e2e.NeedLong(t)
 	p := newProbed(t, `node_templates:
   vm:
     type: Host
@@ -227,6 +228,7 @@ func TestForgetRunsNothing(t *testing.T) {
 }
 
 func TestHealRestoresTheDependentsOfWhatItRecreates(t *testing.T) {
+	e2e.NeedLong(t)
 	p := newProbed(t, `node_templates:
   vm: {type: Host}
   app: &hosted {type: Thing, relationships: [{type: cloudify.relationships.contained_in, target: vm}]}

@@ -125,6 +125,7 @@ func TestRetriesAndTimeouts(t *testing.T) {
 }
 
 func TestGetAttributeOrdersNodesAndCarriesChanges(t *testing.T) {
+	e2e.NeedLong(t)
 	p := newProbed(t, `inputs: {version: {default: one}}
 node_templates:
   reader: {type: Thing, properties: {value: {concat: [got-, {get_attribute: [writer, made]}]}}}
@@ -231,6 +232,7 @@ func TestARemovedNodeGoesTheWayItCame(t *testing.T) {
 }
 
 func TestReplacingAHostReinstallsItsContentsAndLinks(t *testing.T) {
+	e2e.NeedLong(t)
 	p := newProbed(t, `node_templates:
   vm: {type: Host}
   app: {type: Thing, relationships: [{type: cloudify.relationships.contained_in, target: vm}]}
@@ -259,6 +261,7 @@ func TestChangesOutsideTheSandboxNeedConsent(t *testing.T) {
 }
 
 func TestAnUnrelatedBlueprintIsRefused(t *testing.T) {
+	e2e.NeedLong(t)
 	p := newProbed(t, pair)
 	p.install()
 	p.take()
