@@ -17,20 +17,23 @@ var ErrSealed = errors.New("the state's secrets are sealed with a key that is no
 
 // Options adjust how a plan converges.
 type Options struct {
-	// Replace names the nodes and instances to make anew.
+	// Replace names the nodes and instances to recreate.
 	Replace []string
 	// Rolling, if not 0, is how many instances of a node may be down at once.
 	Rolling int
+	// IDs are, by node, the ids that its new instances take in turn, so that a plan
+	// can be made again with the same ones. One that is in use is passed over, and
+	// further instances get random ids.
+	IDs map[string][]string
 }
 
 // convergence is a request to make the deployment as a revision describes it.
 type convergence struct {
 	Options
 	expansion
-	// focus, if set, picks what to examine, and what to mend besides.
-	focus func(context.Context, *planner) error
-	// widened are the keys of instances that an earlier pass found the focus to lack.
-	widened []string
+	scope Scope
+	// healing is set for a heal.
+	healing *Healing
 }
 
 func (e *Engine) newConvergence(target *revision, options Options) *convergence {
@@ -43,6 +46,7 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 	}
 	return &convergence{Options: options, expansion: expansion{
 		revision: target, recorded: recorded, scaled: scaled, forgotten: recorded.Deployment.Forgotten, storedNode: e.storedNode,
+		ids: options.IDs,
 	}}
 }
 
@@ -50,7 +54,7 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 // in the blueprint comes as [blueprint.Diagnostics].
 func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
 	c := e.newConvergence(e.newRevision("", model, inputs), options)
-	c.forgotten = nil // the blueprint has the last word
+	c.forgotten = nil // the blueprint brings forgotten nodes back
 	return e.converge(ctx, c)
 }
 
@@ -61,7 +65,7 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	p, err := e.examine(ctx, c)
 	if err == nil {
 		c.renamed = p.renames(c.recorded)
-		if learnt := c.revision.takeDefaults(p.defaults); learnt || len(c.renamed) > 0 {
+		if learned := c.revision.takeDefaults(p.defaults); learned || len(c.renamed) > 0 {
 			p, err = e.examine(ctx, c)
 		}
 	}
@@ -73,13 +77,13 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	}
 	e.UseCredentials(c.revision.evaluator.Inputs)
 
-	r := e.newRun(c.world, p.intents)
-	if err := r.planDepartures(ctx, p, c.recorded); err != nil {
+	r := e.newRun(c.topology, p.plans)
+	if err := r.planDeletesAndUnlinks(ctx, p, c.recorded); err != nil {
 		return nil, err
 	}
-	r.rolling, r.finishesScaling = c.Rolling, p.scope == nil
-	r.prepare = func(d *draft) error { return r.recordTarget(d, c) }
-	plan := &Plan{Changes: r.schedule(p), Instances: c.world.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
+	r.rolling, r.finishesScaling = c.Rolling, c.scope.whole()
+	r.prepare = func(tx *stateTx) error { return r.recordTarget(tx, c) }
+	plan := &Plan{Changes: r.schedule(p), Instances: c.topology.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
 	plan.Refusals = p.refusals.Sorted()
 	if last, err := e.currentRevision(); err == nil {
 		inputs, warnings := c.revision.inputChanges(last)
@@ -96,9 +100,9 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 	if c.expand(); c.diagnostics.HasErrors() {
 		return nil, c.diagnostics.Sorted()
 	}
-	p := e.newPlanner(c.world)
+	p := e.newPlanner(c.topology)
 	p.rolling = c.Rolling > 0
-	forced, err := c.world.named(c.Replace)
+	forced, err := c.topology.named(c.Replace)
 	if err != nil {
 		return nil, err
 	}
@@ -106,20 +110,27 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 	for _, i := range forced {
 		p.replace[i.key] = "a replacement was asked for"
 	}
-	if c.focus != nil {
-		if err := c.focus(ctx, p); err != nil {
+	if p.scope, err = c.scope.resolved(c.topology); err != nil {
+		return nil, err
+	}
+	if c.healing != nil {
+		if err := p.findBroken(ctx, c.healing); err != nil {
 			return nil, err
 		}
 	}
-	if err := p.each(ctx, c.world.instances, true, p.planInstance); err != nil {
+	if err := p.each(ctx, c.topology.instances, true, p.planInstance); err != nil {
 		// Bad credentials must not hide what can be known without any.
 		if _, found, failure := e.validate(ctx, c.revision, blueprint.SeverityError); failure == nil && found.HasErrors() {
 			return nil, found
 		}
 		return nil, err
 	}
-	if lacking := without(p.unexamined(), c.widened...); len(lacking) > 0 {
-		c.widened = append(c.widened, lacking...)
+	if wider, grew := c.scope.widened(p.unexamined()); grew {
+		// The scope may now name new instances, so those must keep their ids.
+		c.scope, c.ids = wider, map[string][]string{}
+		for _, i := range c.topology.instances {
+			c.ids[i.node.Name] = append(c.ids[i.node.Name], i.id)
+		}
 		return e.examine(ctx, c)
 	}
 	p.checkOutputs(c.revision)
@@ -134,8 +145,8 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 func (p *planner) checkClaims() {
 	claimed := map[string]*instance{}
 	reported := map[string]bool{}
-	for _, i := range p.world.instances {
-		claim, node := p.intents[i.key].claim, i.node.Name
+	for _, i := range p.topology.instances {
+		claim, node := p.plans[i.key].claim, i.node.Name
 		first := claimed[claim]
 		switch {
 		case claim == "" || reported[node]:
@@ -158,13 +169,13 @@ func (p *planner) checkClaims() {
 func (p *planner) renames(recorded *state.State) map[string]string {
 	leaving := map[string]*state.Instance{}
 	for key, record := range recorded.Instances {
-		if p.world.byKey[key] == nil && !record.Retired && record.Claim != "" {
+		if p.topology.byKey[key] == nil && !record.Retired && record.Claim != "" {
 			leaving[record.Claim] = record
 		}
 	}
 	renamed := map[string]string{}
-	for _, i := range p.world.instances {
-		if record := leaving[p.intents[i.key].claim]; record != nil && recorded.Instances[i.key] == nil && record.Node != i.node.Name {
+	for _, i := range p.topology.instances {
+		if record := leaving[p.plans[i.key].claim]; record != nil && recorded.Instances[i.key] == nil && record.Node != i.node.Name {
 			renamed[record.Key] = i.node.Name
 		}
 	}
@@ -173,14 +184,14 @@ func (p *planner) renames(recorded *state.State) map[string]string {
 
 // checkRelated refuses a blueprint that would only wipe out another's stack.
 func (c *convergence) checkRelated(deployment string) error {
-	standing := false
+	anyBegun := false
 	for key, record := range c.recorded.Instances {
 		if c.revision.model.Node(record.Node) != nil || c.renamed[key] != "" {
 			return nil
 		}
-		standing = standing || begun(record)
+		anyBegun = anyBegun || begun(record)
 	}
-	if standing {
+	if anyBegun {
 		return fmt.Errorf("this blueprint has no node in common with deployment %q, so installing it would delete all of that; "+
 			"install it beside that with -d NAME, or uninstall first", deployment)
 	}
@@ -188,19 +199,19 @@ func (c *convergence) checkRelated(deployment string) error {
 }
 
 // recordTarget stores the model and the ids of new instances, before any call.
-func (r *run) recordTarget(d *draft, c *convergence) error {
-	before := d.base.Deployment
-	if err := c.revision.store(d); err != nil {
+func (r *run) recordTarget(tx *stateTx, c *convergence) error {
+	before := tx.base.Deployment
+	if err := c.revision.store(tx); err != nil {
 		return err
 	}
 	after := before
 	after.Revision, after.BlueprintDir, after.Forgotten = c.revision.id, c.revision.model.Dir, c.forgotten
 	if after.Scaled, after.Defaults = c.scaled, c.revision.defaults; !jsontree.Equal(before, after) {
-		d.Deployment = &after
+		tx.Deployment = &after
 	}
-	for _, i := range c.world.instances {
-		if d.base.Instances[i.key] == nil {
-			d.Instances[i.key] = i.describe(state.Instance{State: uninitialized})
+	for _, i := range c.topology.instances {
+		if tx.base.Instances[i.key] == nil {
+			tx.Instances[i.key] = i.describe(state.Instance{State: uninitialized})
 		}
 	}
 	return nil
