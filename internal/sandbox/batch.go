@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"net/textproto"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 const maxBatch = 1000
@@ -18,7 +20,7 @@ const maxBatch = 1000
 func (s *Server) serveBatch(w http.ResponseWriter, r *http.Request) {
 	requests, err := readBatch(r)
 	if err != nil {
-		writeError(w, badRequest("badRequest", "Invalid batch: %v", err))
+		writeError(w, core.BadRequest("badRequest", "Invalid batch: %v", err))
 		return
 	}
 	var out bytes.Buffer
@@ -34,7 +36,7 @@ func (s *Server) serveBatch(w http.ResponseWriter, r *http.Request) {
 		_ = answer.Response.Write(part)
 	}
 	_ = parts.Close()
-	rawReply{http.StatusOK, map[string]string{"Content-Type": "multipart/mixed; boundary=" + parts.Boundary()}, out.Bytes()}.write(w)
+	core.RawReply{Status: http.StatusOK, Header: map[string]string{"Content-Type": "multipart/mixed; boundary=" + parts.Boundary()}, Body: out.Bytes()}.Write(w)
 }
 
 func readBatch(r *http.Request) ([]*http.Request, error) {
@@ -43,7 +45,7 @@ func readBatch(r *http.Request) ([]*http.Request, error) {
 		return nil, err
 	}
 	var requests []*http.Request
-	parts := multipart.NewReader(io.LimitReader(r.Body, maxBody), params["boundary"])
+	parts := multipart.NewReader(io.LimitReader(r.Body, core.MaxBody), params["boundary"])
 	for len(requests) <= maxBatch {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
-	"github.com/gcp-provision/gcp-provision/internal/sandbox/discovery"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/sandboxtest"
 )
 
@@ -86,11 +86,11 @@ func (c client) try(method, path, body string) (reply, error) {
 	if err := decoder.Decode(&r.body); err != nil && err != io.EOF {
 		return r, err
 	}
-	// The sandbox's answers are judged too.
-	if m, _ := discovery.Match(method, request.URL); m != nil && m.Response != "" && r.status == http.StatusOK {
+	// The sandbox's answers are checked too.
+	if m, _ := conform.Match(method, request.URL); m != nil && m.Response != "" && r.status == http.StatusOK {
 		answer, _ := r.body.(map[string]any)
-		for _, p := range discovery.Conform(m.Response, answer, nil) {
-			if p.Flaw != discovery.OutputOnly && !strings.Contains(p.Path, "future") {
+		for _, p := range conform.Body(m.Response, answer, nil) {
+			if p.Kind != conform.OutputOnly && !strings.Contains(p.Path, "future") {
 				c.Errorf("the answer to %s breaks the discovery documents: %s", m.ID, p)
 			}
 		}
@@ -170,7 +170,7 @@ func vm(name string, more ...string) string {
 		strings.Join(append([]string{""}, more...), ",") + "}"
 }
 
-// open starts a sandbox that is not judged.
+// open starts a sandbox whose requests are not checked.
 func open(t testing.TB, opts sandbox.Options) client {
 	server, err := sandbox.Start(t.Context(), "", opts)
 	if err != nil {

@@ -19,7 +19,7 @@ import (
 )
 
 func TestNetworking(t *testing.T) {
-	c := startSpoiling(t)
+	c := startCorrupting(t)
 	c.run(`
 		GET global/networks/default => autoCreateSubnetworks=true
 		GET ` + region + `subnetworks/default => ipCidrRange=10.142.0.0/20
@@ -86,7 +86,7 @@ func TestNetworking(t *testing.T) {
 }
 
 func TestInstances(t *testing.T) {
-	c := startSpoiling(t)
+	c := startCorrupting(t)
 	a := zone + "instances/a"
 	c.run(`
 		POST ` + zone + `instances ` + vm("a", `"machineType":"e2-small"`) + ` => 400 invalid
@@ -209,7 +209,7 @@ func keyPair(t testing.TB) (certificate, key string) {
 }
 
 func TestLoadBalancing(t *testing.T) {
-	c := startSpoiling(t)
+	c := startCorrupting(t)
 	certificate, key := keyPair(t)
 	_, otherKey := keyPair(t)
 	group, member := zone+"instanceGroups/g", `{"instances":[{"instance":"`+zone+`instances/a"}]}`
@@ -268,7 +268,7 @@ func TestLoadBalancing(t *testing.T) {
 
 func TestManagedGroups(t *testing.T) {
 	for _, scope := range []string{zone, region} {
-		c := startSpoiling(t)
+		c := startCorrupting(t)
 		manager := scope + "instanceGroupManagers/m"
 		settle := func() {
 			for c.get(manager).at("status.isStable") != "true" {
@@ -333,7 +333,7 @@ func TestLists(t *testing.T) {
 }
 
 func TestDNS(t *testing.T) {
-	c := startSpoiling(t)
+	c := startCorrupting(t)
 	set := func(name, typ, data string) string {
 		return fmt.Sprintf(`{"name":"%sexample.com.","type":%q,"ttl":60,"rrdatas":[%q]}`, name, typ, data)
 	}

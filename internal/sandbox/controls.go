@@ -7,9 +7,32 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-// controlRoutes serves what is not one of the three APIs.
+// Resources lists the API objects that clients made and that still exist.
+func (s *Server) Resources() []map[string]any {
+	resources := []map[string]any{}
+	for _, body := range s.cloud.ClientResources() {
+		resources = append(resources, core.Decode(body))
+	}
+	return resources
+}
+
+// SetHealthy decides what health checks say of the running VMs with that name. All are healthy at first.
+func (s *Server) SetHealthy(instance string, healthy bool) {
+	compute.SetHealthy(s.cloud, instance, healthy)
+}
+
+// SetBehavior switches a behavior on or off.
+func (s *Server) SetBehavior(b Behavior, on bool) { s.cloud.SetBehavior(b, on) }
+
+// Finish ends the operation of that name now, however long it had to go.
+func (s *Server) Finish(operation string) error { return s.cloud.FinishNow(operation) }
+
+// controlRoutes serves what is not an emulated API.
 func (s *Server) controlRoutes() *http.ServeMux {
 	mux := http.NewServeMux()
 	for pattern, handle := range map[string]func(*http.Request) (any, error){
@@ -17,7 +40,7 @@ func (s *Server) controlRoutes() *http.ServeMux {
 		"GET /sandbox/stats":                func(*http.Request) (any, error) { return s.Stats(), nil },
 		"GET /sandbox/requests":             func(*http.Request) (any, error) { return s.Requests(), nil },
 		"POST /sandbox/faults":              s.postFault,
-		"DELETE /sandbox/faults":            func(*http.Request) (any, error) { s.ClearFaults(); return object{}, nil },
+		"DELETE /sandbox/faults":            func(*http.Request) (any, error) { s.ClearFaults(); return core.Object{}, nil },
 		"GET /sandbox/faults/{id}":          s.onFault(func(*Injection) {}),
 		"DELETE /sandbox/faults/{id}":       s.onFault((*Injection).Release),
 		"POST /sandbox/faults/{id}/release": s.onFault((*Injection).Release),
@@ -35,43 +58,47 @@ func (s *Server) controlRoutes() *http.ServeMux {
 			if result, err := handle(r); err != nil {
 				writeError(w, err)
 			} else {
-				jsonReply(http.StatusOK, result).write(w)
+				core.JSONReply(http.StatusOK, result).Write(w)
 			}
 		})
 	}
-	mux.HandleFunc("POST /batch/compute/v1", s.serveBatch)
+	for _, api := range apis {
+		if api.Batches {
+			mux.HandleFunc("POST /batch/"+api.Name+"/v1", s.serveBatch)
+		}
+	}
 	return mux
 }
 
 func (s *Server) listResources(*http.Request) (any, error) {
 	resources := []json.RawMessage{}
-	for _, body := range s.cloud.clientResources() {
+	for _, body := range s.cloud.ClientResources() {
 		resources = append(resources, body)
 	}
 	return resources, nil
 }
 
 func (s *Server) postFault(r *http.Request) (any, error) {
-	spec, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
+	spec, err := io.ReadAll(io.LimitReader(r.Body, core.MaxBody))
 	if err != nil {
 		return nil, err
 	}
 	f, err := ParseFault(string(spec))
 	if err != nil {
-		return nil, badRequest("invalid", "%v", err)
+		return nil, core.BadRequest("invalid", "%v", err)
 	}
 	in, err := s.Inject(f)
 	if err != nil {
 		return nil, err
 	}
-	return object{"id": in.id}, nil
+	return core.Object{"id": in.id}, nil
 }
 
 func (s *Server) faultAt(r *http.Request) (*Injection, error) {
 	all := s.faults.list()
 	id, err := strconv.Atoi(r.PathValue("id"))
 	if err != nil || id < 1 || id > len(all) {
-		return nil, notFound("faults/" + r.PathValue("id"))
+		return nil, core.NotFound("faults/" + r.PathValue("id"))
 	}
 	return all[id-1], nil
 }
@@ -83,7 +110,7 @@ func (s *Server) onFault(act func(*Injection)) func(*http.Request) (any, error) 
 			return nil, err
 		}
 		act(in)
-		return object{"id": in.id, "hits": in.Hits()}, nil
+		return core.Object{"id": in.id, "hits": in.Hits()}, nil
 	}
 }
 
@@ -94,7 +121,7 @@ func (s *Server) waitForFault(r *http.Request) (any, error) {
 	}
 	request, err := in.Wait(r.Context())
 	if err != nil {
-		return nil, refusal(http.StatusGone, "gone", "%v", err)
+		return nil, core.Errorf(http.StatusGone, "gone", "%v", err)
 	}
 	return request, nil
 }
@@ -102,23 +129,23 @@ func (s *Server) waitForFault(r *http.Request) (any, error) {
 func (s *Server) switchBehavior(r *http.Request) (any, error) {
 	b, err := ParseBehavior(r.PathValue("name"))
 	if err != nil {
-		return nil, badRequest("invalid", "%v", err)
+		return nil, core.BadRequest("invalid", "%v", err)
 	}
 	s.SetBehavior(b, r.Method == http.MethodPut)
-	return object{}, nil
+	return core.Object{}, nil
 }
 
 func (s *Server) switchHealth(r *http.Request) (any, error) {
 	s.SetHealthy(r.PathValue("name"), r.Method == http.MethodDelete)
-	return object{}, nil
+	return core.Object{}, nil
 }
 
 // issueToken answers any OAuth grant or token exchange. It checks no signature.
 func issueToken(r *http.Request) (any, error) {
 	if r.FormValue("grant_type") == "" {
-		return nil, badRequest("required", "The form has no grant_type.")
+		return nil, core.BadRequest("required", "The form has no grant_type.")
 	}
-	return object{
+	return core.Object{
 		"access_token": Token, "token_type": "Bearer", "expires_in": 3600,
 		"issued_token_type": "urn:ietf:params:oauth:token-type:access_token",
 	}, nil
@@ -126,7 +153,7 @@ func issueToken(r *http.Request) (any, error) {
 
 func impersonate(r *http.Request) (any, error) {
 	if !strings.HasSuffix(r.PathValue("call"), ":generateAccessToken") {
-		return nil, unimplemented("IAM, but for generateAccessToken")
+		return nil, core.Unimplemented("IAM, but for generateAccessToken")
 	}
-	return object{"accessToken": Token, "expireTime": time.Now().Add(time.Hour).UTC().Format(time.RFC3339)}, nil
+	return core.Object{"accessToken": Token, "expireTime": time.Now().Add(time.Hour).UTC().Format(time.RFC3339)}, nil
 }

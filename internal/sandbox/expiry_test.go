@@ -7,12 +7,14 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 // A fake clock cannot serve a socket, so this test calls the handler.
 func TestOldOperationsDoNotPileUp(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c, err := openCloud(t.Context(), Options{OperationTTL: time.Hour})
+		c, err := core.Open(t.Context(), core.Config{OperationTTL: time.Hour}, apis)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -23,10 +25,10 @@ func TestOldOperationsDoNotPileUp(t *testing.T) {
 			if s.serveAPI(answer, request); answer.Code != http.StatusOK {
 				t.Fatal(answer.Body)
 			}
-			if day > 0 && len(c.items) != kept {
-				t.Errorf("on day %d the cloud keeps %d records, and the day before %d", day, len(c.items), kept)
+			if day > 0 && c.Len() != kept {
+				t.Errorf("on day %d the cloud keeps %d records, and the day before %d", day, c.Len(), kept)
 			}
-			kept = len(c.items)
+			kept = c.Len()
 			time.Sleep(24 * time.Hour)
 		}
 	})

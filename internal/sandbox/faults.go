@@ -8,16 +8,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-// faults are those in force, in the order of their injection. The first that strikes a request is the only one.
+// faults are the injected faults, in order. Only the first that hits a request applies.
 type faults struct {
 	mu   sync.Mutex
 	seed uint64
 	all  []*Injection // ended ones too, so that a position is a lasting id
 }
 
-// An Injection is a fault in force.
+// An Injection is an active fault.
 type Injection struct {
 	id         int
 	fault      Fault
@@ -25,15 +27,15 @@ type Injection struct {
 	mu         *sync.Mutex // guards the rest but the channels
 	random     *rand.Rand
 	seen, hits int
-	over       bool
+	stopped    bool
 	dropped    bool
 	first      Request
-	struck     chan struct{} // closed once first is set
-	ended      chan struct{} // closed once over is set
+	firstHit   chan struct{} // closed once first is set
+	ended      chan struct{} // closed once stopped is set
 	holding    sync.WaitGroup
 }
 
-// Inject puts a fault in force.
+// Inject activates a fault.
 func (s *Server) Inject(f Fault) (*Injection, error) {
 	path, call, err := f.compile()
 	if err != nil {
@@ -44,7 +46,7 @@ func (s *Server) Inject(f Fault) (*Injection, error) {
 	id := len(s.faults.all) + 1
 	in := &Injection{
 		id: id, fault: f, path: path, call: call, mu: &s.faults.mu, random: rand.New(rand.NewPCG(s.faults.seed, uint64(id))),
-		struck: make(chan struct{}), ended: make(chan struct{}),
+		firstHit: make(chan struct{}), ended: make(chan struct{}),
 	}
 	s.faults.all = append(s.faults.all, in)
 	return in, nil
@@ -63,10 +65,10 @@ func (f *faults) list() []*Injection {
 	return slices.Clone(f.all)
 }
 
-// Wait gives the first request that the fault struck, once it has. A HoldAfter request has been applied by then.
+// Wait gives the first request that the fault hit, once it has. A HoldAfter request has been applied by then.
 func (in *Injection) Wait(ctx context.Context) (Request, error) {
 	select {
-	case <-in.struck:
+	case <-in.firstHit:
 	case <-in.ended:
 	case <-ctx.Done():
 		return Request{}, ctx.Err()
@@ -74,45 +76,46 @@ func (in *Injection) Wait(ctx context.Context) (Request, error) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.first.Call == "" {
-		return Request{}, errors.New("the fault ended before it struck")
+		return Request{}, errors.New("the fault ended before it hit a request")
 	}
 	return in.first, nil
 }
 
-// Hits counts the requests struck so far.
+// Hits counts the requests hit so far.
 func (in *Injection) Hits() int {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return in.hits
 }
 
-// Release ends the fault and lets held requests go on, even if their clients have gone. It returns once they have landed.
+// Release ends the fault and lets held requests go on, even if their clients have gone. It returns once they have been applied.
 func (in *Injection) Release() { in.end(false) }
 
-// Drop ends the fault and cuts off held requests unanswered. Those held before they were applied never land.
+// Drop ends the fault and cuts off held requests unanswered. Those held by HoldBefore are never applied.
 func (in *Injection) Drop() { in.end(true) }
 
 func (in *Injection) end(drop bool) {
 	in.mu.Lock()
-	if !in.over {
-		in.over, in.dropped = true, drop
+	if !in.stopped {
+		in.stopped, in.dropped = true, drop
 		close(in.ended)
 	}
 	in.mu.Unlock()
 	in.holding.Wait()
 }
 
-// A strike is a fault's hit on one request. The zero value is no fault.
-type strike struct {
+// A faultHit is a fault applied to one request. The zero value is no fault.
+type faultHit struct {
 	*Injection
-	kind FaultKind
+	kind             FaultKind
+	operationFailure func(FaultKind) *core.Error
 }
 
-func (f *faults) choose(r Request, makesOperation bool) strike {
+func (f *faults) choose(r Request, operationFailure func(FaultKind) *core.Error) faultHit {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, in := range f.all {
-		if in.over || !in.matches(r, makesOperation) {
+		if in.stopped || !in.matches(r, operationFailure) {
 			continue
 		}
 		in.seen++
@@ -127,16 +130,15 @@ func (f *faults) choose(r Request, makesOperation bool) strike {
 		case HoldBefore, HoldAfter:
 			in.holding.Add(1)
 		}
-		return strike{in, fault.Kind}
+		return faultHit{in, fault.Kind, operationFailure}
 	}
-	return strike{}
+	return faultHit{}
 }
 
-func (in *Injection) matches(r Request, makesOperation bool) bool {
+func (in *Injection) matches(r Request, operationFailure func(FaultKind) *core.Error) bool {
 	f := in.fault
 	switch {
-	case f.Kind == StockOut && r.Call != "compute.instances.insert" && r.Call != "compute.instances.start",
-		f.Kind == Quota && (!makesOperation || !strings.HasSuffix(r.Call, ".insert")),
+	case (f.Kind == StockOut || f.Kind == Quota) && operationFailure(f.Kind) == nil,
 		(f.Mutations || f.Kind == NotReady || f.Kind == Busy || f.Kind == Slow) && !r.Mutation:
 		return false
 	}
@@ -147,7 +149,7 @@ func (in *Injection) matches(r Request, makesOperation bool) bool {
 var errNoAnswer = errors.New("no answer")
 
 // apply serves a call as the fault dictates.
-func (s strike) apply(c *call, r Request, serve func() (any, error)) (any, error) {
+func (s faultHit) apply(c *core.Call, r Request, serve func() (any, error)) (any, error) {
 	switch s.kind {
 	case "":
 		return serve()
@@ -165,16 +167,16 @@ func (s strike) apply(c *call, r Request, serve func() (any, error)) (any, error
 		}
 		return result, err
 	}
-	defer s.announce(r)
+	defer s.recordHit(r)
 	switch s.kind {
 	case Slow:
-		c.latency += s.fault.Delay
+		c.Latency += s.fault.Delay
 		return serve()
 	case StockOut, Quota:
-		c.doom = s.kind.failure(c, r)
+		c.InjectedFailure = s.operationFailure(s.kind)
 		return serve()
 	case DropReply, ErrorAfter:
-		_, _ = serve() // The client is not to learn the outcome.
+		_, _ = serve() // The client must not learn the outcome.
 	}
 	if s.kind == Reset || s.kind == DropReply {
 		return nil, errNoAnswer
@@ -182,17 +184,17 @@ func (s strike) apply(c *call, r Request, serve func() (any, error)) (any, error
 	return nil, s.kind.failure(c, r)
 }
 
-func (in *Injection) announce(r Request) {
+func (in *Injection) recordHit(r Request) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	if in.first.Call == "" {
 		in.first = r
-		close(in.struck)
+		close(in.firstHit)
 	}
 }
 
-func (in *Injection) hold(r Request) (goOn bool) {
-	in.announce(r)
+func (in *Injection) hold(r Request) (released bool) {
+	in.recordHit(r)
 	<-in.ended
 	return !in.dropped
 }

@@ -8,6 +8,9 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 // A FaultKind is a way for a request to go wrong.
@@ -29,8 +32,8 @@ const (
 	DropReply       FaultKind = "drop-reply"
 	ErrorAfter      FaultKind = "error-after"
 	Flaky           FaultKind = "flaky"
-	StockOut        FaultKind = "stock-out"
-	Quota           FaultKind = "quota"
+	StockOut        FaultKind = core.StockOut
+	Quota           FaultKind = core.QuotaFault
 	Slow            FaultKind = "slow"
 	HoldBefore      FaultKind = "hold-before"
 	HoldAfter       FaultKind = "hold-after"
@@ -41,21 +44,21 @@ var (
 		Unauthenticated, Permission, RateLimit, APIDisabled, TooManyRequests, InternalError, BadGateway, Unavailable,
 		NotReady, Busy, Reset, DropReply, ErrorAfter, Flaky, StockOut, Quota, Slow, HoldBefore, HoldAfter,
 	}
-	// flakyKinds are those that a client should ride out.
+	// flakyKinds are those that a client should survive by retrying.
 	flakyKinds = []FaultKind{RateLimit, TooManyRequests, InternalError, BadGateway, Unavailable, Reset, DropReply, ErrorAfter}
 )
 
-// A Fault strikes the requests that match all of its conditions.
+// A Fault hits the requests that match all of its conditions.
 type Fault struct {
 	Kind FaultKind
 
 	Method    string // an HTTP method
-	Path      string // a regular expression, sought in the URL's path
-	Call      string // a regular expression, sought in the method's name, such as compute.instances.insert
+	Path      string // a regular expression, searched for in the URL's path
+	Call      string // a regular expression, searched for in the method's name, such as compute.instances.insert
 	Mutations bool   // only requests that ask for a change
 
-	Skip        int           // how many matching requests to let by first
-	Count       int           // how many to strike; 0 for no end
+	Skip        int           // how many matching requests to let through first
+	Count       int           // how many to hit; 0 for no end
 	Probability float64       // the chance for each; 0 means 1
 	Delay       time.Duration // what Slow adds to the latency
 }
@@ -123,41 +126,30 @@ func (f Fault) compile() (path, call *regexp.Regexp, err error) {
 }
 
 // failure is the error that a kind of fault gives to a call.
-func (k FaultKind) failure(c *call, r Request) *apiError {
-	project := c.params["project"]
+func (k FaultKind) failure(c *core.Call, r Request) *core.Error {
+	project := c.Params["project"]
 	_, target, _ := strings.Cut(r.Path, "/v1/")
 	switch k {
 	case Unauthenticated:
 		return unauthenticated()
 	case Permission:
-		permission := strings.Replace(c.method.ID, ".insert", ".create", 1)
-		return refusal(http.StatusForbidden, "forbidden", "Required '%s' permission for '%s'", permission, target)
+		permission := strings.Replace(c.Method.ID, ".insert", ".create", 1)
+		return core.Errorf(http.StatusForbidden, "forbidden", "Required '%s' permission for '%s'", permission, target)
 	case RateLimit:
-		return rateLimited("RATE_LIMIT_EXCEEDED", "Rate Limit Exceeded")
+		return core.RateLimited("RATE_LIMIT_EXCEEDED", "Rate Limit Exceeded")
 	case APIDisabled:
-		title := map[string]string{"compute": "Compute Engine", "dns": "Cloud DNS", "storage": "Cloud Storage"}[c.method.API()]
-		return refusal(http.StatusForbidden, "accessNotConfigured", "%s API has not been used in project %s before or it is disabled. Enable %s.googleapis.com, then retry.",
-			title, project, c.method.API()).detailed("usageLimits", "SERVICE_DISABLED")
+		return core.Errorf(http.StatusForbidden, "accessNotConfigured", "%s API has not been used in project %s before or it is disabled. Enable %s.googleapis.com, then retry.",
+			findAPI(c.Method.API()).Title, project, c.Method.API()).WithDetail("usageLimits", "SERVICE_DISABLED")
 	case TooManyRequests:
-		return refusal(http.StatusTooManyRequests, "rateLimitExceeded", "Too many requests.")
+		return core.Errorf(http.StatusTooManyRequests, "rateLimitExceeded", "Too many requests.")
 	case InternalError:
-		return refusal(http.StatusInternalServerError, "internalError", "Internal error. Please try again.")
+		return core.Errorf(http.StatusInternalServerError, "internalError", "Internal error. Please try again.")
 	case BadGateway:
-		return refusal(http.StatusBadGateway, "badGateway", "The server met a temporary error.")
+		return core.Errorf(http.StatusBadGateway, "badGateway", "The server met a temporary error.")
 	case NotReady:
-		return notReady(target)
+		return core.NotReady(target)
 	case Busy:
-		return routingBusy("route")
-	case StockOut:
-		return refusal(http.StatusServiceUnavailable, "zoneResourcePoolExhausted",
-			"The zone 'projects/%s/zones/%s' does not have enough resources available to fulfill the request.  Try a different zone, or try again later.",
-			project, c.params["zone"]).late()
-	case Quota:
-		t, metric := c.target(), "CPUS"
-		if k := kinds[t.collection]; k != nil && k.quota != "" && t.collection != "instances" {
-			metric = k.quota
-		}
-		return quotaExceeded(metric, 0, quotaPlace(t.path()))
+		return compute.RoutingBusy("route")
 	}
-	return refusal(http.StatusServiceUnavailable, "backendError", "The service is currently unavailable.")
+	return core.Errorf(http.StatusServiceUnavailable, "backendError", "The service is currently unavailable.")
 }

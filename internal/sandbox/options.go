@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -8,12 +9,14 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/dns"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/storage"
 )
 
-const (
-	defaultOperationTTL  = time.Hour
-	defaultMaxOperations = 500
-)
+const defaultMaxOperations = 500
 
 // Options configure a sandbox. The zero value is a cloud in memory with no latency, quota, rate limit or fault.
 type Options struct {
@@ -28,10 +31,10 @@ type Options struct {
 	// Faults are injected from the start. Seed drives those that have a probability.
 	Faults []Fault
 	Seed   uint64
-	// Behaviors choose the other side of what GCP leaves open.
+	// Behaviors choose other ways in which GCP may act.
 	Behaviors []Behavior
 
-	// RateLimit is how many reads, and how many writes, a project may send to Compute or to DNS in each RateWindow,
+	// RateLimit is how many reads, and how many writes, a project may send to each API but Storage in each RateWindow,
 	// which is a minute by default.
 	RateLimit  int
 	RateWindow time.Duration
@@ -42,10 +45,17 @@ type Options struct {
 	// OperationTTL is how long a finished operation can be read: an hour by default.
 	OperationTTL time.Duration
 
-	// RequireToken refuses API calls that do not bear Token.
+	// RequireToken refuses API calls that do not carry Token.
 	RequireToken bool
 	// Wrap, if set, goes around the HTTP handler.
 	Wrap func(http.Handler) http.Handler
+}
+
+func (o Options) cloudConfig() core.Config {
+	return core.Config{
+		Latency: o.Latency, Dir: o.Dir, Seal: o.Seal, Unseal: o.Unseal, Behaviors: o.Behaviors, Quotas: o.Quotas,
+		MaxOperations: cmp.Or(o.MaxOperations, defaultMaxOperations), OperationTTL: cmp.Or(o.OperationTTL, core.DefaultOperationTTL),
+	}
 }
 
 func (o Options) check() error {
@@ -68,35 +78,32 @@ func (o Options) check() error {
 	return nil
 }
 
-// retention is how long a finished operation is stored. Its requestId counts for an hour, even if it cannot be read.
-func (o Options) retention() time.Duration { return max(o.OperationTTL, defaultOperationTTL) }
-
-// A Behavior switches the sandbox to another way in which GCP may act. A sound client works with any of them.
-type Behavior string
+// A Behavior switches the sandbox to another way in which GCP may act. A correct client works with any of them.
+type Behavior = core.Behavior
 
 // The behaviors. docs/sandbox.md describes each, and what happens without it.
 const (
-	EarlyWait               Behavior = "early-wait"
-	InstantOperations       Behavior = "instant-operations"
-	HideUnfinished          Behavior = "hide-unfinished"
-	RetryFailedRequests     Behavior = "retry-failed-requests"
-	ForgetRequests          Behavior = "forget-requests"
-	LateErrors              Behavior = "late-errors"
-	EarlyErrors             Behavior = "early-errors"
-	ExclusiveInstances      Behavior = "exclusive-instances"
-	ExclusiveNetworks       Behavior = "exclusive-networks"
-	KeepInsertLabels        Behavior = "keep-insert-labels"
-	FixedMTU                Behavior = "fixed-mtu"
-	LiveScheduling          Behavior = "live-scheduling"
-	DropUnknownFields       Behavior = "drop-unknown-fields"
-	RefuseUnknownFields     Behavior = "refuse-unknown-fields"
-	SmallPages              Behavior = "small-pages"
-	NewerImages             Behavior = "newer-images"
-	DNSDeduplicates         Behavior = "dns-deduplicates"
-	DNSRefusesRepeats       Behavior = "dns-refuses-repeats"
-	CNAMEConflict409        Behavior = "cname-conflict-409"
-	ZoneDescriptionRequired Behavior = "zone-description-required"
-	ObjectWriteLimit        Behavior = "object-write-limit"
+	EarlyWait               = core.EarlyWait
+	InstantOperations       = core.InstantOperations
+	HideUnfinished          = core.HideUnfinished
+	RetryFailedRequests     = compute.RetryFailedRequests
+	ForgetRequests          = compute.ForgetRequests
+	LateErrors              = compute.LateErrors
+	EarlyErrors             = compute.EarlyErrors
+	ExclusiveInstances      = compute.ExclusiveInstances
+	ExclusiveNetworks       = compute.ExclusiveNetworks
+	KeepInsertLabels        = compute.KeepInsertLabels
+	FixedMTU                = compute.FixedMTU
+	LiveScheduling          = compute.LiveScheduling
+	DropUnknownFields       = core.DropUnknownFields
+	RefuseUnknownFields     = core.RefuseUnknownFields
+	SmallPages              = core.SmallPages
+	NewerImages             = compute.NewerImages
+	DNSDeduplicates         = dns.Deduplicates
+	DNSRefusesRepeats       = dns.RefusesRepeats
+	CNAMEConflict409        = dns.CNAMEConflict409
+	ZoneDescriptionRequired = dns.ZoneDescriptionRequired
+	ObjectWriteLimit        = storage.ObjectWriteLimit
 )
 
 var behaviors = []Behavior{
@@ -121,11 +128,9 @@ func ParseQuota(spec string) (metric string, limit int, err error) {
 }
 
 func quotaMetrics() []string {
-	metrics := []string{"CPUS", "DISKS_TOTAL_GB", "IN_USE_ADDRESSES"}
-	for _, k := range kinds {
-		if k.quota != "" {
-			metrics = append(metrics, k.quota)
-		}
+	var metrics []string
+	for _, api := range apis {
+		metrics = append(metrics, api.Quotas...)
 	}
 	slices.Sort(metrics)
 	return slices.Compact(metrics)

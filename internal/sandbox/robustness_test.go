@@ -10,22 +10,22 @@ import (
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
-	"github.com/gcp-provision/gcp-provision/internal/sandbox/discovery"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 )
 
-// spoil replaces, empties or removes one value somewhere within a decoded body.
-func spoil(random *rand.Rand, v any) any {
+// corrupt replaces, empties or removes one value somewhere within a decoded body.
+func corrupt(random *rand.Rand, v any) any {
 	switch v := v.(type) {
 	case map[string]any:
 		if keys := slices.Sorted(maps.Keys(v)); len(keys) > 0 && random.IntN(8) > 0 {
 			key := keys[random.IntN(len(keys))]
-			v[key] = spoil(random, v[key])
+			v[key] = corrupt(random, v[key])
 			return v
 		}
 		return []any{nil, map[string]any{}}[random.IntN(2)]
 	case []any:
 		if len(v) > 0 && random.IntN(3) > 0 {
-			v[0] = spoil(random, v[0])
+			v[0] = corrupt(random, v[0])
 			return v
 		}
 		return []any{nil, []any{}, append(v, v...)}[random.IntN(3)]
@@ -33,13 +33,13 @@ func spoil(random *rand.Rand, v any) any {
 	return []any{nil, "", "x", -1, 0, false, "global/networks/default"}[random.IntN(7)]
 }
 
-// checkSpoiledRequests sends each mutation that a test made to another sandbox, after spoiled copies of it.
+// checkCorruptedRequests sends each mutation that a test made to another sandbox, after corrupted copies of it.
 // Whatever it makes of them, the sandbox must not fail.
-func checkSpoiledRequests(t *testing.T, requests []sandbox.Request) {
+func checkCorruptedRequests(t *testing.T, requests []sandbox.Request) {
 	random := rand.New(rand.NewPCG(1, 2))
 	c := open(t, sandbox.Options{})
 	for _, r := range requests {
-		if m, _ := discovery.Match(r.Method, &url.URL{Path: r.Path}); !r.Mutation || m.API() == "storage" {
+		if m, _ := conform.Match(r.Method, &url.URL{Path: r.Path}); !r.Mutation || m.API() == "storage" {
 			continue
 		}
 		for i := range 20 {
@@ -47,16 +47,16 @@ func checkSpoiledRequests(t *testing.T, requests []sandbox.Request) {
 			if i < 19 && body == "" {
 				continue
 			} else if i < 19 {
-				body = string(mustJSON(spoil(random, decodeAny(r.Body))))
-				if strings.HasSuffix(r.Call, ".insert") { // Leave the name free for the sound request.
-					body = strings.Replace(body, `"name":"`+reply{body: decodeAny(r.Body)}.at("name")+`"`, `"name":"spoiled-`+string(rune('a'+i))+`"`, 1)
+				body = string(mustJSON(corrupt(random, decodeAny(r.Body))))
+				if strings.HasSuffix(r.Call, ".insert") { // Leave the name free for the valid request.
+					body = strings.Replace(body, `"name":"`+reply{body: decodeAny(r.Body)}.at("name")+`"`, `"name":"corrupted-`+string(rune('a'+i))+`"`, 1)
 				}
 			}
 			got := c.await(c.send(r.Method, r.Path+"?"+r.Query.Encode(), body))
 			if got.status == http.StatusInternalServerError || got.outcome() == "INTERNAL_ERROR" {
 				t.Errorf("%s %s: %v", r.Call, body, got.body)
 			}
-			if target := got.at("targetLink"); strings.Contains(target, "/spoiled-") {
+			if target := got.at("targetLink"); strings.Contains(target, "/corrupted-") {
 				c.send(http.MethodDelete, target, "")
 			}
 		}
@@ -64,9 +64,9 @@ func checkSpoiledRequests(t *testing.T, requests []sandbox.Request) {
 	c.Resources()
 }
 
-// startSpoiling starts a sandbox whose traffic also goes through checkSpoiledRequests when the test ends.
-func startSpoiling(t *testing.T) client {
+// startCorrupting starts a sandbox whose traffic also goes through checkCorruptedRequests when the test ends.
+func startCorrupting(t *testing.T) client {
 	c := start(t, sandbox.Options{})
-	t.Cleanup(func() { checkSpoiledRequests(t, c.Requests()) })
+	t.Cleanup(func() { checkCorruptedRequests(t, c.Requests()) })
 	return c
 }

@@ -1,8 +1,7 @@
 // Package sandbox emulates Compute Engine v1, Cloud DNS v1 and part of Cloud Storage v1 over HTTP.
 //
-// A request is matched to its method by package discovery, passes faults and limits (api.go), and then runs as one
-// transaction on the store (cloud.go). Compute's resources share one lifecycle (lifecycle.go, operations.go) that a
-// table of kinds drives (kinds.go).
+// This package is the server, its faults and its controls. A request is matched to its method by package conform,
+// passes faults and limits (api.go), and then runs as one transaction of package core, in the service of its API.
 package sandbox
 
 import (
@@ -14,10 +13,30 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/dns"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/storage"
 )
+
+// apis are those that the sandbox serves. Register a new one here.
+var apis = []core.API{
+	compute.API(),
+	dns.API(),
+	storage.API(),
+}
+
+func findAPI(name string) *core.API {
+	if i := slices.IndexFunc(apis, func(api core.API) bool { return api.Name == name }); i >= 0 {
+		return &apis[i]
+	}
+	return nil
+}
 
 // Token is the access token that /token issues.
 const Token = "sandbox-token"
@@ -27,10 +46,10 @@ type Server struct {
 	url      string
 	http     *http.Server
 	controls *http.ServeMux
-	cloud    *cloud
+	opts     Options
+	cloud    *core.Cloud
 	faults   faults
 	traffic  traffic
-	uploads  uploads
 	close    func() error
 }
 
@@ -40,10 +59,8 @@ func Start(ctx context.Context, addr string, opts Options) (*Server, error) {
 	if err := opts.check(); err != nil {
 		return nil, err
 	}
-	opts.MaxOperations = cmp.Or(opts.MaxOperations, defaultMaxOperations)
-	opts.OperationTTL = cmp.Or(opts.OperationTTL, defaultOperationTTL)
 	opts.RateWindow = cmp.Or(opts.RateWindow, time.Minute)
-	s := &Server{uploads: uploads{}, faults: faults{seed: opts.Seed}, traffic: traffic{started: time.Now(), logging: opts.Dir == ""}}
+	s := &Server{opts: opts, faults: faults{seed: opts.Seed}, traffic: traffic{started: time.Now(), logging: opts.Dir == ""}}
 	for _, f := range opts.Faults {
 		if _, err := s.Inject(f); err != nil {
 			return nil, err
@@ -53,12 +70,12 @@ func Start(ctx context.Context, addr string, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("listen on %q: write HOST:PORT or :PORT", addr)
 	}
-	if s.cloud, err = openCloud(ctx, opts); err != nil {
+	if s.cloud, err = core.Open(ctx, opts.cloudConfig(), apis); err != nil {
 		return nil, fmt.Errorf("open the sandbox in %s: %w", opts.Dir, err)
 	}
 	listener, err := net.Listen("tcp", net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port))
 	if err != nil {
-		return nil, errors.Join(err, s.cloud.close())
+		return nil, errors.Join(err, s.cloud.Close())
 	}
 	s.url = "http://" + listener.Addr().String()
 	s.controls = s.controlRoutes()
@@ -68,7 +85,7 @@ func Start(ctx context.Context, addr string, opts Options) (*Server, error) {
 	}
 	s.http = &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, ErrorLog: log.New(io.Discard, "", 0)}
 	s.close = sync.OnceValue(func() error {
-		err := errors.Join(s.http.Close(), s.cloud.close())
+		err := errors.Join(s.http.Close(), s.cloud.Close())
 		for _, in := range s.faults.list() {
 			in.Drop()
 		}
@@ -88,8 +105,8 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	switch first, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); {
 	case r.Method == http.MethodConnect || r.URL.IsAbs() && "http://"+r.URL.Host != s.url:
 		// Clients are told to use the sandbox as their proxy, so that nothing they send leaves the machine.
-		writeError(w, refusal(http.StatusForbidden, "forbidden", "The sandbox forwards nothing."))
-	case first == "compute", first == "dns", first == "storage", first == "upload", first == "download":
+		writeError(w, core.Errorf(http.StatusForbidden, "forbidden", "The sandbox forwards nothing."))
+	case findAPI(first) != nil, first == "upload", first == "download":
 		s.serveAPI(w, r)
 	default:
 		s.controls.ServeHTTP(w, r)
@@ -110,9 +127,9 @@ func Environment(url string) []string {
 		"GCE_METADATA_ROOT=" + host,
 		"GCE_METADATA_IP=" + host,
 	}
-	for _, api := range []string{"COMPUTE", "DNS", "STORAGE"} {
-		endpoint := url + "/" + strings.ToLower(api) + "/v1/"
-		env = append(env, "CLOUDSDK_API_ENDPOINT_OVERRIDES_"+api+"="+endpoint, "GOOGLE_"+api+"_CUSTOM_ENDPOINT="+endpoint)
+	for _, api := range apis {
+		name, endpoint := strings.ToUpper(api.Name), url+"/"+api.Name+"/v1/"
+		env = append(env, "CLOUDSDK_API_ENDPOINT_OVERRIDES_"+name+"="+endpoint, "GOOGLE_"+name+"_CUSTOM_ENDPOINT="+endpoint)
 	}
 	return env
 }

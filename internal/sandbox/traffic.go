@@ -35,7 +35,7 @@ type traffic struct {
 	log     []*Request
 	started time.Time
 	window  time.Duration
-	spent   map[string]int
+	counts  map[string]int
 }
 
 func (t *traffic) arrived(r Request) *Request {
@@ -57,15 +57,15 @@ func (t *traffic) answered(r *Request, status int, fault FaultKind) {
 	r.Status, r.Fault = status, fault
 }
 
-// spend counts a request against a group's allowance, which refills all at once, and gives the count so far.
-func (t *traffic) spend(group string, length time.Duration) int {
+// countInWindow counts a request against a group's allowance, which refills all at once, and gives the count so far.
+func (t *traffic) countInWindow(group string, length time.Duration) int {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if window := time.Since(t.started).Truncate(length); t.spent == nil || window != t.window {
-		t.window, t.spent = window, map[string]int{}
+	if window := time.Since(t.started).Truncate(length); t.counts == nil || window != t.window {
+		t.window, t.counts = window, map[string]int{}
 	}
-	t.spent[group]++
-	return t.spent[group]
+	t.counts[group]++
+	return t.counts[group]
 }
 
 // Stats counts the API calls since Start.

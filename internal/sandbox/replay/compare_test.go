@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/gcp-provision/gcp-provision/internal/sandbox/discovery"
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 )
 
 type object = map[string]any
@@ -50,7 +50,7 @@ func (c *comparison) value(typ, path string, want, got any) {
 		for key, member := range want {
 			if isMap {
 				c.value(element, path+".*", member, members[key])
-			} else if f, inV1 := discovery.Fields(typ)[key]; inV1 && key != "message" {
+			} else if f, inV1 := apispec.Fields(typ)[key]; inV1 && key != "message" {
 				c.value(f.Type, strings.TrimPrefix(path+"."+key, "."), member, members[key])
 			}
 		}
@@ -102,7 +102,7 @@ func reason(body object) any {
 	return nil
 }
 
-func compare(m *discovery.Method, wantStatus, gotStatus int, want, got object) *comparison {
+func compare(m *apispec.Method, wantStatus, gotStatus int, want, got object) *comparison {
 	c := &comparison{aliases: map[string]string{}}
 	switch {
 	case wantStatus != gotStatus && (wantStatus != 204 || gotStatus != 200):

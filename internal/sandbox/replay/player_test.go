@@ -12,8 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
-	"github.com/gcp-provision/gcp-provision/internal/sandbox/discovery"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 )
 
 // A player sends one recording to a sandbox, standing in for the names, ids and fingerprints that it cannot know.
@@ -81,10 +82,10 @@ func (p *player) translate(text string) string {
 }
 
 // play gives nil for an exchange that is not with an API or kind that the sandbox serves.
-func (p *player) play(e exchange) (*discovery.Method, *comparison) {
+func (p *player) play(e exchange) (*apispec.Method, *comparison) {
 	_, target, _ := strings.Cut(strings.TrimPrefix(e.Request.URL, "https://"), "/")
 	target, query, _ := strings.Cut("/"+target, "?")
-	m, _ := discovery.Match(e.Request.Method, &url.URL{Path: target})
+	m, _ := conform.Match(e.Request.Method, &url.URL{Path: target})
 	if m == nil || m.API() == "storage" {
 		return nil, nil
 	}
@@ -138,7 +139,7 @@ func score(c *comparison) int {
 	return len(c.differences)
 }
 
-func (p *player) try(m *discovery.Method, e exchange, target, query string, named bool) (*comparison, int) {
+func (p *player) try(m *apispec.Method, e exchange, target, query string, named bool) (*comparison, int) {
 	want, collection := parse(p.translate(e.Response.Body)), path.Base(target)
 	if named && m.Verb() == "get" && want["kind"] == "compute#instanceGroupManager" {
 		p.adopt(target, parse(e.Response.Body))
@@ -189,7 +190,7 @@ func (p *player) finish(operation string) {
 }
 
 // refreshFingerprints puts the sandbox's current fingerprints where the request had GCP's.
-func (p *player) refreshFingerprints(m *discovery.Method, target string, body object) {
+func (p *player) refreshFingerprints(m *apispec.Method, target string, body object) {
 	for _, field := range []string{"fingerprint", "labelFingerprint"} {
 		if body[field] == nil {
 			continue

@@ -16,41 +16,42 @@ import (
 	"testing"
 	"time"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 )
 
-// An excuse is a row of the table of differences in docs/sandbox.md. Its cells hold glob patterns.
-type excuse struct {
-	files, calls, fields []string
+// An allowance is an entry of testdata/differences.yaml.
+type allowance struct {
+	Files, Calls, Fields []string
+	Reason               string
 	used                 bool
 }
 
-func readExcuses(t *testing.T) (excuses []*excuse) {
-	doc, err := os.ReadFile("../../../docs/sandbox.md")
+func readAllowances(t *testing.T) (allowances []*allowance) {
+	data, err := os.ReadFile("testdata/differences.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, section, _ := strings.Cut(string(doc), "### Differences from the recordings")
-	section, _, _ = strings.Cut(section, "\n#")
-	quoted := func(cell string) (words []string) {
-		for _, match := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(cell, -1) {
-			words = append(words, match[1])
-		}
-		return words
+	if err := yaml.Unmarshal(data, &allowances); err != nil {
+		t.Fatal(err)
 	}
-	for line := range strings.Lines(section) {
-		if cells := strings.Split(line, "|"); strings.HasPrefix(line, "| `") {
-			excuses = append(excuses, &excuse{files: quoted(cells[1]), calls: quoted(cells[2]), fields: quoted(cells[3])})
-		}
-	}
-	return excuses
+	return allowances
 }
 
-func (e *excuse) covers(file, call, field string) bool {
+func TestEveryAllowedDifferenceHasAReason(t *testing.T) {
+	for _, a := range readAllowances(t) {
+		if a.Reason == "" {
+			t.Errorf("the entry for %s %s gives no reason", a.Calls, a.Fields)
+		}
+	}
+}
+
+func (a *allowance) covers(file, call, field string) bool {
 	fits := func(patterns []string, text string) bool {
 		return slices.ContainsFunc(patterns, func(pattern string) bool { ok, _ := path.Match(pattern, text); return ok })
 	}
-	return fits(e.files, filepath.Base(file)) && fits(e.calls, call) && fits(e.fields, field)
+	return fits(a.Files, filepath.Base(file)) && fits(a.Calls, call) && fits(a.Fields, field)
 }
 
 var certificatePattern = regexp.MustCompile(`-----BEGIN CERTIFICATE-----.*?-----END CERTIFICATE-----(\\n)?`)
@@ -82,7 +83,7 @@ func TestRecordings(t *testing.T) {
 	}
 	logs, _ := filepath.Glob(filepath.Join(dir, "*.log"))
 	cassettes, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
-	excuses, swapKey := readExcuses(t), withKey(t)
+	allowances, swapKey := readAllowances(t), withKey(t)
 	var played, equal, fields int
 	for _, file := range append(logs, cassettes...) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
@@ -98,7 +99,7 @@ func TestRecordings(t *testing.T) {
 			}
 			defer server.Close()
 			p := &player{t: t, server: server, made: map[string][]string{}, aliases: map[string]string{}, address: map[string]string{}, adopted: map[string]bool{}}
-			told := map[string]bool{}
+			reported := map[string]bool{}
 			for i, e := range exchanges {
 				e.Request.Body, e.Response.Body = swapKey(e.Request.Body), swapKey(e.Response.Body)
 				m, c := p.play(e)
@@ -110,10 +111,10 @@ func TestRecordings(t *testing.T) {
 				}
 				call := strings.TrimPrefix(m.ID, m.API()+".")
 				for _, d := range c.differences {
-					if j := slices.IndexFunc(excuses, func(e *excuse) bool { return e.covers(file, call, d.field) }); j >= 0 {
-						excuses[j].used = true
-					} else if !told[call+d.field] {
-						told[call+d.field] = true
+					if j := slices.IndexFunc(allowances, func(a *allowance) bool { return a.covers(file, call, d.field) }); j >= 0 {
+						allowances[j].used = true
+					} else if !reported[call+d.field] {
+						reported[call+d.field] = true
 						t.Errorf("exchange %d, %s: %s was %.150s, the sandbox gives %.300s", i, call, d.field, fmt.Sprint(d.want), fmt.Sprint(d.got))
 					}
 				}
@@ -124,9 +125,9 @@ func TestRecordings(t *testing.T) {
 		t.Fatalf("%s holds nothing to replay", dir)
 	}
 	t.Logf("replayed %d exchanges and compared %d fields; %d exchanges show no difference", played, fields, equal)
-	for _, e := range excuses {
-		if !e.used {
-			t.Logf("these recordings do not need the row for %s %s", e.calls, e.fields)
+	for _, a := range allowances {
+		if !a.used {
+			t.Logf("these recordings do not need the entry for %s %s", a.Calls, a.Fields)
 		}
 	}
 }

@@ -10,8 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
-	"github.com/gcp-provision/gcp-provision/internal/sandbox/discovery"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 )
 
 // A Reporter is told of each violation. A *testing.T is one.
@@ -19,7 +20,7 @@ type Reporter interface {
 	Errorf(format string, args ...any)
 }
 
-// Start runs a judged sandbox until the test ends. Fields named in tolerate are exempt from judgement.
+// Start runs a sandbox behind Judge until the test ends. Fields named in tolerate are not checked.
 func Start(t testing.TB, opts sandbox.Options, tolerate ...string) *sandbox.Server {
 	t.Helper()
 	wrap := opts.Wrap
@@ -46,7 +47,7 @@ func Start(t testing.TB, opts sandbox.Options, tolerate ...string) *sandbox.Serv
 func Judge(report Reporter, next http.Handler, tolerate ...string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		api, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-		if slices.Contains([]string{"compute", "dns", "storage", "upload", "download"}, api) && !r.URL.Query().Has("upload_id") {
+		if (slices.Contains(apispec.APIs(), api) || api == "upload" || api == "download") && !r.URL.Query().Has("upload_id") {
 			for _, violation := range judge(r, api != "upload", tolerate) {
 				report.Errorf("%s %s breaks the discovery documents: %s", r.Method, r.URL.Path, violation)
 			}
@@ -56,11 +57,11 @@ func Judge(report Reporter, next http.Handler, tolerate ...string) http.Handler 
 }
 
 func judge(r *http.Request, hasJSONBody bool, tolerate []string) (violations []string) {
-	method, _ := discovery.Match(r.Method, r.URL)
+	method, _ := conform.Match(r.Method, r.URL)
 	if method == nil {
 		return []string{"there is no such method"}
 	}
-	problems := method.CheckQuery(r.URL.Query())
+	problems := conform.Query(method, r.URL.Query())
 	if hasJSONBody {
 		data, err := io.ReadAll(r.Body)
 		r.Body = io.NopCloser(bytes.NewReader(data))
@@ -72,7 +73,7 @@ func judge(r *http.Request, hasJSONBody bool, tolerate []string) (violations []s
 			case decoder.Decode(&body) != nil:
 				return []string{"the body is not a JSON object"}
 			case method.Request != "":
-				problems = append(problems, discovery.Conform(method.Request, body, nil)...)
+				problems = append(problems, conform.Body(method.Request, body, nil)...)
 			case len(body) > 0:
 				return []string{"the method takes no body"}
 			}
@@ -80,7 +81,7 @@ func judge(r *http.Request, hasJSONBody bool, tolerate []string) (violations []s
 	}
 	for _, p := range problems {
 		field := p.Path[strings.LastIndex(p.Path, ".")+1:]
-		echoed := p.Flaw == discovery.OutputOnly && (method.Verb() != "insert" || field == "kind")
+		echoed := p.Kind == conform.OutputOnly && (method.Verb() != "insert" || field == "kind")
 		// The methods' descriptions recommend returnPartialSuccess, though the document no longer lists it.
 		if !echoed && field != "returnPartialSuccess" && !slices.Contains(tolerate, field) {
 			violations = append(violations, p.String())

@@ -1,0 +1,37 @@
+package core
+
+import (
+	"hash/crc32"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+func ProjectNumber(project string) string { return StableID(project) }
+
+// StableID gives a numeric id that depends only on the path.
+func StableID(path string) string {
+	return strconv.Itoa(1e9 + int(crc32.ChecksumIEEE([]byte(path))>>2))
+}
+
+// User is the account that operations name as their caller.
+func User(project string) string { return "sandbox@" + project + ".iam.gserviceaccount.com" }
+
+var projectPattern = regexp.MustCompile(`^[-\w.:]{1,100}$`)
+
+// EnsureProject creates a project on its first use, with what each API puts in a new one.
+func (c *Cloud) EnsureProject(project string) error {
+	if project == "" || c.items["projects/"+project] != nil || slices.ContainsFunc(c.apis, func(a API) bool { return a.IsPublicProject != nil && a.IsPublicProject(project) }) {
+		return nil
+	}
+	if !projectPattern.MatchString(project) {
+		return NotFound("projects/" + project)
+	}
+	c.Put(&Resource{Path: "projects/" + project, Maker: BySandbox})
+	for _, api := range c.apis {
+		if err := c.services[api.Name].InitProject(project); err != nil {
+			return err
+		}
+	}
+	return nil
+}

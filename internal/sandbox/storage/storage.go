@@ -1,0 +1,228 @@
+package storage
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+)
+
+const (
+	linkPrefix = "https://www.googleapis.com/storage/v1/"
+	pageSize   = 1000
+)
+
+var bucketNamePattern = regexp.MustCompile(`^[a-z0-9][-a-z0-9_.]{1,61}[a-z0-9]$`)
+
+func bucketPath(bucket string) string       { return "b/" + bucket }
+func objectPath(bucket, name string) string { return bucketPath(bucket) + "/o/" + name }
+
+func (s *service) putBucket(project string, body object, maker string) {
+	path, now := bucketPath(body.Str("name")), core.UTCTime(time.Now())
+	body.Merge(object{
+		"kind": "storage#bucket", "id": body["name"], "selfLink": linkPrefix + path, "projectNumber": core.ProjectNumber(project),
+		"metageneration": "1", "timeCreated": now, "updated": now, "location": strings.ToUpper(cmp.Or(body.Str("location"), "US")),
+	})
+	body.Fill(object{"storageClass": "STANDARD"})
+	s.Put(&core.Resource{Path: path, Parent: "buckets:" + project, Body: core.Encode(body), Maker: maker})
+}
+
+func (c *call) serve() (any, error) {
+	c.Synchronous = c.Mutation
+	switch name, project := c.Body.Str("name"), c.Query.Get("project"); c.Method.ID {
+	case "storage.buckets.list":
+		return c.list("storage#buckets", "buckets:"+project, bucketPath(""))
+	case "storage.buckets.insert":
+		if !bucketNamePattern.MatchString(name) {
+			return nil, core.BadRequest("invalid", "Invalid bucket name: '%s'", name)
+		}
+		if c.Lookup(bucketPath(name)) != nil {
+			return nil, core.Errorf(http.StatusConflict, "conflict", "The requested bucket name is not available.")
+		}
+		c.putBucket(project, c.Body, "")
+		return c.Body, nil
+	}
+	serve := bucketMethods[strings.TrimPrefix(c.Method.ID, "storage.")]
+	if serve == nil {
+		return nil, core.Unimplemented(c.Method.ID)
+	}
+	bucket := c.Params["bucket"]
+	// Naming a project's bucket is a first use of that project too.
+	if c.Lookup(bucketPath(bucket)) == nil && c.Counter(bucketPath(bucket)) == 0 && core.NamePattern.MatchString(bucket) {
+		if err := c.EnsureProject(bucket); err != nil {
+			return nil, err
+		}
+	}
+	if c.Lookup(bucketPath(bucket)) == nil {
+		return nil, core.Errorf(http.StatusNotFound, "notFound", "The specified bucket does not exist.")
+	}
+	return serve(bucketCall{c, bucket})
+}
+
+// A bucketCall is a call within a bucket that exists.
+type bucketCall struct {
+	*call
+	bucket string
+}
+
+var bucketMethods = map[string]func(bucketCall) (any, error){
+	"buckets.get":    func(b bucketCall) (any, error) { return b.Lookup(bucketPath(b.bucket)).Body, nil },
+	"buckets.delete": bucketCall.deleteBucket,
+	"objects.insert": bucketCall.upload,
+	"objects.get":    bucketCall.getObject,
+	"objects.patch":  bucketCall.patchObject,
+	"objects.delete": bucketCall.deleteObject,
+	"objects.list": func(b bucketCall) (any, error) {
+		return b.list("storage#objects", objectPath(b.bucket, ""), objectPath(b.bucket, ""))
+	},
+}
+
+func (b bucketCall) deleteBucket() (any, error) {
+	if b.First(objectPath(b.bucket, "")) != "" {
+		return nil, core.Errorf(http.StatusConflict, "conflict", "The bucket you tried to delete is not empty.")
+	}
+	b.Remove(bucketPath(b.bucket))
+	b.Next(bucketPath(b.bucket)) // Counted, so that it is not created again on its next use.
+	return core.RawReply{Status: http.StatusNoContent}, nil
+}
+
+// list lists what is under a key. The paths there are root and a name.
+func (c *call) list(kindName, key, root string) (any, error) {
+	if c.Query.Get("matchGlob") != "" || c.Query.Get("filter") != "" {
+		return nil, core.Unimplemented("matchGlob and filter")
+	}
+	p, err := c.Pager(pageSize, false)
+	if err != nil {
+		return nil, err
+	}
+	answer, folder := object{"kind": kindName}, ""
+	prefix, delimiter, end := c.Query.Get("prefix"), c.Query.Get("delimiter"), c.Query.Get("endOffset")
+	for r := range c.Under(key, p.After) {
+		name := strings.TrimPrefix(r.Path, root)
+		rest, wanted := strings.CutPrefix(name, prefix)
+		if !wanted || name < c.Query.Get("startOffset") || end != "" && name >= end {
+			continue
+		}
+		if folder != "" && strings.HasPrefix(name, folder) {
+			p.After = r.Path
+			continue
+		}
+		if !p.Add(r.Path) {
+			break
+		}
+		if head, _, nested := strings.Cut(rest, delimiter); nested && delimiter != "" {
+			folder = prefix + head + delimiter
+			answer["prefixes"] = append(answer.List("prefixes"), folder)
+		} else {
+			answer["items"] = append(answer.List("items"), r.Body)
+		}
+	}
+	return p.Finish(answer), nil
+}
+
+// checkPreconditions checks an object against a call's conditions. One that does not exist has generation 0.
+func checkPreconditions(query url.Values, r *core.Resource) error {
+	var stored object
+	if r != nil {
+		stored = r.Object()
+	}
+	for _, field := range []string{"Generation", "Metageneration"} {
+		current := cmp.Or(stored.Str(strings.ToLower(field)), "0")
+		if name := "if" + field + "Match"; query.Has(name) && query.Get(name) != current {
+			return core.ConditionNotMet("At least one of the pre-conditions you specified did not hold.")
+		}
+		if query.Get("if"+field+"NotMatch") == current {
+			return core.Errorf(http.StatusNotModified, "notModified", "Not modified.")
+		}
+	}
+	return nil
+}
+
+func (b bucketCall) object() (*core.Resource, error) {
+	r := b.Lookup(objectPath(b.bucket, b.Params["object"]))
+	if r == nil || b.Query.Has("generation") && b.Query.Get("generation") != r.Object()["generation"] {
+		return nil, core.Errorf(http.StatusNotFound, "notFound", "No such object: %s/%s", b.bucket, b.Params["object"])
+	}
+	return r, checkPreconditions(b.Query, r)
+}
+
+func (b bucketCall) getObject() (any, error) {
+	r, err := b.object()
+	if err != nil {
+		return nil, err
+	}
+	if b.Query.Get("alt") != "media" {
+		return r.Body, nil
+	}
+	stored := r.Object()
+	if stored["size"] != strconv.Itoa(len(r.Data)) {
+		return nil, core.Unimplemented("the download of an object over 64 MiB")
+	}
+	return core.RawReply{Status: http.StatusOK, Body: r.Data, Header: map[string]string{
+		"Content-Type": stored.Str("contentType"), "X-Goog-Hash": "crc32c=" + stored.Str("crc32c") + ",md5=" + stored.Str("md5Hash"),
+		"X-Goog-Generation": stored.Str("generation"), "X-Goog-Metageneration": stored.Str("metageneration"),
+		"Last-Modified": r.Time.UTC().Format(http.TimeFormat),
+	}}, nil
+}
+
+func (b bucketCall) checkWriteRate(r *core.Resource) error {
+	if r != nil && b.Enabled(ObjectWriteLimit) && time.Since(r.Time) < time.Second {
+		return core.Errorf(http.StatusTooManyRequests, "rateLimitExceeded", "The object %s exceeded the rate limit for object mutation operations.", r.Path)
+	}
+	return nil
+}
+
+func (b bucketCall) patchObject() (any, error) {
+	r, err := b.object()
+	if err := cmp.Or(err, b.checkWriteRate(r)); err != nil {
+		return nil, err
+	}
+	old, body := r.Object(), r.Object()
+	body.Merge(b.Body)
+	body.CopyFrom(old, "kind", "id", "name", "bucket", "generation", "size", "crc32c", "md5Hash", "timeCreated", "selfLink")
+	body["metageneration"], body["updated"] = strconv.Itoa(old.Int("metageneration")+1), core.UTCTime(time.Now())
+	b.Update(r.Path, func(r *core.Resource) { r.Body, r.Time = core.Encode(body), time.Now() })
+	return body, nil
+}
+
+func (b bucketCall) deleteObject() (any, error) {
+	r, err := b.object()
+	if err != nil {
+		return nil, err
+	}
+	b.Remove(r.Path)
+	return core.RawReply{Status: http.StatusNoContent}, nil
+}
+
+func (b bucketCall) putObject(body object, query url.Values, data *core.Content) (any, error) {
+	name := cmp.Or(query.Get("name"), body.Str("name"))
+	if name == "" || len(name) > 1024 || strings.ContainsAny(name, "\r\n") {
+		return nil, core.BadRequest("required", "The object needs a name of at most 1024 bytes, on one line.")
+	}
+	path, now := objectPath(b.bucket, name), time.Now()
+	if err := cmp.Or(checkPreconditions(query, b.Lookup(path)), b.checkWriteRate(b.Lookup(path))); err != nil {
+		return nil, err
+	}
+	for field, sum := range checksums(data) {
+		if body.Has(field) && body[field] != sum {
+			return nil, core.BadRequest("invalid", "Provided %s does not match the data.", field)
+		}
+		body[field] = sum
+	}
+	generation := strconv.FormatUint(1_700_000_000_000_000+b.Next("generation"), 10)
+	self := bucketPath(b.bucket) + "/o/" + url.PathEscape(name)
+	body.Merge(object{
+		"kind": "storage#object", "id": b.bucket + "/" + name + "/" + generation, "name": name, "bucket": b.bucket,
+		"selfLink": linkPrefix + self, "generation": generation, "metageneration": "1", "size": strconv.FormatInt(data.Size, 10),
+		"mediaLink":   "https://storage.googleapis.com/download/storage/v1/" + self + "?generation=" + generation + "&alt=media",
+		"timeCreated": core.UTCTime(now), "updated": core.UTCTime(now),
+	})
+	body.Fill(object{"contentType": cmp.Or(data.MediaType, "application/octet-stream"), "storageClass": "STANDARD"})
+	b.Put(&core.Resource{Path: path, Parent: objectPath(b.bucket, ""), Body: core.Encode(body), Data: data.Kept, Time: now})
+	return body, nil
+}
