@@ -152,7 +152,7 @@ func (s *Survey) report(ctx context.Context) (plugin.Discovery, error) {
 	return found, nil
 }
 
-func (n *Node) typeName() string { return "cloudify.Nodes.gcp." + n.kind.NodeType }
+func (n *Node) typeName() string { return "cloudify.nodes.gcp." + n.kind.NodeType }
 
 func (l link) typeName() string {
 	if l.relationship == "" {
