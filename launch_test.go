@@ -139,7 +139,7 @@ func TestAnotherEngineDrivesTheBinary(t *testing.T) {
 		t.Errorf("the trace is %s", trace)
 	}
 	if again := propose(); again.Action != plugin.ActionNone || len(again.Attributes) > 0 {
-		t.Errorf("the second plan is %s of %v, with the news %v", again.Action, again.Fields, again.Attributes)
+		t.Errorf("the second plan is %s of %v, with the changed attributes %v", again.Action, again.Fields, again.Attributes)
 	}
 	invoke(plugin.Operation{Name: "cloudify.interfaces.lifecycle.delete", Task: "cloudify_gcp.compute.network.delete"})
 	if left := cloud.Resources(); len(left)+len(subject.Node.Memo)+len(subject.Node.Attributes) > 0 {

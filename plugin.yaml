@@ -227,7 +227,7 @@ node_types:
           group's). Other keys are fields of the autoscaling policy.
         default: {}
       health_check:
-        description: The URL of a health check. VMs that fail it are made again.
+        description: The URL of a health check. VMs that fail it are recreated.
         type: string
         default: ''
       initial_delay:

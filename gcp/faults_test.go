@@ -31,8 +31,8 @@ func refuse(w http.ResponseWriter, status int, reason string) {
 
 func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 	for _, test := range []struct {
-		status       int
-		reason, mend string // no mend: the third attempt succeeds
+		status      int
+		reason, fix string // no fix: the third attempt succeeds
 	}{
 		{403, "rateLimitExceeded", ""}, {429, "", ""}, {503, "backendError", ""},
 		{403, "forbidden", "grant the account"}, {403, "accessNotConfigured", "enable the API"},
@@ -47,8 +47,8 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 			fmt.Fprint(w, `{"status":"DONE"}`)
 		})
 		err := client.Do(t.Context(), gcp.Request{Method: http.MethodPost, Path: "projects/p/global/networks", Body: map[string]any{}, ID: "id"})
-		if test.mend == "" && (err != nil || !slices.Equal(ids, []string{"id", "id", "id"})) ||
-			test.mend != "" && (err == nil || len(ids) != 1 || !strings.Contains(err.Error(), test.mend)) {
+		if test.fix == "" && (err != nil || !slices.Equal(ids, []string{"id", "id", "id"})) ||
+			test.fix != "" && (err == nil || len(ids) != 1 || !strings.Contains(err.Error(), test.fix)) {
 			t.Errorf("%d %s: got %v after the requests %q", test.status, test.reason, err, ids)
 		}
 	}

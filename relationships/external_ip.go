@@ -26,7 +26,7 @@ func externalIP() *lifecycle.Effect {
 		},
 		Remove:    func(b lifecycle.Binding) []gcp.Request { return swapAccessConfig(b, b.Restore) },
 		Displaces: accessConfigOf,
-		// An ephemeral address is gone once let go, and a VM does not say whether its own is one.
+		// An ephemeral address is gone once released, and a VM does not say whether its own is one.
 		Substitute: func(config object) object { return fields.Merge(config, object{"natIP": nil}) },
 		Attributes: func(end lifecycle.Peer, vm, entry object) object {
 			attributes := gce.Addresses(end, vm)

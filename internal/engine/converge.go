@@ -22,7 +22,7 @@ type Options struct {
 	// Rolling, if not 0, is how many instances of a node may be down at once.
 	Rolling int
 	// IDs are, by node, the ids that its new instances take in turn, so that a plan
-	// can be made again with the same ones. One that is in use is passed over, and
+	// can be repeated with the same ones. One that is in use is passed over, and
 	// further instances get random ids.
 	IDs map[string][]string
 }

@@ -96,11 +96,11 @@ func (l *ledger) edit(change func(*stateTx)) durable {
 	defer l.mu.Unlock()
 	tx := &stateTx{base: l.state, Batch: state.Batch{Instances: map[string]*state.Instance{}, Links: map[string]*state.Link{}}}
 	change(tx)
-	if tx.Deployment == nil && len(tx.Revisions)+len(tx.Instances)+len(tx.Links) == 0 {
+	switch l.state.Apply(tx.Batch); {
+	case l.store == nil: // a plan alone keeps what it learns to itself
 		return func(context.Context) error { return nil }
-	}
-	if l.state.Apply(tx.Batch); l.store == nil { // a plan alone keeps what it learns to itself
-		return func(context.Context) error { return nil }
+	case tx.Deployment == nil && len(tx.Revisions)+len(tx.Instances)+len(tx.Links) == 0:
+		return l.store.Written()
 	}
 	return l.store.Write(tx.Batch)
 }

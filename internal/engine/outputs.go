@@ -13,8 +13,8 @@ import (
 type Outputs struct {
 	// Values holds, for one that fails, a text that says why, as in Cloudify.
 	Values map[string]any
-	// Failures and Doubts say, by output, why it failed, or why it may be null.
-	Failures, Doubts map[string]string
+	// Failures and Warnings say, by output, why it failed, or why it may be null.
+	Failures, Warnings map[string]string
 }
 
 // Outputs evaluates them.
@@ -36,7 +36,7 @@ func (e *Engine) Outputs() (Outputs, error) {
 		}
 		scope.Absent = func(of blueprint.Instance, attribute string) {
 			if message := e.absenceWarning(of, attribute); message != "" {
-				outputs.Doubts[name] = message
+				outputs.Warnings[name] = message
 			}
 		}
 		value, err := current.evaluator.Eval(output.Value, scope)

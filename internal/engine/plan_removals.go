@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/digraph"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -41,6 +42,7 @@ func (r *run) planDeletesAndUnlinks(ctx context.Context, p *planner, recorded *s
 	if r.recorded, err = r.engine.recordedTopology(); err != nil {
 		return err
 	}
+	postponed := p.postponeRemovals(r.recorded)
 	leaving := slices.DeleteFunc(slices.Clone(r.recorded.instances), func(i *instance) bool {
 		plan := r.plans[i.key]
 		return plan != nil && !plan.retyped && (plan.action != plugin.ActionReplace || plan.refused())
@@ -53,6 +55,7 @@ func (r *run) planDeletesAndUnlinks(ctx context.Context, p *planner, recorded *s
 		for _, l := range i.links {
 			target := r.plans[l.target.key]
 			switch {
+			case postponed[i] || !plan.examined && r.desired.byKey[i.key] != nil && !target.recreated():
 			case plan.createFirst || i.isRetired():
 				// The old object serves on with its links, unless their targets go.
 				if target.recreated() || target.action == plugin.ActionDelete {
@@ -65,6 +68,24 @@ func (r *run) planDeletesAndUnlinks(ctx context.Context, p *planner, recorded *s
 		}
 	}
 	return nil
+}
+
+// postponeRemovals leaves to a later run the removals that lie outside the scope,
+// unless they are in the way of a replacement.
+func (p *planner) postponeRemovals(recorded *topology) map[*instance]bool {
+	postponed := map[*instance]bool{}
+	for _, i := range recorded.instances {
+		if p.scope.whole() || p.plans[i.key] != nil || p.scope.keys[i.id] {
+			continue
+		}
+		inTheWay := slices.ContainsFunc(digraph.Reachable(i.dependencies(), (*instance).dependencies), func(needed *instance) bool {
+			return p.plans[needed.key] != nil && p.plans[needed.key].action == plugin.ActionReplace
+		})
+		if !inTheWay {
+			postponed[i], p.plans[i.key] = true, &instancePlan{}
+		}
+	}
+	return postponed
 }
 
 // sameInputs reports whether a recorded link and a desired one are unlinked with the same values.

@@ -89,7 +89,7 @@ func (plan *instancePlan) change(i *instance, unlinked []*link) Change {
 	change := i.newChange()
 	change.Resource, change.Action, change.Reasons, change.Fields = plan.claim, plan.action, plan.reasons, slices.Clone(plan.fields)
 	change.CreateFirst, change.Drift, change.LosesProtection = plan.createFirst, plan.gone, plan.losesProtection
-	change.External = plan.anyProposal(func(p plugin.Proposal) bool { return p.External })
+	change.External = plan.external()
 	flags := func(of *plannedChange) {
 		for _, proposal := range of.proposals {
 			if proposal.Action != plugin.ActionNone {
@@ -100,7 +100,7 @@ func (plan *instancePlan) change(i *instance, unlinked []*link) Change {
 	flags(&plan.plannedChange)
 	if plan.action <= plugin.ActionUpdate {
 		for _, l := range unlinked {
-			change.Fields = append(change.Fields, plugin.FieldChange{Path: l.path(), Old: l.target.id, Reason: "the relationship is removed"})
+			change.Fields = append(change.Fields, l.removal())
 		}
 		for _, l := range i.links {
 			if planned := plan.links[l]; planned != nil && planned.action != plugin.ActionNone {
@@ -117,6 +117,42 @@ func (plan *instancePlan) change(i *instance, unlinked []*link) Change {
 }
 
 func (l *link) path() string { return "relationships." + l.target.node.Name }
+
+func (l *link) removal() plugin.FieldChange {
+	return plugin.FieldChange{Path: l.path(), Old: l.target.id, Reason: "the relationship is removed"}
+}
+
+func (plan *plannedChange) external() bool {
+	return plan.anyProposal(func(p plugin.Proposal) bool { return p.External })
+}
+
+// effectsOnExternal lists the links of a new instance that change something which is not ours.
+func (r *run) effectsOnExternal(i *instance) (fields []plugin.FieldChange) {
+	plan := r.plans[i.key]
+	for _, l := range i.links {
+		planned := plan.links[l]
+		if plan.action > plugin.ActionUpdate && planned != nil && len(planned.fields) > 0 && (plan.external() || r.plans[l.target.key].external()) {
+			fields = append(fields, planned.linkFields(l)...)
+		}
+	}
+	return fields
+}
+
+// undoneOnKept lists the links of a removed instance whose end changes something
+// that stays in the cloud. A kept object stays linked to whatever else stays.
+func (r *run) undoneOnKept(i *instance) (fields []plugin.FieldChange) {
+	source := r.plans[i.key]
+	for _, l := range i.links {
+		target := r.plans[l.target.key]
+		if target == nil || len(l.subject().bind(opUnlink)) == 0 || !hasProgress(r.engine.ledger.progress(l.subject())) {
+			continue
+		}
+		if source.keeps() != (target.keeps() || target.external()) || source.external() && target.external() {
+			fields = append(fields, l.removal())
+		}
+	}
+	return fields
+}
 
 func (plan *plannedChange) linkFields(l *link) []plugin.FieldChange {
 	if plan.action == plugin.ActionCreate || len(plan.fields) == 0 {
@@ -143,12 +179,15 @@ func (r *run) changes() []Change {
 	for _, i := range r.desired.instances {
 		if change := r.plans[i.key].change(i, r.removedLinks(i)); change.Action != plugin.ActionNone {
 			change.New = r.engine.ledger.instance(i.key) == nil
+			change.Fields = append(change.Fields, r.effectsOnExternal(i)...)
 			changes = append(changes, change)
 		}
 	}
 	for _, i := range r.recorded.instances {
 		if plan := r.plans[i.key]; plan != nil && plan.action == plugin.ActionDelete {
-			changes = append(changes, plan.change(i, nil))
+			change := plan.change(i, nil)
+			change.Fields = append(change.Fields, r.undoneOnKept(i)...)
+			changes = append(changes, change)
 		} else if unlinked := r.removedLinks(i); plan == nil && len(unlinked) > 0 {
 			changes = append(changes, new(instancePlan).change(i, unlinked))
 		}

@@ -64,3 +64,11 @@ func TestHealWidensToAnInstanceThatHasNoRecord(t *testing.T) {
 		t.Errorf("got %+v", changes)
 	}
 }
+
+func TestHealByNameLeavesAnUnrelatedRemovalPending(t *testing.T) {
+	d := installed(t, `net: {}, web: {links: [net]}, spare: {links: [net]}`)
+	d.applyFailing(d.plan(`net: {}, web: {links: [net]}`), "delete spare_1", errFailed)
+	delete(d.resources, "web_1")
+	d.same(d.apply(d.expect(d.heal("web"), "create web_1")), "create web_1")
+	d.expect(d.heal(), "delete spare_1")
+}

@@ -5,6 +5,7 @@ package gce
 import (
 	"context"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,6 +28,18 @@ var ByDescription = mutation.ByDescription{TextField: "description", IDField: "i
 // Resources are the conventions of an object with a URL of its own.
 var Resources = mutation.Conventions{
 	Name: "compute", API: API{}, Ownership: ByDescription, Rules: Rules, Vanishing: vanishing, Guard: "deletionProtection",
+	Children: disksOf,
+}
+
+// disksOf names a VM's disks, by their keys.
+func disksOf(live Object) Object {
+	names := Object{}
+	for position, disk := range fields.Objects(live, "disks") {
+		if source := fields.String(disk, "source"); source != "" {
+			names[DiskKey(disk, position)] = path.Base(source)
+		}
+	}
+	return names
 }
 
 // vanishing are the fields that an update can remove from an object outright.

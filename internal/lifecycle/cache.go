@@ -11,7 +11,7 @@ import (
 )
 
 // getsBeforeList is how many objects of a collection a plan reads one by one.
-// A list is cheaper beyond that, and may be far dearer in a large project before.
+// A list is cheaper beyond that, and may be far more costly in a large project before.
 const getsBeforeList = 6
 
 // cache reads for one plan. What it returns is shared, and must not be changed.

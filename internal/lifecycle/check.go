@@ -13,7 +13,7 @@ func checkStatus(ctx context.Context, r *Run) error {
 			return err
 		}
 		if !rec.Is(live) {
-			return fmt.Errorf("%s no longer exists; run `provision heal` to make it again", rec.Ref)
+			return fmt.Errorf("%s no longer exists; run `provision heal` to recreate it", rec.Ref)
 		}
 	}
 	if main := r.memo.Main(); main != nil && !r.nodeType.exists(main.Ref) {

@@ -18,7 +18,7 @@ type step struct {
 	linked any
 }
 
-// compare finds what stands between an object of ours and its description.
+// compare finds what differs between an object of ours and its description.
 func (want *resource) compare(rec *mutation.Record, live Object, ignored []string) []step {
 	var steps []step
 	for _, change := range rec.Diff(want.body, live) {

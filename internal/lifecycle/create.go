@@ -106,5 +106,10 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		rec.Unanswered, rec.BeforeDelete = nil, nil
 		r.memo.Keep(rec)
 	}
+	if rec.ParentID == "" { // the first release recorded none
+		if err := r.sender.NoteParent(ctx, rec); err != nil {
+			return nil, err
+		}
+	}
 	return r.update(ctx, want, rec, live)
 }

@@ -40,7 +40,7 @@ func remove(ctx context.Context, r *Run) error {
 		}
 	case r.Keeps():
 		r.Host.Log(plugin.LevelInfo, fmt.Sprintf("%s stays, as deletion_policy is keep", main.Ref))
-	case r.Planned() == nil && r.deletionPolicy() == policyProtect: // a plan has had its say otherwise
+	case r.Planned() == nil && r.deletionPolicy() == policyProtect: // a plan has checked this already
 		return errors.New(protected)
 	default:
 		if err := r.deleteParts(ctx, r.staleParts()); err != nil {
@@ -73,16 +73,16 @@ func (r *Run) delete(ctx context.Context, rec *mutation.Record, kind *Kind) erro
 		return err
 	}
 	defer release()
-	return r.sender.Delete(ctx, rec, func(live Object) []gcp.Request {
+	return r.sender.Delete(ctx, rec, func(live Object) (requests []gcp.Request, err error) {
 		switch {
 		case kind == nil:
-			return []gcp.Request{rec.Of.API.Delete(rec.Ref, live)}
+			return []gcp.Request{rec.Of.API.Delete(rec.Ref, live)}, nil
 		case rec.Displaced != nil:
-			return []gcp.Request{kind.Swap(rec.Ref, live, rec.Displaced)}
+			return []gcp.Request{kind.Swap(rec.Ref, live, rec.Displaced)}, nil
 		case kind.Spare != nil:
-			return append(kind.Spare(r.Spec, rec.Ref, rec.Applied.Body, live), kind.API.Delete(rec.Ref, live))
+			requests, err = kind.Spare(ctx, r, rec, live)
 		}
-		return []gcp.Request{kind.API.Delete(rec.Ref, live)}
+		return append(requests, kind.API.Delete(rec.Ref, live)), err
 	})
 }
 

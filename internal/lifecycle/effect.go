@@ -61,6 +61,15 @@ func (s *Spec) entryRecord(key string, holder gcp.Ref, entry Object) *mutation.R
 	return rec
 }
 
+// purposeFor marks the requests whose outcome decides whose an entry is, which
+// is in question only where the holder is not ours.
+func (s *Spec) purposeFor(rec *mutation.Record, purpose mutation.Purpose) mutation.Purpose {
+	if _, held := s.end(rec.Ref); held.Made() {
+		return ""
+	}
+	return purpose
+}
+
 // idOf returns the id that an end has for the holder of an entry, or "".
 func idOf(end Peer, rec *mutation.Record) string {
 	if end.Node == nil {

@@ -24,6 +24,9 @@ func (e *Effect) establish(ctx context.Context, r *Run) error {
 		r.memo.Keep(rec)
 		return nil
 	}
+	if err := r.sender.CheckAdded(ctx, rec); err != nil {
+		return err
+	}
 	// On an object of ours, an entry that its own body does not ask for is the
 	// relationship's, even if it came with the insert.
 	end, held := r.end(holder)
@@ -58,7 +61,7 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 		return err
 	}
 	if live == nil {
-		return fmt.Errorf("%s does not exist; run `provision install` to make it again", rec.Ref)
+		return fmt.Errorf("%s does not exist; run `provision install` to recreate it", rec.Ref)
 	}
 	id := rec.Of.Ownership.ID(live)
 	if _, held := r.end(rec.Ref); held.Made() && !held.Is(live) {
@@ -76,7 +79,7 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 			rec.Displaced = e.Displaces(live)
 		}
 		rec.Added = true
-		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}), mutation.Intent{}
+		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}), mutation.Intent{Purpose: r.purposeFor(rec, mutation.Adding)}
 	})
 	if err == nil {
 		e.publish(r, rec, live, rec.Entry)
@@ -90,7 +93,7 @@ func (e *Effect) addMember(ctx context.Context, r *Run, rec *mutation.Record, ju
 		rec.ID, rec.Added = id, rec.Added && rec.ID == ""
 	}
 	rec.Added = rec.Added || ours
-	if !justMade { // a new source is in nothing, and a list for each of many would be dear
+	if !justMade { // a new source is in nothing, and a list for each of many would be costly
 		if present, err := e.isMember(ctx, r, rec); present || err != nil {
 			return err
 		}
@@ -110,8 +113,12 @@ func (e *Effect) isMember(ctx context.Context, r *Run, rec *mutation.Record) (bo
 
 // sendMember adds or removes a member. A refusal is no error if the list is as wanted.
 func (e *Effect) sendMember(ctx context.Context, r *Run, rec *mutation.Record, requests func(Binding) []gcp.Request, wanted bool) error {
+	purpose := mutation.Removing
+	if wanted {
+		purpose = mutation.Adding
+	}
 	for _, request := range requests(Binding{Ref: rec.Ref, Entry: rec.Entry}) {
-		_, err := r.sender.Send(ctx, rec, mutation.Intent{Request: request})
+		_, err := r.sender.Send(ctx, rec, mutation.Intent{Request: request, Purpose: r.purposeFor(rec, purpose)})
 		if gcp.Answered(err) != nil {
 			if present, listErr := e.isMember(ctx, r, rec); listErr == nil && present == wanted {
 				continue

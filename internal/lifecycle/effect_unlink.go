@@ -26,8 +26,9 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	// On an object of ours it may have been a setting's, which has since gone.
 	end, held := r.end(rec.Ref)
 	onSource := end.Node == &r.Node && held.Made()
-	var err error
+	err := r.sender.CheckAdded(ctx, rec)
 	switch {
+	case err != nil:
 	case r.releasesBothEnds(), e.EndsWithSource && going && r.recordOf(r.Self()).Made() && !r.Keeps():
 		r.deferred = true
 	case !rec.Added && !onSource:
@@ -77,7 +78,7 @@ func (e *Effect) cameWithInsert(r *Run) *mutation.Record {
 	return rec
 }
 
-// releasesBothEnds reports whether a kept object is let go of together with the
+// releasesBothEnds reports whether a kept object is released together with the
 // other end, which is kept too or was never ours. The two are left working.
 func (s *Spec) releasesBothEnds() bool {
 	released := func(end Peer) bool {
@@ -116,7 +117,7 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *mutation.Record) error
 		if !e.Holds(live, rec.Entry) && !unfinished || e.Holds(held.Applied.Body, rec.Entry) {
 			return nil, mutation.Intent{}
 		}
-		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore, Wanted: wanted}), mutation.Intent{}
+		return e.Remove(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Restore: restore, Wanted: wanted}), mutation.Intent{Purpose: r.purposeFor(rec, mutation.Removing)}
 	}
 	live, err = r.sender.Edit(ctx, rec, live, undo)
 	if errors.Is(err, gcp.ErrRejected) && restore != nil && e.Substitute != nil {

@@ -17,7 +17,7 @@ type planner struct {
 
 func (*planner) Close() error { return nil }
 
-// planBuilder is a proposal in the making.
+// planBuilder builds one proposal.
 type planBuilder struct {
 	*Spec
 	plugin.Proposal
@@ -74,7 +74,7 @@ func (d *planBuilder) node(ctx context.Context) error {
 	case t == nil:
 		return nil
 	case d.goal == plugin.GoalDelete:
-		d.Action = plugin.ActionDelete
+		d.Action, d.Proposal.External = plugin.ActionDelete, d.Spec.External()
 		d.weighLoss(ctx, t)
 		if name := d.pinned(nil); name != "" {
 			d.Refused = "its deletion_policy is keep, but it uses " + name + ", which GCP therefore cannot delete; keep or forget that too"

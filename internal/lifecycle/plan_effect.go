@@ -43,6 +43,9 @@ func (d *planBuilder) effect(ctx context.Context, e *Effect, holder gcp.Ref, ent
 	switch {
 	case rec == nil || d.goal == plugin.GoalReplace:
 		action = plugin.ActionCreate
+		if end, _ := d.end(holder); e.Displaces != nil && end.Node != nil && e.Displaces(end.Attributes) != nil && !e.Holds(end.Attributes, entry) {
+			d.Reason = "it takes the place of the present " + e.Field
+		}
 	case rec.Ref != holder || !rec.Of.Rules.Same(rec.Entry, entry):
 		if change.Old = shown(rec.Entry); holder != "" {
 			action = plugin.ActionReplace

@@ -142,7 +142,7 @@ func (d *planBuilder) noteSteps(want *resource, steps []step) {
 		case each.Met:
 			change.Reason = "it is so already"
 		case each.update == nil && want.key != mutation.MainKey:
-			change.Reason, d.Disruptive = "this part is made again", d.Disruptive || want.kind.Serves
+			change.Reason, d.Disruptive = "this part is recreated", d.Disruptive || want.kind.Serves
 		case each.update == nil:
 			change.Replaces, change.Reason = true, "GCP cannot change it in place"
 		case each.update.Pause != nil:

@@ -70,7 +70,7 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 // listFields shows what a new object will be made with.
 func (d *planBuilder) listFields(main *resource) {
 	if d.Spec.External() {
-		d.Reason = "it exists already, and is only read"
+		d.Reason = "it exists already"
 	}
 	if main.ref != "" && !main.kind.NoURL {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, New: fields.ToContract(main.ref.Name())})

@@ -15,7 +15,7 @@ type resource struct {
 	kind *Kind
 	ref  gcp.Ref
 	body Object // nil if the object is external or virtual
-	// linked is what relationships put into the object. It rides on the insert.
+	// linked is what relationships put into the object. It is sent with the insert.
 	linked Object
 	// displaces says that the object takes the place of one that came with its parent.
 	displaces bool

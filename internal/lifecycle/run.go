@@ -64,7 +64,7 @@ func (r *Run) settle(ctx context.Context) error {
 			return err
 		}
 		if inserted != nil && key == mutation.MainKey && r.nodeType != nil {
-			r.refresh(inserted) // relationships that rode on the insert find the object by these
+			r.refresh(inserted) // relationships that came with the insert find the object by these
 		}
 	}
 	return nil
@@ -94,7 +94,7 @@ func (r *Run) Read(ctx context.Context) (Object, error) {
 	}
 	live, err := r.sender.Read(ctx, main)
 	if err == nil && !main.Is(live) {
-		return nil, mutation.Missing(fmt.Sprintf("%s no longer exists; run `provision heal` to make it again", main.Ref))
+		return nil, mutation.Missing(fmt.Sprintf("%s no longer exists; run `provision heal` to recreate it", main.Ref))
 	}
 	return live, err
 }

@@ -45,6 +45,11 @@ func (r *Run) update(ctx context.Context, want *resource, rec *mutation.Record, 
 	confirmed := r.Planned() != nil && r.Planned().Disruptive
 	pause := pauseFor(steps, live)
 	var err error
+	if confirmed && want.kind.Shrinks && want.kind.Spare != nil {
+		if live, err = r.spare(ctx, want.kind, rec, live); err != nil {
+			return nil, err
+		}
+	}
 	switch {
 	case confirmed && want.kind.pausedBy(live) != nil: // the plan saw it running, so a plugin that died had stopped it
 		pause = want.kind.pausedBy(live)
@@ -63,6 +68,14 @@ func (r *Run) update(ctx context.Context, want *resource, rec *mutation.Record, 
 	}
 	live, startErr := r.power(ctx, rec, live, "start", pause.Start) // a refused change must not leave it down
 	return live, cmp.Or(err, startErr)
+}
+
+func (r *Run) spare(ctx context.Context, kind *Kind, rec *mutation.Record, live Object) (Object, error) {
+	requests, err := kind.Spare(ctx, r, rec, live)
+	if err != nil {
+		return nil, err
+	}
+	return r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return requests, mutation.Intent{} })
 }
 
 func (r *Run) power(ctx context.Context, rec *mutation.Record, live Object, verb string, request func(gcp.Ref) gcp.Request) (Object, error) {

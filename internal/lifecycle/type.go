@@ -95,9 +95,9 @@ type Kind struct {
 
 	// Swap puts one object in the place of another; see [Spec.Displace].
 	Swap func(ref gcp.Ref, present, next Object) gcp.Request
-	// Spare returns the requests that keep a delete from taking along more than
-	// the body that was applied.
-	Spare func(s *Spec, ref gcp.Ref, applied, live Object) []gcp.Request
+	// Spare returns the requests that keep a delete, or an update that shrinks, from
+	// taking along more than was created with the object.
+	Spare func(ctx context.Context, r *Run, rec *mutation.Record, live Object) ([]gcp.Request, error)
 	// Prepare runs before an insert. CleanUp undoes it, after every create and
 	// before every delete, since a run may die in between.
 	Prepare, CleanUp Task

@@ -82,6 +82,14 @@ func (s *Store) Write(batch Batch) (wait func(context.Context) error) {
 	return func(ctx context.Context) error { return s.await(ctx, count) }
 }
 
+// Written returns the wait for all the batches so far.
+func (s *Store) Written() (wait func(context.Context) error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	count := s.written
+	return func(ctx context.Context) error { return s.await(ctx, count) }
+}
+
 func (s *Store) nudge() {
 	select {
 	case s.wake <- struct{}{}:

@@ -30,7 +30,7 @@ func (v *View) Output(outputs engine.Outputs, name string, reveal bool) error {
 	if reason, failed := outputs.Failures[name]; failed {
 		return fmt.Errorf("output %q: %s", name, reason)
 	}
-	if warning := outputs.Doubts[name]; warning != "" {
+	if warning := outputs.Warnings[name]; warning != "" {
 		v.Warn("output %q: %s", name, warning)
 	}
 	value = v.Out.redactUnless(reveal, value)
@@ -43,7 +43,7 @@ func (v *View) Output(outputs engine.Outputs, name string, reveal bool) error {
 
 func (v *View) warnOfOutputs(outputs engine.Outputs) {
 	for _, name := range slices.Sorted(maps.Keys(outputs.Values)) {
-		if reason := cmp.Or(outputs.Failures[name], outputs.Doubts[name]); reason != "" {
+		if reason := cmp.Or(outputs.Failures[name], outputs.Warnings[name]); reason != "" {
 			v.Warn("output %q: %s", name, reason)
 		}
 	}

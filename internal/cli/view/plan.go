@@ -190,7 +190,7 @@ func detailLines(p *Printer, c engine.Change, full bool, width int) []string {
 		lines = append(lines, p.Clean(reason))
 	}
 	for _, f := range c.Fields {
-		if c.Action == plugin.ActionCreate && f.Old == nil {
+		if c.Action == plugin.ActionCreate && f.Old == nil && f.Reason == "" {
 			if full {
 				_, after := brief(p, nil, f.New, width)
 				lines = append(lines, p.Clean(f.Path)+": "+after)

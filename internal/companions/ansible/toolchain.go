@@ -97,7 +97,7 @@ func (t toolchain) existing(env plugin.Environment) (string, error) {
 	case t.externalVenv != "":
 		path := filepath.Join(files.Resolve(env, t.externalVenv), "bin", "ansible-playbook")
 		if !files.Exists(path) {
-			return "", fmt.Errorf("there is no %s; if it belongs to an Ansible node, `provision run update_playbook_venv` makes it again", path)
+			return "", fmt.Errorf("there is no %s; if it belongs to an Ansible node, `provision run update_playbook_venv` recreates it", path)
 		}
 		return path, nil
 	}

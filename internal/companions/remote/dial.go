@@ -27,7 +27,7 @@ type dialer struct {
 	waiter *Waiter
 }
 
-// finalError is a failure to connect that waiting cannot mend.
+// finalError is a failure to connect that waiting cannot fix.
 type finalError struct{ error }
 
 // connect logs in to a target, waiting for it as need be. The connection lasts

@@ -60,7 +60,7 @@ func printMutations(ts *script, _ []string) {
 
 var annotation = regexp.MustCompile(`^\s*# (error|warning): (.+)`)
 
-// checkDiagnoses validates a blueprint in which a comment foretells each
+// checkDiagnoses validates a blueprint in which a comment predicts each
 // diagnostic of the lines between it and the next blank line.
 func checkDiagnoses(ts *script, args []string) {
 	text := ts.ReadFile(args[0])

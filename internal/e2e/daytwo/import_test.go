@@ -145,7 +145,7 @@ func importFiltered(d *deployment) {
 	}
 	d.Plan(blueprintFile)
 
-	// What a match stands on comes along, and is never taken over.
+	// What a match depends on comes along, and is never taken over.
 	_, nodes = d.importing("--name", "shop-r*", "--own", "-d", "part")
 	d.expectSet("the nodes", sortedKeys(nodes), []string{"shop", "shop_route", "shop_router", "shop_rule"})
 	d.expect(nodes["shop"], "properties.use_external_resource", "true")
@@ -204,7 +204,7 @@ func TestEveryRowCanBeImported(t *testing.T) {
 			d.importing("--own")
 			d.settled()
 			d.Run("uninstall")
-			// An uploaded image stays external, since no blueprint could make it again.
+			// An uploaded image stays external, since no blueprint could recreate it.
 			left := slices.DeleteFunc(d.Cloud.Resources(), func(each object) bool { return each["kind"] == apiKind("image") })
 			d.expectSet("the resources left", e2e.Column(left, "name"), nil)
 		})

@@ -88,7 +88,7 @@ func TestARunDoesNoMoreThanItsPlan(t *testing.T) {
 
 	d.edit(`first: {additional_settings: {labels: {round: two}}}`)
 	if d.during(func() { d.byHand(d.get("firewall", "*"), "DELETE @") }) || len(d.all("firewall")) > 0 {
-		t.Error("an update made again what was deleted after the plan")
+		t.Error("an update recreated what was deleted after the plan")
 	}
 	d.plans("create rule")
 }

@@ -70,3 +70,11 @@ func TestAKeyIsAddedToAnExternalVMAndRemoved(t *testing.T) {
 	e2e.Says(t, d.Run("uninstall").Stderr, "SSH key: ")
 	expectUsers("them")
 }
+
+func TestADiskFromASettingAndARelationship(t *testing.T) {
+	d := installed(t, `
+		data: {is: Volume, name: data}
+		vm: {is: Instance, name: vm, `+debian+`, links: [depends_on data], additional_settings: {disks: [{}, {source: $data.selfLink, device_name: data}]}}`)
+	d.edit(`vm: {links: []}`).installs()
+	d.expect(d.get("instance", "vm"), "disks.#", "2")
+}

@@ -140,3 +140,52 @@ func TestAnImportedVMTakesItsBootDiskAlong(t *testing.T) {
 	d.Run("import", "--project", projectID, "--out", "imported.yaml", "--own")
 	d.Uninstall()
 }
+
+func TestADiskSwappedInUnderALikelyNameStays(t *testing.T) {
+	d := installed(t, `vm: {is: Instance, name: vm, `+debian+`}`)
+	d.byHand(nil, `POST ~/zones/us-central1-a/disks {"name": "vm-2024", "sourceImage": "projects/debian-cloud/global/images/family/debian-12"}`)
+	vm := d.get("instance", "vm")
+	d.byHand(vm, "POST @/stop")
+	d.byHand(vm, "POST @/detachDisk?deviceName=persistent-disk-0")
+	d.byHand(vm, `POST @/attachDisk {"source": "zones/us-central1-a/disks/vm-2024", "boot": true, "autoDelete": true}`)
+	d.Run("uninstall")
+	d.get("disk", "vm-2024")
+}
+
+func TestOnlyItsOwnDisksGoWithAManagedGroup(t *testing.T) {
+	d := installed(t, `
+		blue: {is: InstanceTemplate, `+debian+`}
+		pool: {is: ManagedInstanceGroup, name: pool, size: 2, links: [depends_on blue]}`)
+	attach := func(disk string, vm object) {
+		d.byHand(nil, `POST ~/zones/us-central1-a/disks {"name": "`+disk+`", "sizeGb": "10"}`)
+		d.byHand(vm, `POST @/attachDisk {"source": "zones/us-central1-a/disks/`+disk+`", "autoDelete": true}`)
+	}
+	attach("first", d.all("instance")[0])
+	attach("second", d.all("instance")[1])
+	d.edit(`pool: {size: 1}`).install()
+	attach("third", d.all("instance")[0])
+	d.Run("uninstall")
+	d.expectSet("the disks", e2e.Column(d.all("disk"), "name"), []string{"first", "second", "third"})
+}
+
+func TestEveryOutageIsMarked(t *testing.T) {
+	d := installed(t, `{group: {is: InstanceGroup}, ip: {is: Address}, router: {is: Router, nat: true}}`)
+	d.edit(`{group: {name: other}, ip: {name: other}, router: {nat: false}}`)
+	for node, change := range d.plans("replace group", "replace ip", "update router") {
+		if !change.Disruptive {
+			t.Errorf("the change to %s is not marked", node)
+		}
+	}
+}
+
+func TestWhatARelationshipDoesToAnExternalResourceIsPlanned(t *testing.T) {
+	t.Parallel()
+	d := newDeployment(t)
+	d.byHand(nil, `POST ~/zones/us-central1-a/instances {"name": "theirs", "machineType": "zones/us-central1-a/machineTypes/e2-small",
+		"networkInterfaces": [{"accessConfigs": [{"type": "ONE_TO_ONE_NAT"}]}],
+		"disks": [{"boot": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`)
+	d.edit(`{ip: {is: Address}, vm: {is: Instance, use_external_resource: true, resource_id: theirs, links: [instance_connected_to_ip ip]}}`)
+	e2e.Says(t, d.Run("plan", blueprintFile).Stdout, "= use vm", "relationships.ip: ", "it takes the place of the present public address")
+	d.install()
+	e2e.Says(t, d.Run("uninstall").Stderr, "release vm", "relationships.ip: ", "the relationship is removed")
+}

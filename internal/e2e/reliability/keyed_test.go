@@ -111,3 +111,27 @@ func TestTheApexNameServersOfOurZoneAreSwapped(t *testing.T) {
 	s.writeBlueprint(externalZone, apex)
 	s.WithoutMutations(func() { s.Fail(installIt, "is not this deployment's") })
 }
+
+func TestAnEntryThatItsOwnerAddsAfterOurInterruptedChangeIsNotOurs(t *testing.T) {
+	t.Parallel()
+	guard := node("guard", "SecurityGroup", "name: guard, rules: [{sources: [10.0.0.0/8], allowed: [icmp]}]")
+	theirs := node("vm", "Instance", "use_external_resource: true, resource_id: theirs", "instance_connected_to_security_group guard")
+	for name, interrupt := range map[string]func(s *site){
+		"an addition that never arrived": func(s *site) { s.killAt("hold-before,call=instances.setTags", installIt...) },
+		"a removal that landed": func(s *site) {
+			s.Run(installIt...)
+			s.killAt("hold-after,call=instances.setTags", uninstall...)
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := siteWith(t, guard, theirs)
+			s.API(http.MethodPost, zonePath+"/instances", `{"name": "theirs", "machineType": "zones/us-east1-b/machineTypes/e2-small", "networkInterfaces": [{}],
+				"disks": [{"boot": true, "initializeParams": {"sourceImage": "projects/debian-cloud/global/images/family/debian-12"}}]}`)
+			interrupt(s)
+			fingerprint := e2e.At(s.Resource("compute#instance", "theirs"), "tags.fingerprint")
+			s.API(http.MethodPost, zonePath+"/instances/theirs/setTags", e2e.Object{"items": []string{"ctx-sg-guard"}, "fingerprint": fingerprint})
+			s.Run(uninstall...)
+			e2e.Expect(t, s.Resource("compute#instance", "theirs"), "tags.items", `["ctx-sg-guard"]`)
+		})
+	}
+}

@@ -199,7 +199,7 @@ func (x *trial) expectEnd(command string) {
 	ids := x.serverIDs()
 	for _, name := range x.lasting {
 		if x.phase == "update" && ids[name] != x.ids[name] {
-			x.T.Errorf("%s was made again", name)
+			x.T.Errorf("%s was recreated", name)
 		}
 	}
 }

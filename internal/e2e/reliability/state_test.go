@@ -138,7 +138,7 @@ func TestASecondRunIsRefusedWhileReadersAreNot(t *testing.T) {
 	s.finishChain()
 }
 
-// The fixture was written by the first release, and is never made again. Its
+// The fixture was written by the first release, and is never regenerated. Its
 // deployment "interrupted" was killed after GCP had accepted a VM.
 func TestFormat1StillOpens(t *testing.T) {
 	t.Parallel()

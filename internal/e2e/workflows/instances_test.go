@@ -250,14 +250,14 @@ func TestScriptsComeFromTheStateForEachRunOfACommand(t *testing.T) {
       cloudify.interfaces.validation: {check_status: scripts/check.sh}
       cloudify.interfaces.lifecycle: {create: scripts/create.sh, heal: scripts/heal.sh}
 `)
-	p.Write("scripts/create.sh", "#!/bin/sh\necho made anew\n")
+	p.Write("scripts/create.sh", "#!/bin/sh\necho recreated\n")
 	p.Write("scripts/check.sh", "#!/bin/sh\nexit 1\n")
-	p.Write("scripts/heal.sh", "#!/bin/sh\necho mended\n")
+	p.Write("scripts/heal.sh", "#!/bin/sh\necho fixed\n")
 	p.install("--run-scripts")
 	if err := os.RemoveAll(filepath.Join(p.Dir, "scripts")); err != nil {
 		t.Fatal(err)
 	}
-	if output := p.Run("heal", "--run-scripts", "--verbose").Output(); !strings.Contains(output, "mended") || strings.Contains(output, "made anew") {
+	if output := p.Run("heal", "--run-scripts", "--verbose").Output(); !strings.Contains(output, "fixed") || strings.Contains(output, "recreated") {
 		t.Errorf("the heal script alone was to run:\n%s", output)
 	}
 }

@@ -36,6 +36,8 @@ type Conventions struct {
 	Vanishing []string
 	// Guard is the field that, while true, has the API refuse a deletion.
 	Guard string
+	// Children, if set, returns [Record.Children] for an object that was just inserted.
+	Children func(live Object) Object
 }
 
 // API is how the objects of a family are reached, and what can be told from one.

@@ -44,15 +44,15 @@ func (s *Sender) Edit(ctx context.Context, rec *Record, live Object, plan func(l
 }
 
 // worthRereading reports whether a failure may come from the object having
-// changed since it was read, by another's hand or by our own lost request.
+// changed since it was read, by someone else or by our own lost request.
 func worthRereading(err error) bool {
 	failure := gcp.Answered(err)
 	return failure != nil && (failure.Cause == gcp.ErrStale || failure.Repeated)
 }
 
 // Delete removes an object if it is still the one that we made, and forgets it.
-// requests is given the object as just read, and the last of them deletes it.
-func (s *Sender) Delete(ctx context.Context, rec *Record, requests func(live Object) []gcp.Request) error {
+// plan is given the object as just read, and its last request deletes it.
+func (s *Sender) Delete(ctx context.Context, rec *Record, plan func(live Object) ([]gcp.Request, error)) error {
 	if err := s.FinishInsert(ctx, rec); err != nil {
 		return err
 	}
@@ -64,11 +64,15 @@ func (s *Sender) Delete(ctx context.Context, rec *Record, requests func(live Obj
 		if !rec.Is(live) {
 			break
 		}
+		requests, err := plan(live)
+		if err != nil {
+			return err
+		}
 		s.Host.Progress("deleting " + rec.Ref.Name())
 		if rec.ID == "" {
 			rec.BeforeDelete = fields.Pick(live, fields.Keys(rec.Applied.Body)...)
 		}
-		if err = s.sendEach(ctx, rec, requests(live), Intent{Purpose: Deleting}); err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
+		if err = s.sendEach(ctx, rec, requests, Intent{Purpose: Deleting}); err != nil && (!worthRereading(err) || !pauses.Pause(ctx, stalePatience)) {
 			return err
 		}
 	}

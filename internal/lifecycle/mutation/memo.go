@@ -75,6 +75,9 @@ func (m *Memo) Claim(ref gcp.Ref) {
 // Own records that a live object is ours, and came from the applied body.
 func (m *Memo) Own(rec *Record, live Object) {
 	rec.State, rec.ID, rec.Intent = Owned, rec.Of.Ownership.ID(live), nil
+	if rec.Of.Children != nil {
+		rec.Children = rec.Of.Children(live)
+	}
 	// What the insert dropped is still to be set, by a later run if need be.
 	body := maps.Clone(rec.Applied.Body)
 	dropped, _ := rec.Of.API.Complete(rec.Ref, body, live)

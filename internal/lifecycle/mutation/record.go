@@ -41,8 +41,10 @@ type Record struct {
 	// without its generation's suffix, or an image's family.
 	Wanted  gcp.Ref        `json:"wanted,omitempty"`
 	Applied fields.Applied `json:"applied,omitzero"`
-	Locks   []string       `json:"locks,omitempty"`
-	Presets Object         `json:"presets,omitempty"`
+	// Children names what the insert created along with the object.
+	Children Object   `json:"children,omitempty"`
+	Locks    []string `json:"locks,omitempty"`
+	Presets  Object   `json:"presets,omitempty"`
 
 	// Entry is the effect, and Displaced whatever had to make way for it, or for the object.
 	Entry     Object `json:"entry,omitempty"`
@@ -86,6 +88,9 @@ type Purpose string
 const (
 	Inserting Purpose = "insert"
 	Deleting  Purpose = "delete"
+	// These two are about an entry in the list of an object that is not ours.
+	Adding   Purpose = "add"
+	Removing Purpose = "remove"
 )
 
 // NewRecord starts the record of what is at a ref.

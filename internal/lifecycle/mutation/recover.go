@@ -78,11 +78,30 @@ func (r *Record) closeChange(live Object, arrived, succeeded bool) {
 		}
 	case open.Body != nil && (succeeded || !slices.ContainsFunc(r.Diff(open.Body, live), stillDiffers)):
 		r.advance(open, live)
+	case open.Purpose == Removing && succeeded, open.Purpose == Adding && arrived && !succeeded && r.Displaced == nil:
+		r.Added, r.Displaced = false, nil // an entry that is there now is someone else's
 	case arrived:
 		r.BeforeDelete = nil
 	default:
 		r.Unanswered = &Intent{Request: open.Request, Purpose: open.Purpose}
 	}
+}
+
+// CheckAdded gives up an entry whose interrupted addition has still not arrived.
+func (s *Sender) CheckAdded(ctx context.Context, rec *Record) error {
+	if rec.Unanswered == nil || rec.Unanswered.Purpose != Adding || rec.Displaced != nil {
+		return nil
+	}
+	client, err := s.Connect()
+	if err != nil {
+		return err
+	}
+	arrived, err := client.Await(ctx, rec.Unanswered.Request)
+	if err != nil && gcp.Answered(err) == nil {
+		return err
+	}
+	rec.Added = arrived && err == nil
+	return nil
 }
 
 // FinishInsert sends an insert in doubt again, which is the only way to be sure

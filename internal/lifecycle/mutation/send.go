@@ -86,7 +86,7 @@ func (s *Sender) Checkpoint(ctx context.Context, rec *Record) error {
 	return s.Host.Checkpoint(ctx, changes)
 }
 
-// sendUntilAnswered sends an intent's request until GCP has given its last word.
+// sendUntilAnswered sends an intent's request until GCP has answered for good.
 func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent bool) (Object, error) {
 	client, err := s.Connect()
 	if err != nil {

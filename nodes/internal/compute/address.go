@@ -27,7 +27,7 @@ func address() *lifecycle.Type {
 			}
 			return nil
 		},
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, Updates: []lifecycle.Update{gce.Labels()}},
+		Kind:   lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{gce.Labels()}},
 		Import: []importer.Kind{addressKind("GlobalAddress", false), addressKind("Address", true)},
 	}
 }

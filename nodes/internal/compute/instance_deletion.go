@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"regexp"
 	"slices"
@@ -29,21 +30,33 @@ func lostDisks(body object) (bool, string) {
 }
 
 // spareDisks turns autoDelete off for every other disk, whoever turned it on.
-func spareDisks(s *lifecycle.Spec, vm gcp.Ref, applied, live object) (requests []gcp.Request) {
+func spareDisks(_ context.Context, r *lifecycle.Run, rec *mutation.Record, live object) ([]gcp.Request, error) {
 	described := map[string]object{}
-	for position, disk := range fields.Objects(applied, "disks") {
+	for position, disk := range fields.Objects(rec.Applied.Body, "disks") {
 		described[gce.DiskKey(disk, position)] = disk
 	}
-	for position, disk := range fields.Objects(live, "disks") {
+	// An imported VM, which bears no mark of ours, was not the one to name its disks.
+	description := fields.String(live, "description")
+	imported := mutation.Unmarked(description) == description
+	return spareAllBut(live, func(key string, source gcp.Ref) bool {
+		isVolume := slices.ContainsFunc(gce.Related(r.Spec, "disks"), func(volume lifecycle.Peer) bool { return gce.RefOf(volume) == source })
+		switch own := described[key]; {
+		case own["autoDelete"] != true || isVolume:
+			return false
+		case own["source"] == nil && rec.Children[key] != nil:
+			return fields.Same(rec.Children[key], source.Name())
+		default:
+			return imported && gce.Rules.Find(r.Node.Attributes, "disks", "source", source.URL()) != nil || isDescribed(rec.Ref, own, source)
+		}
+	}), nil
+}
+
+// spareAllBut turns autoDelete off for a VM's disks, but for those that are meant to go with it.
+func spareAllBut(vm object, goes func(key string, source gcp.Ref) bool) (requests []gcp.Request) {
+	for position, disk := range fields.Objects(vm, "disks") {
 		source := gcp.ParseRef(fields.String(disk, "source")) // a Local SSD has none, and cannot be spared
-		isVolume := slices.ContainsFunc(gce.Related(s, "disks"), func(volume lifecycle.Peer) bool { return gce.RefOf(volume) == source })
-		own := described[gce.DiskKey(disk, position)]
-		// An imported VM, which bears no mark of ours, was not the one to name its disks.
-		description := fields.String(live, "description")
-		imported := mutation.Unmarked(description) == description && gce.Rules.Find(s.Node.Attributes, "disks", "source", source.URL()) != nil
-		goes := own["autoDelete"] == true && !isVolume && (imported || isDescribed(vm, own, source))
-		if disk["autoDelete"] == true && source != "" && !goes {
-			requests = append(requests, gce.Post(vm, "setDiskAutoDelete", nil, "deviceName", fields.String(disk, "deviceName"), "autoDelete", "false"))
+		if disk["autoDelete"] == true && source != "" && !goes(gce.DiskKey(disk, position), source) {
+			requests = append(requests, gce.Post(gce.API{}.Ref(vm), "setDiskAutoDelete", nil, "deviceName", fields.String(disk, "deviceName"), "autoDelete", "false"))
 		}
 	}
 	return requests

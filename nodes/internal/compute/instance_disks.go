@@ -69,6 +69,10 @@ func judgeDisk(change fields.Change, live object) lifecycle.Verdict {
 	case diskSizeField:
 		return judgeSize(change, fields.String(change.Path[:2].At(live), "diskSizeGb"))
 	}
+	// A relationship spells out boot: false, which is no reason to move a disk that a setting keeps.
+	if len(change.Path) > 2 && change.New == nil && fields.IsZero(change.Old) {
+		return lifecycle.Verdict{Ignore: true}
+	}
 	// A disk that the VM made for itself would be left behind if it were detached.
 	madeByVM := fields.Under(change.Path.Pattern(), "disks.initializeParams") || fields.Get(change.Old, "initializeParams") != nil ||
 		change.Drift && fields.Get(change.New, "initializeParams") != nil

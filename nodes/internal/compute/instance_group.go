@@ -16,7 +16,7 @@ func instanceGroup() *lifecycle.Type {
 		Body: func(s *lifecycle.Spec, _ gcp.Ref) any {
 			return &compute.InstanceGroup{NamedPorts: namedPorts(s)}
 		},
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")}},
+		Kind:   lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")}},
 		Import: []importer.Kind{{NodeType: "InstanceGroup", List: "aggregated/instanceGroups", Describe: importInstanceGroup}},
 	}
 }

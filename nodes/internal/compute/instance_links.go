@@ -9,7 +9,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-// allowForLinks gives relationships their say over a VM's tags and addresses.
+// allowForLinks lets relationships set a VM's tags and addresses.
 func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
 	for _, link := range lifecycle.Mapping(s.Links, gce.AddTag) {
 		if link.Concerns("instance_name", ref) && !fields.IsZero(link.Inputs["tag"]) {

@@ -33,7 +33,7 @@ func managedInstanceGroup() *lifecycle.Type {
 		Varieties: []string{"instanceGroupManagers"},
 		Body:      managedGroupBody,
 		Review:    reviewGroup,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, RunsVMs: true, Shrinks: true, LosesData: func(object) (bool, string) { return true, lostVMs }, Updates: []lifecycle.Update{
+		Kind: lifecycle.Kind{Conventions: gce.Resources, RunsVMs: true, Shrinks: true, Spare: spareGroupDisks, LosesData: func(object) (bool, string) { return true, lostVMs }, Updates: []lifecycle.Update{
 			// The policies go first, since they say how a new template is rolled out.
 			{Except: []string{"instanceTemplate", "targetSize", "namedPorts", "description", "distributionPolicy.zones"}, Send: gce.Patch},
 			gce.Setter("setInstanceTemplate", "instanceTemplate"),

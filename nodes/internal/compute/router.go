@@ -2,6 +2,7 @@ package compute
 
 import (
 	"strconv"
+	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 func router() *lifecycle.Type {
@@ -20,6 +22,13 @@ func router() *lifecycle.Type {
 		Kind: lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{
 			{Except: []string{"network", "nats.type", "encryptedInterconnectRouter"}, Send: gce.Patch},
 		}},
+		Review: func(_ *lifecycle.Spec, _ object, proposal *plugin.Proposal) {
+			for _, f := range proposal.Fields {
+				if f.New == nil && (f.Path == "nats" || strings.HasPrefix(f.Path, "nats[") && strings.Index(f.Path, "]") == len(f.Path)-1) {
+					proposal.Disruptive, proposal.Reason = true, "the VMs behind the NAT lose their way out"
+				}
+			}
+		},
 		Import: []importer.Kind{{
 			NodeType: "Router", List: "aggregated/routers", Describe: importRouter,
 			Defaults: object{"nats.type": "PUBLIC", "nats.endpointTypes": "ENDPOINT_TYPE_VM", "nats.autoNetworkTier": "PREMIUM"},
