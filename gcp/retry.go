@@ -68,7 +68,7 @@ func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 	notes := notesOf(ctx)
 	pause.Retry(ctx, pause.Backoff{}, func() time.Duration {
 		var failure *Error
-		response, failure, err = r.attempt(request, notes.classify)
+		response, failure, err = r.attempt(request, notes.classify) //nolint:bodyclose // it is in memory
 		if patience = patienceFor(failure, err); patience == faultPatience {
 			if notes.repeated = true; !notes.repeatable {
 				patience = 0

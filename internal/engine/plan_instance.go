@@ -88,7 +88,7 @@ func (ip *instancePlanning) goal() (goal plugin.Goal, blank bool, err error) {
 	}
 	var host *instancePlan
 	if i.host != nil && i.host != i {
-		host = ip.planner.planOf(i.host)
+		host = ip.planOf(i.host)
 	}
 	switch {
 	case retyped:
@@ -249,7 +249,7 @@ func (ip *instancePlanning) planLink(ctx context.Context, l *link) error {
 	if len(groups) == 0 || (!slices.ContainsFunc(l.subject().bindings(), binding.inWorkflow) && ip.engine.ledger.link(l.key) != nil) {
 		return nil
 	}
-	target := ip.planner.planOf(l.target)
+	target := ip.planOf(l.target)
 	established := hasProgress(ip.engine.ledger.progress(l.subject()))
 	newEnd := ip.recreated() || target.recreated() ||
 		(!established && (ip.fresh || ip.instancePlan.action == plugin.ActionCreate || target.action == plugin.ActionCreate))

@@ -52,8 +52,8 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 	default:
 		err = d.node(ctx)
 	}
-	d.Proposal.Defaults, d.NodeDefaults = s.Config.takenDefaults()
-	d.Proposal.Diagnostics, d.Secrets, d.Proposal.Public = s.Diagnostics, s.secrets, distinct(s.public)
+	d.Defaults, d.NodeDefaults = s.Config.takenDefaults()
+	d.Diagnostics, d.Secrets, d.Proposal.Public = s.Diagnostics, s.secrets, distinct(s.public)
 	return d.Proposal, err
 }
 

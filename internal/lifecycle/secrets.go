@@ -20,7 +20,7 @@ func (s *Spec) Hide(secret string) {
 // secret, since the engine would no longer know it by its value. A type need not
 // call it for a change of case, a split or [Sanitize].
 func (s *Spec) Derived(source, text string) string {
-	if text != source && slices.Contains(s.Subject.Secrets, source) {
+	if text != source && slices.Contains(s.Secrets, source) {
 		s.Hide(text)
 	}
 	return text
@@ -40,7 +40,7 @@ func spellings(word string) []string {
 // hideRespelt hides the values of a body that are another spelling of a secret.
 func (s *Spec) hideRespelt(body Object) {
 	sources := map[string]string{}
-	for _, source := range s.Subject.Secrets {
+	for _, source := range s.Secrets {
 		if word := strings.TrimSpace(source); !strings.Contains(word, "\n") {
 			for _, spelling := range spellings(word) {
 				sources[spelling] = source
@@ -57,7 +57,7 @@ func (s *Spec) hideRespelt(body Object) {
 // hideWords hides the pieces into which an item of a list may be split, as they
 // are and as tags, if the item holds a secret.
 func (s *Spec) hideWords(item string) {
-	if !slices.Contains(s.Subject.Secrets, item) {
+	if !slices.Contains(s.Secrets, item) {
 		return
 	}
 	for part := range strings.SplitSeq(item, ",") {

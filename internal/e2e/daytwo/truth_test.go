@@ -160,10 +160,11 @@ func TestOnlyItsOwnDisksGoWithAManagedGroup(t *testing.T) {
 		d.byHand(nil, `POST ~/zones/us-central1-a/disks {"name": "`+disk+`", "sizeGb": "10"}`)
 		d.byHand(vm, `POST @/attachDisk {"source": "zones/us-central1-a/disks/`+disk+`", "autoDelete": true}`)
 	}
-	attach("first", d.all("instance")[0])
-	attach("second", d.all("instance")[1])
+	vms := func() []any { return d.API("GET", zonePath+"/instances", nil)["items"].([]any) }
+	attach("first", vms()[0].(object))
+	attach("second", vms()[1].(object))
 	d.edit(`pool: {size: 1}`).install()
-	attach("third", d.all("instance")[0])
+	attach("third", vms()[0].(object))
 	d.Run("uninstall")
 	d.expectSet("the disks", e2e.Column(d.all("disk"), "name"), []string{"first", "second", "third"})
 }

@@ -151,8 +151,8 @@ func TestBlueprintsInstall(t *testing.T) {
 }
 
 func TestContributingShowsRealCode(t *testing.T) {
-	if shown := blocks(read(t, "CONTRIBUTING.md"), "go")[0]; !strings.Contains(read(t, "nodes/url_map.go"), shown) {
-		t.Errorf("nodes/url_map.go does not hold\n%s", shown)
+	if shown := blocks(read(t, "CONTRIBUTING.md"), "go")[0]; !strings.Contains(read(t, "nodes/internal/compute/url_map.go"), shown) {
+		t.Errorf("nodes/internal/compute/url_map.go does not hold\n%s", shown)
 	}
 }
 

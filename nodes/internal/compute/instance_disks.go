@@ -63,15 +63,15 @@ func judgeDisk(change fields.Change, live object) lifecycle.Verdict {
 	if len(change.Path) < 2 { // which disks there will be is not yet known
 		return lifecycle.Verdict{Replace: true}
 	}
+	// A relationship spells out boot: false, which is no reason to move a disk that a setting keeps.
+	if len(change.Path) > 2 && change.New == nil && fields.IsZero(change.Old) {
+		return lifecycle.Verdict{Ignore: true}
+	}
 	switch change.Path.Pattern() {
 	case "disks.autoDelete":
 		return lifecycle.Verdict{}
 	case diskSizeField:
 		return judgeSize(change, fields.String(change.Path[:2].At(live), "diskSizeGb"))
-	}
-	// A relationship spells out boot: false, which is no reason to move a disk that a setting keeps.
-	if len(change.Path) > 2 && change.New == nil && fields.IsZero(change.Old) {
-		return lifecycle.Verdict{Ignore: true}
 	}
 	// A disk that the VM made for itself would be left behind if it were detached.
 	madeByVM := fields.Under(change.Path.Pattern(), "disks.initializeParams") || fields.Get(change.Old, "initializeParams") != nil ||
