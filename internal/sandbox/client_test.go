@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
@@ -193,4 +194,14 @@ func decodeAny(data []byte) (v any) {
 		panic(err)
 	}
 	return v
+}
+
+// eventually waits for work that has no operation.
+func (c client) eventually(path, field, want string) {
+	c.Helper()
+	for deadline := time.Now().Add(10 * time.Second); c.get(path).at(field) != want; time.Sleep(time.Millisecond) {
+		if time.Now().After(deadline) {
+			c.Fatalf("%s: %s never became %q: %v", path, field, want, c.get(path).body)
+		}
+	}
 }

@@ -110,7 +110,8 @@ func TestInstances(t *testing.T) {
 		GET ` + a + ` => status=TERMINATED; networkInterfaces.0.accessConfigs.0.natIP=
 		POST ` + a + `/setMachineType {"machineType":"` + zone + `machineTypes/e2-medium"}
 		POST ` + a + `/setServiceAccount {"email":"x@demo.iam.gserviceaccount.com"}
-		POST ` + a + `/setScheduling {"provisioningModel":"SPOT"}
+		POST ` + a + `/setScheduling {"provisioningModel":"SPOT"} => 400 invalid
+		POST ` + a + `/setScheduling {"provisioningModel":"SPOT","automaticRestart":false,"onHostMaintenance":"TERMINATE"}
 		POST ` + a + `/start
 		GET ` + a + ` => networkInterfaces.0.accessConfigs.0.natIP=198.18.0.3; tags.items=[web]; labels.k=v; metadata.items.0.value=v; scheduling.preemptible=true
 
@@ -328,8 +329,8 @@ func TestLists(t *testing.T) {
 		GET regions/us-east1 => zones.#=3
 		GET zones/us-east1-a => 404 notFound
 		GET ` + zone + `machineTypes/n1-standard-2 => guestCpus=2
-		GET global/sslPolicies => 501 notImplemented; error.message=The sandbox does not implement compute.sslPolicies.list.
-		POST ` + zone + `instances/a/suspend => 501 notImplemented`)
+		GET global/interconnects => 501 notImplemented; error.message=The sandbox does not implement compute.interconnects.list.
+		POST ` + zone + `instances/a/simulateMaintenanceEvent => 501 notImplemented`)
 }
 
 func TestDNS(t *testing.T) {

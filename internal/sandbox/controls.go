@@ -26,6 +26,11 @@ func (s *Server) SetHealthy(instance string, healthy bool) {
 	compute.SetHealthy(s.cloud, instance, healthy)
 }
 
+// SetCertificateStatus gives a managed certificate a status, such as ACTIVE or PROVISIONING_FAILED.
+func (s *Server) SetCertificateStatus(project, name, status string) error {
+	return compute.SetCertificateStatus(s.cloud, project, name, status)
+}
+
 // SetBehavior switches a behavior on or off.
 func (s *Server) SetBehavior(b Behavior, on bool) { s.cloud.SetBehavior(b, on) }
 
@@ -50,7 +55,10 @@ func (s *Server) controlRoutes() *http.ServeMux {
 		"DELETE /sandbox/behaviors/{name}":  s.switchBehavior,
 		"PUT /sandbox/unhealthy/{name}":     s.switchHealth,
 		"DELETE /sandbox/unhealthy/{name}":  s.switchHealth,
-		"POST /token":                       issueToken,
+		"PUT /sandbox/certificates/{project}/{name}/{status}": func(r *http.Request) (any, error) {
+			return core.Object{}, s.SetCertificateStatus(r.PathValue("project"), r.PathValue("name"), r.PathValue("status"))
+		},
+		"POST /token": issueToken,
 
 		"POST /v1/projects/-/serviceAccounts/{call}": impersonate,
 	} {

@@ -99,6 +99,7 @@ const (
 	RefuseUnknownFields     = core.RefuseUnknownFields
 	SmallPages              = core.SmallPages
 	NewerImages             = compute.NewerImages
+	SlowCertificates        = compute.SlowCertificates
 	DNSDeduplicates         = dns.Deduplicates
 	DNSRefusesRepeats       = dns.RefusesRepeats
 	CNAMEConflict409        = dns.CNAMEConflict409
@@ -110,7 +111,7 @@ var behaviors = []Behavior{
 	EarlyWait, InstantOperations, HideUnfinished, RetryFailedRequests, ForgetRequests, LateErrors, EarlyErrors,
 	ExclusiveInstances, ExclusiveNetworks, KeepInsertLabels, FixedMTU, LiveScheduling, DropUnknownFields,
 	RefuseUnknownFields, SmallPages, NewerImages, DNSDeduplicates, DNSRefusesRepeats, CNAMEConflict409,
-	ZoneDescriptionRequired, ObjectWriteLimit,
+	ZoneDescriptionRequired, ObjectWriteLimit, SlowCertificates,
 }
 
 // ParseBehavior reads a behavior's name.

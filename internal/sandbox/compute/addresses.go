@@ -3,17 +3,16 @@ package compute
 import (
 	"cmp"
 	"net/netip"
-
-	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 func addressKind() *kind {
 	return &kind{
 		name: "address", quota: "STATIC_ADDRESSES", labels: labelsLater, creatingStatus: "RESERVING",
-		refs:     []ref{{field: "network", to: "networks"}, {field: "subnetwork", to: "subnetworks"}},
-		defaults: object{"description": "", "addressType": "EXTERNAL", "networkTier": "PREMIUM", "status": "RESERVED"},
-		prepare:  prepareAddress,
-		index:    func(p *pendingResource) { p.addKey(p.addressKey(keyReserved, p.body)) },
+		refs:       []ref{{field: "network", to: "networks"}, {field: "subnetwork", to: "subnetworks"}},
+		defaults:   object{"description": "", "addressType": "EXTERNAL", "status": "RESERVED"},
+		outputOnly: []string{"users"},
+		prepare:    prepareAddress,
+		index:      func(p *pendingResource) { p.addKey(p.addressKey(keyReserved, p.body)) },
 		view: func(c *cloud, _ *resource, body object) {
 			if users := c.Paths(c.addressKey(keyIP, body)); len(users) > 0 {
 				body["status"], body["users"] = "IN_USE", links(users)
@@ -38,12 +37,15 @@ func (c *cloud) addressKey(prefix string, address object) string {
 
 func prepareAddress(p *pendingResource) (err error) {
 	b, wanted := p.body, p.body.Str("address")
-	delete(b, "users")
-	switch {
-	case p.old != nil:
+	if p.old != nil {
 		return nil
+	}
+	if err := p.prepareAddressTier(); err != nil {
+		return err
+	}
+	switch {
 	case b["ipVersion"] == "IPV6":
-		return core.Unimplemented("IPv6 addresses")
+		err = p.reserveIPv6(wanted)
 	case b["addressType"] == "EXTERNAL":
 		err = p.reserveExternal(wanted)
 	case p.global():
@@ -60,12 +62,46 @@ func prepareAddress(p *pendingResource) (err error) {
 	return cmp.Or(err, b.Check(p.First(p.addressKey(keyReserved, b)) == "", "address", "Specified IP address is already reserved."))
 }
 
+func (p *pendingResource) prepareAddressTier() error {
+	b := p.body
+	if b["addressType"] == "INTERNAL" {
+		b.Fill(object{"networkTier": "PREMIUM"})
+		return needsPremium(b, "internal addresses")
+	}
+	if p.fillTier(b); p.global() {
+		return needsPremium(b, "global addresses")
+	}
+	return nil
+}
+
+func (p *pendingResource) reserveIPv6(wanted string) error {
+	b, access := p.body, p.body.Str("addressType")
+	if p.global() {
+		b["address"] = p.allocateGlobalIPv6()
+		return b.Check(access == "EXTERNAL" && wanted == "" && b.Count("subnetwork", "ipv6EndpointType") == 0, "ipVersion",
+			"A global IPv6 address is external, is chosen by the server, and has no subnetwork or endpoint type.")
+	}
+	if err := cmp.Or(
+		b.Require("subnetwork"), needsPremium(b, "IPv6 addresses"),
+		b.Check(b.Has("ipv6EndpointType") == (access == "EXTERNAL"), "ipv6EndpointType", "It must be given for an external address, and for no other."),
+	); err != nil {
+		return err
+	}
+	subnet, err := p.subnetFor(b, "")
+	if err != nil {
+		return err
+	}
+	if delete(b, "network"); access == "INTERNAL" {
+		b.Fill(object{"purpose": "GCE_ENDPOINT"})
+	}
+	b["prefixLength"] = 96
+	b["address"], err = p.subnetIPv6("address", wanted, subnet, access)
+	return err
+}
+
 func (p *pendingResource) reserveExternal(wanted string) (err error) {
 	b := p.body
-	if err := cmp.Or(
-		b.Check(b.Count("network", "subnetwork") == 0, "addressType", "An external address has no network or subnetwork."),
-		b.Check(!p.global() || b["networkTier"] == "PREMIUM", "networkTier", "A global address must be PREMIUM."),
-	); err != nil {
+	if err := b.Check(b.Count("network", "subnetwork") == 0, "addressType", "An external address has no network or subnetwork."); err != nil {
 		return err
 	}
 	if wanted == "" {

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,134 +9,97 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-func backendServiceKind() *kind {
-	return &kind{
-		name: "backendService", quota: "BACKEND_SERVICES", locking: fingerprintRequired,
-		refs: []ref{
-			{field: "healthChecks", to: "healthChecks httpHealthChecks httpsHealthChecks"},
-			{field: "backends.group", to: "instanceGroups networkEndpointGroups"},
-			{field: "network", to: "networks"},
-		},
-		defaults: object{
-			"description": "", "timeoutSec": 30, "sessionAffinity": "NONE", "affinityCookieTtlSec": 0, "loadBalancingScheme": "EXTERNAL",
-			"connectionDraining": object{"drainingTimeoutSec": 0},
-		},
-		prepare: prepareBackendService,
-		view:    viewUsedBy,
-		actions: map[string]action{
-			"addSignedUrlKey": func(p *pendingResource, request input) error {
-				policy := p.body.Ensure("cdnPolicy")
-				policy.Fill(object{"signedUrlCacheMaxAgeSec": "3600"})
-				policy["signedUrlKeyNames"] = append(policy.List("signedUrlKeyNames"), request.Body.Str("keyName"))
-				return request.Body.Require("keyName", "keyValue")
-			},
-			"deleteSignedUrlKey": func(p *pendingResource, request input) error {
-				names, name := p.body.Strings("cdnPolicy.signedUrlKeyNames"), request.Query.Get("keyName")
-				i := slices.Index(names, name)
-				if i < 0 {
-					return core.Invalid("keyName", name, "There is no such key.")
-				}
-				p.body.Obj("cdnPolicy")["signedUrlKeyNames"] = core.AsList(slices.Delete(names, i, i+1))
-				return nil
-			},
-		},
-		reads: map[string]func(*call, *pendingResource) (any, error){"getHealth": getHealth},
+// instanceGroupBackend stands beside the types of network endpoint group.
+const instanceGroupBackend = "an instance group"
+
+func (c *cloud) sortOfBackend(group string) string {
+	if linked(group).collection == "instanceGroups" {
+		return instanceGroupBackend
 	}
+	return c.read(group).Str("networkEndpointType")
 }
 
-func backendBucketKind() *kind {
-	return &kind{name: "backendBucket", quota: "BACKEND_BUCKETS", required: []string{"bucketName"}, defaults: object{"enableCdn": false}, view: viewUsedBy}
-}
-
-func viewUsedBy(c *cloud, r *resource, body object) {
-	for _, user := range c.Paths(r.Path) {
-		body["usedBy"] = append(body.List("usedBy"), object{"reference": link(user)})
-	}
-}
-
-func prepareBackendService(p *pendingResource) error {
-	b, scheme := p.body, p.body.Str("loadBalancingScheme")
-	// A passthrough load balancer forwards packets; the others are proxies.
-	passthrough := !p.global() && (scheme == "INTERNAL" || scheme == "EXTERNAL")
-	if passthrough {
-		b.Fill(object{"protocol": "TCP"})
-	} else {
-		b.Fill(object{"protocol": "HTTP", "port": 80, "portName": "http"})
-	}
-	if p.global() && strings.HasPrefix(scheme, "EXTERNAL") {
-		b.Fill(object{"enableCDN": false})
-	}
-	if iap := b.Obj("iap"); iap.Has("oauth2ClientSecret") {
-		iap["oauth2ClientSecretSha256"] = fmt.Sprintf("%x", sha256.Sum256([]byte(iap.Str("oauth2ClientSecret"))))
-		delete(iap, "oauth2ClientSecret")
-	}
-	if p.old != nil && !p.global() {
-		if err := p.unchanged("loadBalancingScheme", "network"); err != nil {
-			return err
-		}
-	}
-	packets := slices.Contains([]string{"UDP", "UNSPECIFIED"}, b.Str("protocol"))
-	if err := cmp.Or(
-		b.Check(!p.global() || scheme != "INTERNAL", "loadBalancingScheme", "A global backend service cannot be INTERNAL."),
-		b.Check(b["protocol"] == "TCP" || packets == passthrough, "protocol", "It is not supported with this scope and load balancing scheme, "+scheme+"."),
-		b.Check(len(b.List("healthChecks")) <= 1, "healthChecks", "At most one health check can be given."),
-		b.Check(b.Has("healthChecks") || !b.Has("backends"), "healthChecks", "At least one health check needs to be specified."),
-		b.Within("timeoutSec", 1, 1<<31-1),
-	); err != nil {
-		return err
-	}
-	for _, url := range b.Strings("healthChecks") {
-		switch check := linked(url); {
-		case check.collection != "healthChecks" && (!p.global() || scheme != "EXTERNAL"):
-			return core.Invalid("healthChecks[0]", url, "Legacy health checks serve only global EXTERNAL backend services.")
-		case check.scope != p.scope && (!check.global() || scheme != "INTERNAL"):
-			return core.Invalid("healthChecks[0]", url, "The health check must be in the same scope as the backend service.")
-		}
-	}
-	return p.prepareBackends(passthrough)
-}
-
-func (p *pendingResource) prepareBackends(passthrough bool) error {
-	seen := map[string]bool{}
+// prepareBackends checks the groups of a backend service.
+func (p *pendingResource) prepareBackends() error {
+	seen, sorts := map[string]bool{}, map[string]bool{}
 	for i, backend := range p.body.Objects("backends") {
-		if passthrough {
+		if isPassthrough(p.body) {
 			backend.Fill(object{"balancingMode": "CONNECTION", "failover": false})
 		} else {
 			backend.Fill(object{"balancingMode": "UTILIZATION", "capacityScaler": 1})
 		}
-		field, group, mode := fmt.Sprintf("backends[%d].", i), backend.Str("group"), backend.Str("balancingMode")
+		field, group := fmt.Sprintf("backends[%d].", i), backend.Str("group")
+		sort := p.sortOfBackend(group)
+		sorts[strings.Replace(sort, "NON_GCP_PRIVATE_IP_PORT", "GCE_VM_IP_PORT", 1)] = true // A hybrid balancer has both.
 		switch {
 		case group == "" || seen[group]:
 			return core.Invalid(field+"group", group, "Each backend needs a group of its own.")
 		case !p.global() && linked(group).region() != p.region():
 			return core.Invalid(field+"group", group, "The group must be in the region of the backend service.")
-		case passthrough && mode != "CONNECTION":
-			return core.Invalid(field+"balancingMode", mode, "Balancing mode must be CONNECTION for a passthrough backend service.")
-		case mode == "RATE" && backend.Count("maxRate", "maxRatePerInstance", "maxRatePerEndpoint") != 1:
-			return core.Invalid(field+"balancingMode", mode, "RATE needs exactly one of maxRate and maxRatePerInstance.")
-		case mode == "CONNECTION" && strings.HasPrefix(p.body.Str("protocol"), "HTTP"):
-			return core.Invalid(field+"balancingMode", mode, "CONNECTION is not supported for this protocol.")
+		case len(sorts) > 1:
+			return core.Invalid(field+"group", group, "All backends must be of the same type.")
 		}
 		seen[group] = true
+		if err := cmp.Or(p.checkBalancing(field, sort, backend), p.checkBackendHealth(sort), p.checkBackendNetwork(field, group)); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func getHealth(c *call, p *pendingResource) (any, error) {
-	group, _ := referencePath(p.project, c.Body.Str("group"))
-	if !slices.ContainsFunc(p.body.Objects("backends"), func(backend object) bool { return backend["group"] == link(group) }) {
-		return nil, core.Invalid("group", c.Body["group"], "It is not a backend of this service.")
+func (p *pendingResource) checkBalancing(field, sort string, backend object) error {
+	b, mode, passthrough := p.body, backend.Str("balancingMode"), isPassthrough(p.body)
+	why := ""
+	switch {
+	case sort != instanceGroupBackend && passthrough != (sort == "GCE_VM_IP"):
+		return core.Invalid(field+"group", backend["group"], "A group of type "+sort+" does not serve this type of load balancer.")
+	case passthrough && mode != "CONNECTION":
+		why = "Balancing mode must be CONNECTION for a passthrough backend service."
+	case mode == "RATE" && backend.Count("maxRate", "maxRatePerInstance", "maxRatePerEndpoint") != 1:
+		why = "RATE needs exactly one of maxRate, maxRatePerInstance and maxRatePerEndpoint."
+	case mode == "CONNECTION" && strings.HasPrefix(b.Str("protocol"), "HTTP"):
+		why = "CONNECTION is not supported for this protocol."
+	case mode == "UTILIZATION" && strings.HasSuffix(sort, "_IP_PORT") && sort != "INTERNET_IP_PORT":
+		why = "UTILIZATION is not supported for a zonal network endpoint group."
+	case sort == "SERVERLESS" && mode != "UTILIZATION": // GCP fills that one in, and ignores it.
+		why = "It is not supported for a serverless network endpoint group."
+	case sort == "SERVERLESS":
+		return b.Check(b.Int("timeoutSec") == 30, "timeoutSec", "It is not supported with serverless network endpoint groups.")
+	default:
+		return nil
 	}
-	port, ports := 80, c.read(group).Objects("namedPorts")
-	if i := indexOfName(ports, p.body.Str("portName")); i >= 0 {
-		port = ports[i].Int("port")
+	return core.Invalid(field+"balancingMode", mode, why)
+}
+
+// checkBackendHealth follows the discovery document's description of healthChecks.
+func (p *pendingResource) checkBackendHealth(sort string) error {
+	b, checks := p.body, p.body.Strings("healthChecks")
+	switch internet := strings.HasPrefix(sort, "INTERNET"); {
+	case sort == "SERVERLESS", sort == "PRIVATE_SERVICE_CONNECT", internet && p.global():
+		return b.Check(checks == nil, "healthChecks", "A backend service cannot have a health check with backends of type "+sort+".")
+	case checks == nil:
+		return b.Check(internet || b.Has("haPolicy"), "healthChecks", "At least one health check needs to be specified.")
 	}
-	answer := object{"kind": "compute#backendServiceGroupHealth"}
-	for r := range c.Under(core.KeyMember+group, "") {
-		vm := r.Object()
-		answer["healthStatus"] = append(answer.List("healthStatus"), object{
-			"instance": vm["selfLink"], "ipAddress": vm.Objects("networkInterfaces")[0]["networkIP"], "port": port, "healthState": c.healthOf(vm),
-		})
+	return b.Check(sort == instanceGroupBackend || linked(checks[0]).collection == "healthChecks", "healthChecks", "Legacy health checks do not serve network endpoint groups.")
+}
+
+// checkBackendNetwork refuses to add a group with no network to an INTERNAL service (terraform-provider-google#105).
+func (p *pendingResource) checkBackendNetwork(field, group string) error {
+	known := slices.ContainsFunc(p.old.Objects("backends"), func(backend object) bool { return backend["group"] == group })
+	if known || p.body["loadBalancingScheme"] != "INTERNAL" {
+		return nil
 	}
-	return answer, nil
+	network := p.networkOfGroup(group)
+	switch wanted := cmp.Or(p.body.Str("network"), p.networkOfGroup(p.body.Objects("backends")[0].Str("group"))); {
+	case network == "":
+		return core.Invalid(field+"group", group, "The instance group must have a network to serve an INTERNAL backend service. Add an instance to it, or create it with one.")
+	case wanted != "" && network != wanted:
+		return core.Invalid(field+"group", group, "All backends must be in the network '"+unlink(wanted)+"'.")
+	}
+	return nil
+}
+
+// networkOfGroup is empty for an unmanaged group that has no member and was made with no network.
+func (c *cloud) networkOfGroup(group string) string {
+	return cmp.Or(c.read(group).Str("network"), c.firstInterface(c.First(core.KeyMember+unlink(group))).Str("network"))
 }

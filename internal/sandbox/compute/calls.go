@@ -46,8 +46,11 @@ func (c *call) serve() (any, error) {
 	if t.collection == "operations" {
 		return c.operations(t)
 	}
+	if t.collection == "projects" {
+		return c.serveProject(t)
+	}
 	k := kinds[t.collection]
-	if k == nil || slices.Contains(unsupportedResources, c.Method.Resource()) {
+	if k == nil || verb == "listAvailableFeatures" || slices.Contains(unsupportedResources, c.Method.Resource()) {
 		return c.serveCatalogue(t)
 	}
 	if t.name != "" && !core.NamePattern.MatchString(t.name) && strings.Trim(t.name, "0123456789") != "" {
@@ -69,9 +72,13 @@ func (c *call) serve() (any, error) {
 	case verb != "insert" && verb != "delete" && k.action(verb) == nil:
 		return nil, core.Unimplemented(c.Method.ID)
 	case isImageProject(t.project):
-		return nil, core.Errorf(http.StatusForbidden, "forbidden", "Required '%s' permission for 'projects/%s'", c.Method.ID, t.project)
+		return nil, c.forbidden(t.project)
 	}
 	return c.mutate(t)
+}
+
+func (c *call) forbidden(project string) error {
+	return core.Errorf(http.StatusForbidden, "forbidden", "Required '%s' permission for 'projects/%s'", c.Method.ID, project)
 }
 
 func (c *call) get(path string) (any, error) {

@@ -1,12 +1,7 @@
 package compute
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -65,88 +60,6 @@ func checkScope(t target) error {
 	return core.BadRequest("invalid", "Invalid value for field '%s': '%s'. Unknown %[1]s.", what, name)
 }
 
-type machine struct{ cpus, memoryMB int }
-
-var machines = sync.OnceValue(func() map[string]machine {
-	all := map[string]machine{
-		"f1-micro": {1, 614}, "g1-small": {1, 1740}, "e2-micro": {2, 1024}, "e2-small": {2, 2048}, "e2-medium": {2, 4096},
-		"n1-standard-1": {1, 3840}, "a2-highgpu-1g": {12, 87040}, "a2-highgpu-2g": {24, 174080}, "a3-highgpu-8g": {208, 1916928},
-	}
-	usual := map[string]int{"standard": 4096, "highmem": 8192, "highcpu": 1024}
-	recent := map[string]int{"standard": 4096, "highmem": 8192, "highcpu": 2048}
-	standard := map[string]int{"standard": 4096}
-	for series, s := range map[string]struct {
-		mbPerCPU map[string]int
-		sizes    []int
-	}{
-		"n1":  {map[string]int{"standard": 3840, "highmem": 6656, "highcpu": 922}, []int{2, 4, 8, 16, 32, 64, 96}},
-		"e2":  {usual, []int{2, 4, 8, 16, 32}},
-		"n2":  {usual, []int{2, 4, 8, 16, 32, 48, 64, 80, 96, 128}},
-		"n2d": {usual, []int{2, 4, 8, 16, 32, 48, 64, 80, 96, 128, 224}},
-		"n4":  {recent, []int{2, 4, 8, 16, 32, 48, 64, 80}},
-		"c2":  {standard, []int{4, 8, 16, 30, 60}},
-		"c2d": {recent, []int{2, 4, 8, 16, 32, 56, 112}},
-		"c3":  {recent, []int{4, 8, 22, 44, 88, 176}},
-		"c3d": {recent, []int{4, 8, 16, 30, 60, 90, 180, 360}},
-		"c4":  {map[string]int{"standard": 3840, "highmem": 7936, "highcpu": 2048}, []int{2, 4, 8, 16, 32, 48, 96, 192}},
-		"c4a": {recent, []int{1, 2, 4, 8, 16, 32, 48, 64, 72}},
-		"g2":  {standard, []int{4, 8, 12, 16, 24, 32, 48, 96}},
-		"m1":  {map[string]int{"ultramem": 24601}, []int{40, 80, 160}},
-		"t2a": {standard, []int{1, 2, 4, 8, 16, 32, 48}},
-		"t2d": {standard, []int{1, 2, 4, 8, 16, 32, 48, 60}},
-	} {
-		for shape, mb := range s.mbPerCPU {
-			for _, cpus := range s.sizes {
-				all[fmt.Sprintf("%s-%s-%d", series, shape, cpus)] = machine{cpus, cpus * mb}
-			}
-		}
-	}
-	return all
-})
-
-var customMachinePattern = regexp.MustCompile(`^(?:\w+-)?custom-(\d{1,3}|micro|small|medium)-(\d{3,7})(?:-ext)?$`)
-
-func findMachine(name string) (machine, bool) {
-	if match := customMachinePattern.FindStringSubmatch(name); match != nil {
-		cpus, _ := strconv.Atoi(match[1]) // The shared-core sizes have two.
-		memory, _ := strconv.Atoi(match[2])
-		return machine{cmp.Or(cpus, 2), memory}, memory%256 == 0
-	}
-	m, ok := machines()[name]
-	return m, ok
-}
-
-var diskTypes = []string{
-	"hyperdisk-balanced", "hyperdisk-extreme", "hyperdisk-ml", "hyperdisk-throughput", "local-ssd",
-	"pd-balanced", "pd-extreme", "pd-ssd", "pd-standard",
-}
-
-// zonalType checks a reference to a machine or disk type in the resource's zone, and gives its full URL.
-func (p *pendingResource) zonalType(field, collection, reference string) (string, error) {
-	path, ok := referencePath(p.project, reference)
-	t := parseTarget(path)
-	switch {
-	case !ok || t.collection != collection:
-		return "", core.Invalid(field, reference, "The URL is malformed.")
-	case t.scope != p.scope:
-		return "", core.Invalid(field, reference, "It must be in zone '"+p.zone()+"'.")
-	case typeEntry(t) == nil:
-		return "", core.Invalid(field, reference, "Type with name '"+t.name+"' does not exist in zone '"+p.zone()+"'.")
-	}
-	return link(p.sibling(collection, t.name).path()), nil
-}
-
-func typeEntry(t target) object {
-	if m, ok := findMachine(t.name); ok && t.collection == "machineTypes" {
-		shared := slices.Contains([]string{"micro", "small", "medium"}, t.name[strings.LastIndex(t.name, "-")+1:])
-		return object{"guestCpus": m.cpus, "memoryMb": m.memoryMB, "isSharedCpu": shared, "zone": t.zone()}
-	}
-	if t.collection == "diskTypes" && slices.Contains(diskTypes, t.name) {
-		return object{"validDiskSize": "10GB-65536GB", "zone": link(t.scopePath())}
-	}
-	return nil
-}
-
 func catalogueEntry(kindName, path string, body object) *resource {
 	body.Fill(object{
 		"kind": "compute#" + kindName, "id": core.StableID(path), "name": lastSegment(path), "description": lastSegment(path),
@@ -173,19 +86,6 @@ func locations(t target) (entries []*resource) {
 	return entries
 }
 
-func types(t target) (entries []*resource) {
-	names := diskTypes
-	if t.zone() == "" {
-		return nil
-	} else if t.collection == "machineTypes" {
-		names = slices.Collect(maps.Keys(machines()))
-	}
-	for _, t.name = range names {
-		entries = append(entries, catalogueEntry(strings.TrimSuffix(t.collection, "s"), t.path(), typeEntry(t)))
-	}
-	return entries
-}
-
 // serveCatalogue serves what GCP provides and clients can only read.
 func (c *call) serveCatalogue(t target) (any, error) {
 	singular := strings.TrimSuffix(t.collection, "s")
@@ -195,9 +95,9 @@ func (c *call) serveCatalogue(t target) (any, error) {
 	case "zones.get", "regions.get":
 		entries := locations(t)
 		return entries[slices.IndexFunc(entries, func(r *resource) bool { return r.Path == t.scopePath() })].Body, nil
-	case "machineTypes.list", "machineTypes.aggregatedList", "diskTypes.list":
+	case "machineTypes.list", "machineTypes.aggregatedList", "diskTypes.list", "regionDiskTypes.list", "acceleratorTypes.list", "acceleratorTypes.aggregatedList":
 		return c.list(t, singular, sliceSource(types))
-	case "machineTypes.get", "diskTypes.get":
+	case "machineTypes.get", "diskTypes.get", "regionDiskTypes.get", "acceleratorTypes.get":
 		if body := typeEntry(t); body != nil {
 			return catalogueEntry(singular, t.path(), body).Body, nil
 		}
@@ -205,11 +105,8 @@ func (c *call) serveCatalogue(t target) (any, error) {
 	case "imageFamilyViews.get":
 		image, err := c.get(target{t.project, "global", "images", "family/" + t.name}.path())
 		return object{"image": image}, err
-	case "projects.get":
-		return catalogueEntry("project", "projects/"+t.project, object{
-			"defaultServiceAccount": defaultServiceAccount(t.project), "defaultNetworkTier": "PREMIUM",
-			"commonInstanceMetadata": object{"kind": "compute#metadata", "fingerprint": emptyFingerprint},
-		}).Body, nil
+	case "sslPolicies.listAvailableFeatures", "regionSslPolicies.listAvailableFeatures":
+		return object{"features": core.AsList(sslFeatures["COMPATIBLE"])}, nil
 	}
 	return nil, core.Unimplemented(c.Method.ID)
 }

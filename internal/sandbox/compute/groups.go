@@ -78,7 +78,7 @@ func changeMembers(join bool) action {
 				return err
 			}
 			path := unlink(url)
-			network := cmp.Or(p.body.Str("network"), p.firstInterface(p.First(core.KeyMember+p.path())).Str("network"))
+			network := p.networkOfGroup(p.path())
 			switch member := slices.Contains(p.Lookup(path).Groups, p.path()); {
 			case join && member:
 				return core.BadRequest("memberAlreadyExists", "The resource '%s' is already a member of '%s'.", path, p.path())

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"compress/gzip"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -19,7 +18,8 @@ func imageKind() *kind {
 		name: "image", quota: "IMAGES", labels: labelsOnInsert, creatingStatus: "PENDING",
 		refs:      sourceRefs,
 		defaults:  object{"status": "READY", "sourceType": "RAW", "storageLocations": []any{"us"}},
-		immutable: []string{"rawDisk", "sourceDisk", "sourceImage", "sourceSnapshot", "diskSizeGb", "licenses", "guestOsFeatures", "storageLocations"},
+		patchable: []string{"family", "description", "deprecated"}, // as images.patch lists them
+		ownMethod: []string{"labels"},
 		prepare:   prepareImage,
 		index:     func(p *pendingResource) { p.addKey(keyFamily + p.project + "/" + p.body.Str("family")) },
 		actions: map[string]action{"deprecate": func(p *pendingResource, request input) error {
@@ -92,6 +92,8 @@ func (p *pendingResource) inherit() int {
 // findImage resolves a family, or an image of a public project.
 func (c *cloud) findImage(t target, name string) *resource {
 	switch isFamily := t.name == "family" && name != "family"; {
+	case isFamily && isImageProject(t.project) && releasePattern.MatchString(name):
+		return nil // An image's name is not a family's.
 	case isFamily && isImageProject(t.project):
 		t.name = strings.TrimSuffix(name+"-"+debianReleases[name], "-") + "-v20260101"
 		if c.Enabled(NewerImages) {
@@ -100,7 +102,7 @@ func (c *cloud) findImage(t target, name string) *resource {
 		return c.publicImage(t)
 	case isFamily:
 		return c.newestOf(t, name)
-	case !isImageProject(t.project) || slices.Contains(imageProjects[t.project], name) || debianReleases[name] != "":
+	case !isImageProject(t.project) || !releasePattern.MatchString(name):
 		return nil // A family's name is not an image's.
 	}
 	return c.publicImage(t)

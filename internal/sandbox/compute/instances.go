@@ -16,7 +16,10 @@ func instanceKind() *kind {
 		refs: []ref{
 			{field: "networkInterfaces.network", to: "networks"},
 			{field: "networkInterfaces.subnetwork", to: "subnetworks"},
-			{field: "disks.source", to: "disks", local: true},
+			{field: "networkInterfaces.networkAttachment", to: "networkAttachments"},
+			{field: "networkInterfaces.accessConfigs.securityPolicy", to: "securityPolicies"},
+			{field: "disks.source", to: "disks", nearby: true},
+			resourcePoliciesRef,
 		},
 		required: []string{"machineType", "networkInterfaces"},
 		defaults: object{
@@ -49,7 +52,7 @@ func prepareInstance(p *pendingResource) (err error) {
 			return err
 		}
 	}
-	if b["machineType"], err = p.zonalType("machineType", "machineTypes", b.Str("machineType")); err != nil {
+	if b["machineType"], err = p.localType("machineType", "machineTypes", b.Str("machineType")); err != nil {
 		return err
 	}
 	for _, account := range b.Objects("serviceAccounts") {
@@ -57,7 +60,7 @@ func prepareInstance(p *pendingResource) (err error) {
 			account["email"] = defaultServiceAccount(p.project)
 		}
 	}
-	if err := checkInstanceProperties(b); err != nil {
+	if err := cmp.Or(checkInstanceProperties(b), p.checkHardware(), p.checkResourcePolicies()); err != nil {
 		return err
 	}
 	if err := p.prepareInterfaces(); err != nil {
@@ -66,7 +69,46 @@ func prepareInstance(p *pendingResource) (err error) {
 	return p.prepareDisks()
 }
 
+// checkHardware checks the GPUs and the maintenance policy against the machine type.
+func (p *pendingResource) checkHardware() (err error) {
+	b, series := p.body, seriesOf(p.body.Str("machineType"))
+	if !p.changed("guestAccelerators", "machineType", "scheduling") {
+		return nil
+	}
+	gpus := 0
+	for i, card := range b.Objects("guestAccelerators") {
+		field := fmt.Sprintf("guestAccelerators[%d].acceleratorType", i)
+		if card["acceleratorType"], err = p.localType(field, "acceleratorTypes", card.Str("acceleratorType")); err != nil {
+			return err
+		}
+		if name := lastSegment(card.Str("acceleratorType")); accelerators[name] != series {
+			return core.Invalid(field, name, "It needs a machine type of the series "+accelerators[name]+".")
+		}
+		gpus += card.Int("acceleratorCount")
+	}
+	migrates := b.Get("scheduling.onHostMaintenance") == "MIGRATE"
+	return cmp.Or(
+		b.Check(gpus == 0 || !migrates, "scheduling.onHostMaintenance", "Instances with guest accelerators do not support live migration."),
+		b.Check(series != "e2" || migrates || b.Bool("scheduling.preemptible"), "scheduling.onHostMaintenance", "e2 instances do not support TERMINATE unless they are preemptible."),
+	)
+}
+
 var metadataKeyPattern = regexp.MustCompile(`^[\w-]{1,128}$`)
+
+func checkMetadata(b object, field string) error {
+	keys, total := map[string]bool{}, 0
+	for i, item := range b.Objects(field + ".items") {
+		key, size := item.Str("key"), len(item.Str("value"))
+		switch total += len(key) + size; {
+		case !metadataKeyPattern.MatchString(key) || keys[key]:
+			return core.Invalid(fmt.Sprintf("%s.items[%d].key", field, i), key, "Keys must be unique and match '[a-zA-Z0-9-_]{1,128}'.")
+		case size > 256<<10 || total > 512<<10:
+			return core.Invalid(fmt.Sprintf("%s.items[%d].key", field, i), key, "A value can hold 256 KiB, and all metadata 512 KiB.")
+		}
+		keys[key] = true
+	}
+	return nil
+}
 
 // checkInstanceProperties covers what a VM and a template have in common.
 func checkInstanceProperties(b object) error {
@@ -78,149 +120,18 @@ func checkInstanceProperties(b object) error {
 	}
 	s.Fill(object{"onHostMaintenance": "MIGRATE", "automaticRestart": true, "preemptible": false, "provisioningModel": "STANDARD"})
 
-	keys, total := map[string]bool{}, 0
-	for i, item := range b.Objects("metadata.items") {
-		key, size := item.Str("key"), len(item.Str("value"))
-		switch total += len(key) + size; {
-		case !metadataKeyPattern.MatchString(key) || keys[key]:
-			return core.Invalid(fmt.Sprintf("metadata.items[%d].key", i), key, "Keys must be unique and match '[a-zA-Z0-9-_]{1,128}'.")
-		case size > 256<<10 || total > 512<<10:
-			return core.Invalid(fmt.Sprintf("metadata.items[%d].key", i), key, "A value can hold 256 KiB, and all metadata 512 KiB.")
-		}
-		keys[key] = true
-	}
 	tags := b.Strings("tags.items")
 	slices.Sort(tags)
+	ends := s.Str("provisioningModel") != "STANDARD" || s.Count("maxRunDuration", "terminationTime") > 0
 	return cmp.Or(
+		checkMetadata(b, "metadata"),
+		b.Check(ends || !s.Has("instanceTerminationAction"), "scheduling.instanceTerminationAction", "It needs a Spot instance, or a limit on its run time."),
 		b.Check(!interruptible || !s.Bool("automaticRestart"), "scheduling.automaticRestart", "A preemptible instance cannot restart automatically."),
 		b.Check(!interruptible || s["onHostMaintenance"] == "TERMINATE", "scheduling.onHostMaintenance", "A preemptible instance cannot migrate."),
 		b.Check(len(b.List("serviceAccounts")) <= 1, "serviceAccounts", "An instance can have only one service account."),
 		b.Check(len(tags) <= 64 && len(slices.Compact(tags)) == len(b.List("tags.items")), "tags.items", "There can be at most 64 tags, with no duplicate."),
 		checkTags(b, "tags.items"),
 	)
-}
-
-func (p *pendingResource) prepareInterfaces() error {
-	networks := map[string]bool{}
-	for i, nic := range p.body.Objects("networkInterfaces") {
-		field := fmt.Sprintf("networkInterfaces[%d].", i)
-		nic.Fill(object{"stackType": "IPV4_ONLY"})
-		nic["kind"], nic["name"] = "compute#networkInterface", fmt.Sprint("nic", i)
-		subnet, err := p.subnetFor(nic, field)
-		if err != nil {
-			return err
-		}
-		network := nic.Str("network")
-		if networks[network] {
-			return core.Invalid(field+"network", network, "Networks must be distinct for NICs attached to a VM.")
-		}
-		networks[network] = true
-		if path, isURL := referencePath(p.project, nic.Str("networkIP")); isURL && collectionOf(path) == "addresses" {
-			nic["networkIP"] = cmp.Or(p.read(path).Str("address"), path)
-		}
-		if nic["networkIP"], err = p.internalIP(field+"networkIP", nic.Str("networkIP"), subnet); err != nil {
-			return err
-		}
-		if p.Other(ipKey(keyIP, network, nic.Str("networkIP")), p.path()) != "" {
-			return core.BadRequest("ipInUseByAnotherResource", "IP '%s' is already being used by another resource.", nic["networkIP"]).InOperation()
-		}
-		if len(nic.List("accessConfigs")) > 1 {
-			return core.Invalid(field+"accessConfigs", len(nic.List("accessConfigs")), "At most one access config is supported.")
-		}
-		for _, access := range nic.Objects("accessConfigs") {
-			if err := p.prepareAccessConfig(field+"accessConfigs[0].natIP", access); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-var accessConfigDefaults = object{"kind": "compute#accessConfig", "type": "ONE_TO_ONE_NAT", "name": "external-nat", "networkTier": "PREMIUM"}
-
-func (p *pendingResource) prepareAccessConfig(field string, access object) (err error) {
-	access.Fill(accessConfigDefaults)
-	ip := access.Str("natIP")
-	switch user := p.First(ipKey(keyIP, external, ip)); {
-	case ip == "" && p.isRunning():
-		access["natIP"], err = p.allocate(external, externalRange)
-	case ip == "", user == p.path():
-	case user != "":
-		return core.Invalid(field, ip, "The specified external IP address is already in use.")
-	default:
-		address, err := p.checkReserved(field, ip)
-		return cmp.Or(err, access.Check(address["networkTier"] == access["networkTier"], "networkTier", "It differs from the tier of the address."))
-	}
-	return err
-}
-
-func (p *pendingResource) prepareDisks() error {
-	taken := map[string]bool{}
-	for i, attached := range p.body.Objects("disks") {
-		field := fmt.Sprintf("disks[%d].", i)
-		if attached.Bool("boot") && i > 0 || p.old == nil && i == 0 && !attached.Bool("boot") {
-			return core.Invalid(field+"boot", attached["boot"], "Boot disk must be the first disk attached to the instance, and the only one.")
-		}
-		if !attached.Has("index") {
-			for n := i; attached.Str("deviceName") == "" || taken[attached.Str("deviceName")] && n > i; n++ {
-				attached["deviceName"] = fmt.Sprint("persistent-disk-", n)
-			}
-			if err := p.attach(field, i, attached); err != nil {
-				return err
-			}
-		}
-		for _, key := range []string{"deviceName", "source"} {
-			if value := attached.Str(key); value != "" && taken[value] {
-				return core.Invalid(field+key, value, "It is already attached to the instance.")
-			}
-			taken[attached.Str(key)] = true
-		}
-		attached["index"] = i
-	}
-	return nil
-}
-
-var attachedDiskDefaults = object{"kind": "compute#attachedDisk", "type": "PERSISTENT", "mode": "READ_WRITE", "boot": false, "autoDelete": false}
-
-// attach completes a newly attached disk, making it if asked to.
-func (p *pendingResource) attach(field string, position int, attached object) error {
-	attached.Fill(attachedDiskDefaults)
-	attached.Fill(object{"interface": "SCSI"})
-	params := attached.Obj("initializeParams")
-	delete(attached, "initializeParams")
-	switch {
-	case attached["type"] == "SCRATCH":
-		attached["diskSizeGb"] = "375"
-		return nil
-	case attached.Has("source") && len(params) > 0, !attached.Has("source") && params == nil:
-		return core.Invalid(field+"source", attached["source"], "Exactly one of source and initializeParams must be given.")
-	case attached.Bool("boot") && !attached.Has("source") && params.Count("sourceImage", "sourceSnapshot") == 0:
-		return core.Invalid(field+"initializeParams.sourceImage", "", "A boot disk needs a source.")
-	case !attached.Has("source"):
-		name := p.name
-		if position > 0 {
-			name = fmt.Sprintf("%.60s-%d", name, position)
-		}
-		body := object{"name": cmp.Or(params.Str("diskName"), name), "sizeGb": params["diskSizeGb"], "type": params["diskType"]}
-		body.CopyFrom(params, "sourceImage", "sourceSnapshot", "labels", "description", "provisionedIops", "provisionedThroughput")
-		body["lastAttachTimestamp"] = timestamp(time.Now())
-		made, err := p.create(p.sibling("disks", ""), body, p.path())
-		if err != nil {
-			return err
-		}
-		attached["source"] = link(made.path())
-	}
-	source := unlink(attached.Str("source"))
-	if user := p.Other(source, p.path()); user != "" {
-		readOnly := func(a object) bool { return a["source"] == attached["source"] && a["mode"] == "READ_ONLY" }
-		if !readOnly(attached) || !slices.ContainsFunc(p.read(user).Objects("disks"), readOnly) {
-			return inUse(source, user)
-		}
-	}
-	disk := p.read(source)
-	attached["diskSizeGb"] = disk["sizeGb"]
-	attached.CopyFrom(disk, "licenses", "guestOsFeatures", "architecture")
-	return nil
 }
 
 func indexInstance(p *pendingResource) {
@@ -230,7 +141,13 @@ func indexInstance(p *pendingResource) {
 	for _, nic := range b.Objects("networkInterfaces") {
 		delete(nic, "fingerprint")
 		nic["fingerprint"] = fingerprint([]any{nic, b["status"]})
-		p.addKey(ipKey(keyIP, nic.Str("network"), nic.Str("networkIP")))
+		for _, ip := range addressesOf(nic) {
+			p.addKey(ipKey(keyIP, nic.Str("network"), ip))
+		}
+		for _, alias := range aliasesOf(nic) {
+			p.addKey(keyAlias + nic.Str("network"))
+			p.addKey(keyAlias + nic.Str("network") + " " + alias.String())
+		}
 		for _, access := range nic.Objects("accessConfigs") {
 			if ip := access.Str("natIP"); ip != "" {
 				p.addKey(ipKey(keyIP, external, ip))

@@ -3,7 +3,7 @@ package compute
 import (
 	"encoding/binary"
 	"net/netip"
-	"strings"
+	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
@@ -14,7 +14,12 @@ var externalRange = netip.MustParsePrefix("198.18.0.0/15")
 // external stands in an IP key where an internal address has its network's URL.
 const external = ""
 
-func ipKey(prefix, network, ip string) string { return prefix + network + " " + ip }
+func ipKey(prefix, network, ip string) string {
+	if r, ok := parseRange(ip); ok && r.Addr().Is6() { // It has many spellings.
+		ip = r.Addr().String()
+	}
+	return prefix + network + " " + ip
+}
 
 func offset(base netip.Addr, n uint64) netip.Addr {
 	b := base.As4()
@@ -27,18 +32,34 @@ func usable(r netip.Prefix) uint64 { return 1<<(32-r.Bits()) - 4 }
 
 // allocate takes the next free address. It moves on rather than reuse one just freed, so that stale copies show.
 func (c *cloud) allocate(network string, r netip.Prefix) (string, error) {
+	aliases := c.aliasesIn(network, "")
 	for range usable(r) {
-		ip := offset(r.Addr(), 2+(c.Next(ipKey(keyIP, network, r.String()))-1)%usable(r)).String()
-		if c.First(ipKey(keyIP, network, ip)) == "" && c.First(ipKey(keyReserved, network, ip)) == "" {
-			return ip, nil
+		ip := offset(r.Addr(), 2+(c.Next(ipKey(keyIP, network, r.String()))-1)%usable(r))
+		if c.isFree(network, ip.String()) && !slices.ContainsFunc(aliases, func(alias netip.Prefix) bool { return alias.Contains(ip) }) {
+			return ip.String(), nil
 		}
 	}
-	return "", core.BadRequest("ipSpaceExhausted", "IP space of '%s' is exhausted.", r).InOperation()
+	return "", exhausted(r)
+}
+
+func (c *cloud) isFree(network, ip string) bool {
+	return c.First(ipKey(keyIP, network, ip)) == "" && c.First(ipKey(keyReserved, network, ip)) == ""
+}
+
+func exhausted(r netip.Prefix) error {
+	return core.BadRequest("ipSpaceExhausted", "IP space of '%s' is exhausted.", r).InOperation()
+}
+
+func ipInUse(ip any) error {
+	return core.BadRequest("ipInUseByAnotherResource", "IP '%s' is already being used by another resource.", ip).InOperation()
 }
 
 // internalIP checks a wanted address against a subnetwork, or picks one.
 func (c *cloud) internalIP(field, wanted string, subnet object) (string, error) {
-	r := netip.MustParsePrefix(subnet.Str("ipCidrRange"))
+	r, ok := parseRange(subnet.Str("ipCidrRange"))
+	if !ok {
+		return "", core.Invalid(field, wanted, "The subnetwork has no IPv4 range.")
+	}
 	if wanted == "" {
 		return c.allocate(subnet.Str("network"), r)
 	}
@@ -56,6 +77,12 @@ func (p *pendingResource) checkReserved(field, ip string) (object, error) {
 		return nil, core.Invalid(field, ip, "The specified external IP address was not found "+quotaScope(p.path())+".")
 	}
 	return p.read(path), nil
+}
+
+// checkAddressTier checks that what holds a reserved external address has its tier.
+func (c *cloud) checkAddressTier(holder object, ip string) error {
+	address := c.read(c.First(ipKey(keyReserved, external, ip)))
+	return holder.Check(address == nil || address["networkTier"] == holder["networkTier"], "networkTier", "It differs from the tier of the address, "+address.Str("networkTier")+".")
 }
 
 // parseRange reads a CIDR range or a bare address.
@@ -85,11 +112,11 @@ func (p *pendingResource) subnetFor(holder object, field string) (object, error)
 	url := holder.Str("subnetwork")
 	subnet := p.read(url)
 	switch {
-	case linked(url).region() != p.region():
+	case !p.global() && linked(url).region() != p.region():
 		return nil, core.Invalid(field+"subnetwork", url, "Scope of the specified subnetwork doesn't match the scope of the resource.")
 	case holder.Has("network") && holder["network"] != subnet["network"]:
 		return nil, core.Invalid(field+"subnetwork", url, "Subnetwork does not belong to the network.")
-	case strings.Contains(subnet.Str("purpose"), "PROXY"):
+	case isProxyOnly(subnet):
 		return nil, core.Invalid(field+"subnetwork", url, "Subnetwork must have purpose=PRIVATE.")
 	}
 	holder["network"] = subnet["network"]

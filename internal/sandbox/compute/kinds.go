@@ -1,6 +1,9 @@
 package compute
 
-import "strings"
+import (
+	"regexp"
+	"strings"
+)
 
 // A kind says what is peculiar to one Compute collection. Its scopes and paths come from the discovery documents.
 type kind struct {
@@ -10,6 +13,9 @@ type kind struct {
 	defaults       object   // what the server fills in
 	required       []string // fields without which it cannot be made
 	immutable      []string // fields that patch and update cannot change
+	patchable      []string // if set, patch can change no other field that the discovery document has
+	outputOnly     []string // fields that every body is ignored in, though the document does not flag them
+	ownMethod      []string // fields that insert sets, and that patch and update ignore
 	creatingStatus string   // its status while it is being created
 	labels         labelling
 	locking        locking
@@ -40,7 +46,10 @@ type ref struct {
 	to     string // collections, separated by spaces
 	weak   bool   // it does not keep the other resource from being deleted
 	local  bool   // the other resource must be in the same scope
-	asSent bool   // it is echoed as it was sent, not as a full URL
+	nearby bool   // the other resource must be in the same region
+	// foreign matches values that name nothing in Compute. They are kept as sent.
+	foreign *regexp.Regexp
+	asSent  bool // it is echoed as it was sent, not as a full URL
 }
 
 type labelling int
@@ -81,13 +90,19 @@ func init() {
 		"instanceTemplates":     templateKind(),
 		"instances":             instanceKind(),
 		"networks":              networkKind(),
+		"networkEndpointGroups": endpointGroupKind(),
+		"projects":              projectKind(),
+		"resourcePolicies":      resourcePolicyKind(),
 		"routers":               routerKind(),
 		"routes":                routeKind(),
+		"securityPolicies":      securityPolicyKind(),
 		"snapshots":             snapshotKind(),
 		"sslCertificates":       certificateKind(),
+		"sslPolicies":           sslPolicyKind(),
 		"subnetworks":           subnetworkKind(),
 		"targetHttpProxies":     httpProxyKind(),
 		"targetHttpsProxies":    httpsProxyKind(),
+		"targetPools":           targetPoolKind(),
 		"targetSslProxies":      sslProxyKind(),
 		"targetTcpProxies":      tcpProxyKind(),
 		"urlMaps":               urlMapKind(),
@@ -95,7 +110,7 @@ func init() {
 }
 
 // unsupportedResources share a collection's name with a kind, but not its rules.
-var unsupportedResources = []string{"regionDisks", "regionSnapshots", "regionBackendBuckets", "regionInstances"}
+var unsupportedResources = []string{"regionSnapshots", "regionBackendBuckets", "regionInstances"}
 
 func (k *kind) schema() string { return "compute." + strings.ToUpper(k.name[:1]) + k.name[1:] }
 
@@ -115,10 +130,20 @@ func sets(fields ...string) action {
 	}
 }
 
+// merges is the action that patches one field with the request.
+func merges(field string) action {
+	return func(p *pendingResource, request input) error {
+		p.body.Ensure(field).Merge(request.Body)
+		return nil
+	}
+}
+
 // Compute's prefixes for index keys. Journals hold them, so they cannot change.
 const (
 	keyIP          = "ip:"
 	keyReserved    = "reserved:"
+	keyAlias       = "alias:"
+	keyULA         = "ula:"
 	keySubnet      = "subnet:"
 	keyFamily      = "family:"
 	keyBusy        = "busy:"

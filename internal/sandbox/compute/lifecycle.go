@@ -2,11 +2,9 @@ package compute
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -67,6 +65,7 @@ func (c *cloud) create(t target, body object, maker string) (*pendingResource, e
 		"params": nil, "region": nil,
 	})
 	t.setLocation(body)
+	body.CopyFrom(nil, p.kind.outputOnly...)
 	if p.kind.labels == labelsLater && !c.Enabled(KeepInsertLabels) {
 		delete(body, "labels")
 	}
@@ -143,114 +142,6 @@ func (p *pendingResource) checkQuotas() error {
 		}
 		if limit, limited := p.Config.Quotas[metric]; limited && amount > 0 && p.Usage(key)+amount > limit {
 			return quotaExceeded(metric, limit, quotaScope(p.path()))
-		}
-	}
-	return nil
-}
-
-// resolveAll turns every reference into a full URL, and checks those that are new.
-func (p *pendingResource) resolveAll() (err error) {
-	for _, r := range p.kind.refs {
-		known := map[string]bool{}
-		p.old.Rewrite(r.field, func(url string) string {
-			known[url] = true
-			return url
-		})
-		p.body.Rewrite(r.field, func(url string) string {
-			if known[url] || err != nil {
-				return url
-			}
-			var full string
-			if full, err = p.resolve(r, url); r.asSent {
-				return url
-			}
-			return full
-		})
-	}
-	return err
-}
-
-// resolve gives the full URL of a resource that exists and is ready for use.
-func (p *pendingResource) resolve(r ref, reference string) (string, error) {
-	path, ok := referencePath(p.project, reference)
-	t := parseTarget(path)
-	switch {
-	case !ok:
-		return "", core.Invalid(r.field, reference, "The URL is malformed.")
-	case !slices.Contains(strings.Fields(r.to), t.collection):
-		return "", core.Invalid(r.field, reference, "Unexpected resource collection '"+t.collection+"'.")
-	case kinds[t.collection] == nil:
-		return "", core.Unimplemented(t.collection)
-	case r.local && t.scope != p.scope:
-		return "", core.Invalid(r.field, reference, "It must be in the same scope, "+p.scope+".")
-	}
-	if err := p.EnsureProject(t.project); err != nil {
-		return "", err
-	}
-	found := p.find(path)
-	switch {
-	case found == nil:
-		return "", core.NotFound(path)
-	case p.Creating(found.Path), p.First(keyDeleting+found.Path) != "":
-		return "", core.NotReady(found.Path)
-	}
-	return link(found.Path), nil
-}
-
-// pathOf reads a reference that has been resolved.
-func (p *pendingResource) pathOf(reference string) string {
-	if path, isFull := strings.CutPrefix(reference, linkPrefix); isFull {
-		return path
-	}
-	path, _ := referencePath(p.project, reference)
-	return path
-}
-
-func (p *pendingResource) uses() []string {
-	var paths []string
-	for _, r := range p.kind.refs {
-		if !r.weak {
-			p.body.Rewrite(r.field, func(url string) string {
-				paths = append(paths, p.pathOf(url))
-				return url
-			})
-		}
-	}
-	return paths
-}
-
-// update serves patch and update.
-func (p *pendingResource) update(request object, replace bool) error {
-	if p.kind.locking == fingerprintRequired || p.kind.locking == fingerprintOptional && request.Str("fingerprint") != "" {
-		if err := checkFingerprint("Resource", request.Str("fingerprint"), p.old.Str("fingerprint")); err != nil {
-			return err
-		}
-	}
-	fixed := append([]string{"name"}, p.kind.immutable...)
-	if replace {
-		for name := range p.body {
-			if !apispec.Fields(p.kind.schema())[name].OutputOnly && !slices.Contains(fixed, name) {
-				delete(p.body, name)
-			}
-		}
-	}
-	p.body.Merge(request)
-	p.body.CopyFrom(p.old, "kind", "id", "selfLink", "creationTimestamp", "region", "params")
-	if p.kind.labels == labelsLater {
-		p.body.CopyFrom(p.old, "labels")
-	}
-	p.body.Prune()
-	if err := p.resolveAll(); err != nil {
-		return err
-	}
-	return p.unchanged(fixed...)
-}
-
-func (p *pendingResource) unchanged(fields ...string) error {
-	for _, field := range fields {
-		now, before := p.body.Get(field), p.old.Get(field)
-		if !core.Equal(now, before) && (before != nil || now != "" && now != false) {
-			return core.Invalid(field, now, "The field cannot be changed.")
 		}
 	}
 	return nil

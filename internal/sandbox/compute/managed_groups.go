@@ -15,7 +15,7 @@ func managedGroupKind() *kind {
 			{field: "instanceTemplate", to: "instanceTemplates"},
 			{field: "versions.instanceTemplate", to: "instanceTemplates"},
 			{field: "autoHealingPolicies.healthCheck", to: "healthChecks httpHealthChecks httpsHealthChecks"},
-			{field: "targetPools", to: "targetPools"},
+			{field: "targetPools", to: "targetPools", nearby: true},
 		},
 		required: []string{"targetSize"},
 		defaults: object{
@@ -34,6 +34,7 @@ func managedGroupKind() *kind {
 			},
 			"resize":                  resizeManagedGroup,
 			"setInstanceTemplate":     sets("instanceTemplate"),
+			"setTargetPools":          sets("targetPools"),
 			"deleteInstances":         onManagedInstances(true, (*cloud).destroy),
 			"recreateInstances":       onManagedInstances(false, (*cloud).recreate),
 			"applyUpdatesToInstances": onManagedInstances(false, (*cloud).applyUpdate),
@@ -45,9 +46,7 @@ func managedGroupKind() *kind {
 func (p *pendingResource) groupPath() string { return p.sibling("instanceGroups", p.name).path() }
 
 func (p *pendingResource) normalizeZones(body object) {
-	body.Rewrite("distributionPolicy.zones.zone", func(zone string) string {
-		return link("projects/" + p.project + "/zones/" + lastSegment(zone))
-	})
+	body.Rewrite("distributionPolicy.zones.zone", p.zoneLink)
 }
 
 func prepareManagedGroup(p *pendingResource) error {
@@ -141,6 +140,7 @@ func savedManagedGroup(p *pendingResource) error {
 	if p.old == nil {
 		group := object{"name": p.name, "description": "This instance group is controlled by Instance Group Manager '" + p.name + "'."}
 		group.CopyFrom(p.body, "namedPorts")
+		group.CopyFrom(p.read(p.body.Str("instanceTemplate")).Objects("properties.networkInterfaces")[0], "network")
 		if _, err := p.create(p.sibling("instanceGroups", ""), group, p.path()); err != nil {
 			return err
 		}

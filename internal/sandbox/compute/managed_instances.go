@@ -10,13 +10,8 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-// reconcileLater has a managed group catch up with its target after the operation that changed it has ended.
-func (c *cloud) reconcileLater(manager string) {
-	c.Put(&resource{
-		Path: keyReconciling + strconv.FormatUint(c.Next(keyReconciling), 10), Maker: core.BySandbox, Claims: []string{keyReconciling + manager},
-		Work: &core.Work{Verb: verbReconcile, Target: manager}, Time: time.Now().Add(2 * c.Config.Latency),
-	})
-}
+// reconcileLater has a managed group catch up with its target.
+func (c *cloud) reconcileLater(manager string) { c.later(verbReconcile, manager) }
 
 // reconcile makes and deletes VMs until a managed group is as it should be. A VM that cannot be made leaves it unstable.
 func (c *cloud) reconcile(manager string) error {

@@ -15,10 +15,17 @@ func networkKind() *kind {
 			"routingConfig":                         object{"routingMode": "REGIONAL", "bgpBestPathSelectionMode": "LEGACY"},
 			"networkFirewallPolicyEnforcementOrder": "AFTER_CLASSIC_FIREWALL",
 		},
-		immutable: []string{"description", "autoCreateSubnetworks"},
-		prepare:   prepareNetwork,
-		saved:     populateNetwork,
-		view:      viewNetwork,
+		// The discovery document names only routingConfig. The Terraform provider patches the others.
+		patchable:  []string{"routingConfig", "networkFirewallPolicyEnforcementOrder", "mtu", "enableUlaInternalIpv6", "internalIpv6Range"},
+		outputOnly: []string{"subnetworks", "gatewayIPv4"},
+		index: func(p *pendingResource) {
+			if p.body.Has("internalIpv6Range") {
+				p.addKey(ulaKey(p.body))
+			}
+		},
+		prepare: prepareNetwork,
+		saved:   populateNetwork,
+		view:    viewNetwork,
 		actions: map[string]action{
 			"addPeering": addPeering, "updatePeering": updatePeering, "removePeering": removePeering,
 			"switchToCustomMode": func(p *pendingResource, _ input) error {
@@ -31,7 +38,6 @@ func networkKind() *kind {
 
 func prepareNetwork(p *pendingResource) error {
 	b := p.body
-	delete(b, "subnetworks")
 	b["selfLinkWithId"] = link(p.sibling("networks", b.Str("id")).path())
 	if p.old != nil && p.Enabled(FixedMTU) {
 		if err := p.unchanged("mtu"); err != nil {
@@ -40,7 +46,7 @@ func prepareNetwork(p *pendingResource) error {
 	}
 	return cmp.Or(
 		b.Check(b.Has("autoCreateSubnetworks") && !b.Has("IPv4Range"), "autoCreateSubnetworks", "Creation of legacy mode networks is deprecated. Please create a subnet mode network."),
-		b.Within("mtu", 1300, 8896),
+		b.Within("mtu", 1300, 8896), p.prepareULA(),
 	)
 }
 

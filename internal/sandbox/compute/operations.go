@@ -7,13 +7,18 @@ import (
 	"net/http"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-const verbReconcile = "settle" // the background work of a managed group, as journals name it
+// Work that goes on in the background, as journals name it.
+const (
+	verbReconcile = "settle" // a managed group catches up with its target
+	verbIssue     = "issue"  // a managed certificate becomes active
+)
 
 var uuidPattern = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
 
@@ -27,6 +32,11 @@ var operationTypes = map[string]string{
 	"compute.backendServices.addSignedUrlKey":    "compute.backendServices.addSignedUrlKey",
 	"compute.backendServices.deleteSignedUrlKey": "compute.backendServices.deleteSignedUrlKey",
 	"compute.instanceTemplates.insert":           "compute.instanceTemplates.insert",
+	"compute.securityPolicies.addRule":           "AddRule",
+	"compute.securityPolicies.patchRule":         "PatchRule",
+	"compute.securityPolicies.removeRule":        "RemoveRule",
+	"compute.regionNetworkEndpointGroups.insert": "compute.regionNetworkEndpointGroups.insert",
+	"compute.regionNetworkEndpointGroups.delete": "compute.regionNetworkEndpointGroups.delete",
 }
 
 // mutate accepts a change and answers with its operation. An insert is applied at once and marked as being created.
@@ -90,6 +100,9 @@ func (c *call) newOperation(t target, targetID string) *resource {
 	}
 	if id := c.Query.Get("requestId"); id != "" {
 		body["clientOperationId"] = id
+	}
+	if t.collection == "projects" {
+		body["targetLink"] = link("projects/" + t.project)
 	}
 	t.setLocation(body)
 	return &resource{Path: op.path(), Parent: op.parent(), Body: core.Encode(body), Maker: core.BySandbox, Time: now.Add(c.Latency)}
@@ -162,9 +175,19 @@ func (c *cloud) perform(w *core.Work) error {
 		return c.destroy(w.Target)
 	case w.Verb == verbReconcile:
 		return c.reconcile(w.Target)
+	case w.Verb == verbIssue:
+		return c.issue(w.Target)
 	}
 	return c.change(w.Target, func(p *pendingResource) error {
 		return p.kind.action(w.Verb)(p, input{Body: w.Body.Clone(), Query: w.Query})
+	})
+}
+
+// later queues background work, which has no operation, for after the operation that causes it has ended.
+func (c *cloud) later(verb, path string) {
+	c.Put(&resource{
+		Path: keyReconciling + strconv.FormatUint(c.Next(keyReconciling), 10), Maker: core.BySandbox, Claims: []string{keyReconciling + path},
+		Work: &core.Work{Verb: verb, Target: path}, Time: time.Now().Add(2 * c.Config.Latency),
 	})
 }
 
@@ -176,7 +199,7 @@ func (c *cloud) finish(path string) {
 	op.Claims = slices.DeleteFunc(slices.Clone(op.Claims), func(key string) bool { return !strings.HasPrefix(key, core.KeyRequest) })
 	c.Remove(path) // Its locks must not stand in the way of its own work.
 	err := c.Try(func() error { return c.perform(w) })
-	if w.Verb == verbReconcile {
+	if strings.HasPrefix(path, keyReconciling) {
 		return
 	}
 	body := op.Object()

@@ -52,6 +52,9 @@ func (t target) region() string {
 	return ""
 }
 
+// place names the zone or region in a message.
+func (t target) place() string { return strings.Replace(t.scope, "s/", " '", 1) + "'" }
+
 func (t target) sibling(collection, name string) target {
 	return target{t.project, t.scope, collection, name}
 }

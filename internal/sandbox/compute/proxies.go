@@ -1,18 +1,25 @@
 package compute
 
-import "cmp"
+import (
+	"cmp"
+	"regexp"
+)
 
 var (
+	// The sandbox has no Certificate Manager, so it takes these URLs on trust.
+	certificateManagerPattern = regexp.MustCompile(`^(https:)?//certificatemanager\.googleapis\.com/`)
+
 	urlMapRef       = ref{field: "urlMap", to: "urlMaps", local: true}
 	serviceRef      = ref{field: "service", to: "backendServices", local: true}
-	certificatesRef = ref{field: "sslCertificates", to: "sslCertificates", local: true}
-	sslPolicyRef    = ref{field: "sslPolicy", to: "sslPolicies"}
+	certificatesRef = ref{field: "sslCertificates", to: "sslCertificates", local: true, foreign: certificateManagerPattern}
+	sslPolicyRef    = ref{field: "sslPolicy", to: "sslPolicies", local: true}
 )
 
 func httpProxyKind() *kind {
 	return &kind{
 		name: "targetHttpProxy", quota: "TARGET_HTTP_PROXIES", locking: fingerprintRequired,
 		refs: []ref{urlMapRef}, required: []string{"urlMap"},
+		saved:   checkRulesInFront,
 		actions: map[string]action{"setUrlMap": sets("urlMap")},
 	}
 }
@@ -23,9 +30,10 @@ func httpsProxyKind() *kind {
 		refs: []ref{urlMapRef, certificatesRef, sslPolicyRef}, required: []string{"urlMap"},
 		defaults: object{"quicOverride": "NONE", "tlsEarlyData": "DISABLED"},
 		prepare:  checkProxyCertificates,
+		saved:    savedTLSProxy,
 		actions: map[string]action{
 			"setUrlMap": sets("urlMap"), "setSslCertificates": sets("sslCertificates"),
-			"setQuicOverride": sets("quicOverride"), "setSslPolicy": sets("sslPolicy"),
+			"setQuicOverride": sets("quicOverride"), "setSslPolicy": sets("sslPolicy"), "setCertificateMap": setCertificateMap,
 		},
 	}
 }
@@ -36,6 +44,7 @@ func tcpProxyKind() *kind {
 		refs: []ref{serviceRef}, required: []string{"service"},
 		defaults: object{"proxyHeader": "NONE"},
 		prepare:  checkProxyService,
+		saved:    checkRulesInFront,
 		actions:  map[string]action{"setBackendService": sets("service"), "setProxyHeader": sets("proxyHeader")},
 	}
 }
@@ -46,7 +55,19 @@ func sslProxyKind() *kind {
 	k.refs = append(k.refs, certificatesRef, sslPolicyRef)
 	k.prepare = func(p *pendingResource) error { return cmp.Or(checkProxyService(p), checkProxyCertificates(p)) }
 	k.actions["setSslCertificates"], k.actions["setSslPolicy"] = sets("sslCertificates"), sets("sslPolicy")
+	k.actions["setCertificateMap"], k.saved = setCertificateMap, savedTLSProxy
 	return k
+}
+
+func setCertificateMap(p *pendingResource, request input) error {
+	if p.body["certificateMap"] = request.Body["certificateMap"]; request.Body.Str("certificateMap") == "" {
+		delete(p.body, "certificateMap")
+	}
+	return nil
+}
+
+func savedTLSProxy(p *pendingResource) error {
+	return cmp.Or(checkRulesInFront(p), p.issueCertificates())
 }
 
 func checkProxyService(p *pendingResource) error {
@@ -56,6 +77,9 @@ func checkProxyService(p *pendingResource) error {
 
 func checkProxyCertificates(p *pendingResource) error {
 	b := p.body
-	return b.Check(b.Count("sslCertificates", "certificateMap", "serverTlsPolicy") > 0 && len(b.List("sslCertificates")) <= 15,
-		"sslCertificates", "From 1 to 15 SSL certificates must be given.")
+	return cmp.Or(
+		b.Check(b.Count("sslCertificates", "certificateMap", "serverTlsPolicy") > 0 && len(b.List("sslCertificates")) <= 15,
+			"sslCertificates", "From 1 to 15 SSL certificates must be given."),
+		b.Check(p.global() || b.Str("certificateMap") == "", "certificateMap", "Only a global proxy takes a certificate map."),
+	)
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-// imageProjects are the public projects, with the families that a list of each shows. Any other name resolves too.
+// imageProjects are the public projects, with the families that a list of each shows. Any other family resolves too.
 var imageProjects = map[string][]string{
 	"almalinux-cloud": {"almalinux-9"}, "centos-cloud": {"centos-stream-9"}, "cos-cloud": {"cos-stable"},
 	"debian-cloud": {"debian-11", "debian-12", "debian-13"}, "fedora-cloud": {"fedora-cloud-41"},
@@ -20,7 +20,9 @@ var imageProjects = map[string][]string{
 
 var (
 	debianReleases = map[string]string{"debian-9": "stretch", "debian-10": "buster", "debian-11": "bullseye", "debian-12": "bookworm", "debian-13": "trixie"}
-	imageVersion   = regexp.MustCompile(`-v\d{8}[a-z]?$`)
+	imageVersion   = regexp.MustCompile(`-v\d{8}[a-z]?$|(-\d+){4}$`)
+	// releasePattern matches the date or build number that a public image's name has, and a family's lacks.
+	releasePattern = regexp.MustCompile(`\d{8}|(-\d+){3}`)
 )
 
 func isImageProject(project string) bool {

@@ -60,7 +60,7 @@ func prepareRoute(p *pendingResource) error {
 		return err
 	}
 	for _, path := range p.Paths(keySubnet + unlink(b.Str("network"))) {
-		if r := subnetRanges(p.read(path))[0]; r.Bits() <= destination.Bits() && r.Contains(destination.Addr()) {
+		if r, _ := parseRange(p.read(path).Str("ipCidrRange")); r.Bits() <= destination.Bits() && r.Contains(destination.Addr()) {
 			return core.Invalid("destRange", b["destRange"], fmt.Sprintf("It hides the address space of the network (%s).", r))
 		}
 	}

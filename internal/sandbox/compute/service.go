@@ -39,6 +39,7 @@ const (
 	KeepInsertLabels    core.Behavior = "keep-insert-labels"
 	FixedMTU            core.Behavior = "fixed-mtu"
 	LiveScheduling      core.Behavior = "live-scheduling"
+	SlowCertificates    core.Behavior = "slow-certificates"
 	NewerImages         core.Behavior = "newer-images"
 )
 
@@ -69,7 +70,7 @@ func (s service) Serve(c *core.Call) (any, error) { return (&call{s.cloud, c}).s
 func (s service) View(r *resource) any            { return s.view(r) }
 func (s service) Finish(path string)              { s.finish(path) }
 
-var readingPosts = []string{"wait", "listInstances", "listManagedInstances", "getHealth", "testIamPermissions", "validate", "preview"}
+var readingPosts = []string{"wait", "listInstances", "listManagedInstances", "listNetworkEndpoints", "listPerInstanceConfigs", "getHealth", "testIamPermissions", "validate", "preview"}
 
 func (service) Mutates(m *apispec.Method) bool { return !slices.Contains(readingPosts, m.Verb()) }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
-	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
@@ -19,12 +18,17 @@ func subnetworkKind() *kind {
 	return &kind{
 		name: "subnetwork", quota: "SUBNETWORKS", locking: fingerprintRequired,
 		refs:     []ref{{field: "network", to: "networks"}},
-		required: []string{"network", "ipCidrRange"},
+		required: []string{"network"},
 		defaults: object{
 			"purpose": "PRIVATE", "privateIpGoogleAccess": false, "privateIpv6GoogleAccess": "DISABLE_GOOGLE_ACCESS",
 			"allowSubnetCidrRoutesOverlap": false,
 		},
-		immutable: []string{"network", "ipCidrRange", "description"},
+		// These are the fields that the Terraform provider patches.
+		patchable: []string{
+			"secondaryIpRanges", "logConfig", "enableFlowLogs", "role", "purpose", "stackType", "ipv6AccessType", "ipCollection",
+			"privateIpv6GoogleAccess", "allowSubnetCidrRoutesOverlap",
+		},
+		ownMethod: []string{"privateIpGoogleAccess"},
 		prepare:   prepareSubnetwork,
 		index:     func(p *pendingResource) { p.addKey(keySubnet + unlink(p.body.Str("network"))) },
 		saved:     routeSubnetwork,
@@ -32,7 +36,7 @@ func subnetworkKind() *kind {
 			if p.stored.Maker != "" && p.read(p.body.Str("network")).Bool("autoCreateSubnetworks") {
 				return core.BadRequest("invalid", "Cannot delete auto subnetwork from an auto subnet mode network.")
 			}
-			return nil
+			return p.checkProxySubnetUnused()
 		},
 		actions: map[string]action{"setPrivateIpGoogleAccess": sets("privateIpGoogleAccess"), "expandIpCidrRange": expandSubnetwork},
 	}
@@ -40,11 +44,45 @@ func subnetworkKind() *kind {
 
 func prepareSubnetwork(p *pendingResource) error {
 	b := p.body
-	if err := p.checkSubnetRange("ipCidrRange", b.Str("ipCidrRange")); err != nil {
+	if err := cmp.Or(p.prepareSubnetIPv6(), p.prepareSubnetIPv4(), p.checkPurposeChange()); err != nil {
 		return err
 	}
-	secondary := b.Objects("secondaryIpRanges")
-	for i, s := range secondary {
+	switch {
+	case p.old != nil && p.changed("enableFlowLogs") && !p.changed("logConfig"):
+		b.Ensure("logConfig")["enable"] = b.Bool("enableFlowLogs")
+	case b.Has("logConfig"):
+		b["enableFlowLogs"] = b.Bool("logConfig.enable")
+	}
+	if b.Bool("logConfig.enable") {
+		b.Obj("logConfig").Fill(object{"aggregationInterval": "INTERVAL_5_SEC", "flowSampling": 0.5, "metadata": "INCLUDE_ALL_METADATA"})
+	}
+	if isProxyOnly(b) {
+		return p.prepareProxySubnet()
+	}
+	if b["purpose"] == "PRIVATE" {
+		b.Fill(object{"stackType": "IPV4_ONLY"})
+	}
+	return nil
+}
+
+// checkPurposeChange allows the two changes that gcloud offers.
+func (p *pendingResource) checkPurposeChange() error {
+	from, to := p.old["purpose"], p.body["purpose"]
+	if p.old == nil || from == "PEER_MIGRATION" && to == "PRIVATE" || from == "INTERNAL_HTTPS_LOAD_BALANCER" && to == "REGIONAL_MANAGED_PROXY" {
+		return nil
+	}
+	return p.unchanged("purpose")
+}
+
+func (p *pendingResource) prepareSubnetIPv4() error {
+	b := p.body
+	if b["stackType"] == "IPV6_ONLY" && (p.old == nil || !p.old.Has("ipCidrRange")) {
+		return b.Check(b.Count("ipCidrRange", "secondaryIpRanges") == 0, "ipCidrRange", "An IPV6_ONLY subnetwork has no IPv4 range.")
+	}
+	if err := cmp.Or(b.Require("ipCidrRange"), p.checkSubnetRange("ipCidrRange", b.Str("ipCidrRange")), p.checkSecondaryChange()); err != nil {
+		return err
+	}
+	for i, s := range b.Objects("secondaryIpRanges") {
 		field := fmt.Sprintf("secondaryIpRanges[%d].", i)
 		if err := cmp.Or(checkName(field+"rangeName", s.Str("rangeName")), p.checkSubnetRange(field+"ipCidrRange", s.Str("ipCidrRange"))); err != nil {
 			return err
@@ -57,18 +95,21 @@ func prepareSubnetwork(p *pendingResource) error {
 		}
 	}
 	b["gatewayAddress"] = offset(ranges[0].Addr(), 1).String()
-	if b.Has("logConfig") {
-		b["enableFlowLogs"] = b.Bool("logConfig.enable")
+	return nil
+}
+
+// checkSecondaryChange refuses to swap ranges in one request (terraform-provider-google#2570), or to remove one in use.
+func (p *pendingResource) checkSecondaryChange() error {
+	before, after := p.old.Objects("secondaryIpRanges"), p.body.Objects("secondaryIpRanges")
+	if addsAndRemoves(before, after, "rangeName", "ipCidrRange") {
+		return core.Invalid("secondaryIpRanges", "", "Cannot add and remove secondary IP ranges in the same request.")
 	}
-	if b.Bool("logConfig.enable") {
-		b.Obj("logConfig").Fill(object{"aggregationInterval": "INTERVAL_5_SEC", "flowSampling": 0.5, "metadata": "INCLUDE_ALL_METADATA"})
-	}
-	if strings.Contains(b.Str("purpose"), "PROXY") {
-		b["state"] = "READY"
-		return b.Require("role")
-	}
-	if b["purpose"] == "PRIVATE" {
-		b.Fill(object{"stackType": "IPV4_ONLY"})
+	for _, s := range before {
+		r, _ := parseRange(s.Str("ipCidrRange"))
+		kept := slices.ContainsFunc(after, func(other object) bool { return other["rangeName"] == s["rangeName"] })
+		if !kept && slices.ContainsFunc(p.aliasesIn(p.body.Str("network"), ""), r.Overlaps) {
+			return core.BadRequest("resourceInUseByAnotherResource", "The secondary range '%s' of '%s' is already being used by an instance.", s["rangeName"], p.path())
+		}
 	}
 	return nil
 }
@@ -97,10 +138,12 @@ func (p *pendingResource) checkSubnetRange(field, text string) error {
 	return nil
 }
 
-// subnetRanges gives the primary range first. They must have been checked.
+// subnetRanges gives the IPv4 ranges, the primary one first. An IPV6_ONLY subnetwork has none.
 func subnetRanges(subnet object) (ranges []netip.Prefix) {
 	for _, holder := range append([]object{subnet}, subnet.Objects("secondaryIpRanges")...) {
-		ranges = append(ranges, netip.MustParsePrefix(holder.Str("ipCidrRange")))
+		if r, ok := parseRange(holder.Str("ipCidrRange")); ok {
+			ranges = append(ranges, r)
+		}
 	}
 	return ranges
 }
@@ -117,7 +160,7 @@ func (c *cloud) overlapping(network string, r netip.Prefix, self string) string 
 
 // routeSubnetwork keeps the route that every subnetwork has.
 func routeSubnetwork(p *pendingResource) error {
-	if p.old["ipCidrRange"] == p.body["ipCidrRange"] {
+	if !p.changed("ipCidrRange") {
 		return nil
 	}
 	for _, route := range p.All(core.KeyMade + p.path()) {
@@ -130,7 +173,7 @@ func routeSubnetwork(p *pendingResource) error {
 }
 
 func expandSubnetwork(p *pendingResource, request input) error {
-	before := subnetRanges(p.body)[0]
+	before, _ := parseRange(p.body.Str("ipCidrRange"))
 	after, err := netip.ParsePrefix(request.Body.Str("ipCidrRange"))
 	p.body.CopyFrom(request.Body, "ipCidrRange")
 	return p.body.Check(err == nil && after.Bits() < before.Bits() && after.Contains(before.Addr()), "ipCidrRange", "The new range must be a superset of the old one.")

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
@@ -41,6 +42,10 @@ func prepareTemplate(p *pendingResource) error {
 		}
 		for _, access := range nic.Objects("accessConfigs") {
 			access.Fill(accessConfigDefaults)
+			p.fillTier(access)
+		}
+		for _, access := range nic.Objects("ipv6AccessConfigs") {
+			access.Fill(ipv6AccessConfigDefaults)
 		}
 	}
 	for i, attached := range properties.Objects("disks") {
@@ -65,9 +70,20 @@ func prepareTemplate(p *pendingResource) error {
 // instanceFrom turns a template into the body of a VM in a zone.
 func instanceFrom(template object, zoneScope string) object {
 	body := template.Obj("properties").Clone()
-	for field, collection := range map[string]string{"machineType": "machineTypes", "disks.initializeParams.diskType": "diskTypes", "disks.source": "disks"} {
-		body.Rewrite(field, func(name string) string { return zoneScope + "/" + collection + "/" + lastSegment(name) })
+	policies := "regions/" + target{scope: zoneScope}.region() + "/resourcePolicies/"
+	for field, parent := range map[string]string{
+		"machineType": zoneScope + "/machineTypes/", "guestAccelerators.acceleratorType": zoneScope + "/acceleratorTypes/",
+		"disks.initializeParams.diskType": zoneScope + "/diskTypes/", "disks.source": zoneScope + "/disks/",
+		"resourcePolicies": policies, "disks.initializeParams.resourcePolicies": policies,
+	} {
+		body.Rewrite(field, func(name string) string {
+			if strings.Contains(name, "regions/") {
+				return name
+			}
+			return parent + lastSegment(name)
+		})
 	}
+	delete(body, "resourceManagerTags")
 	for _, attached := range body.Objects("disks") {
 		delete(attached, "index")
 	}

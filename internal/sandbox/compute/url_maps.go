@@ -3,21 +3,29 @@ package compute
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 func urlMapKind() *kind {
-	k := &kind{name: "urlMap", quota: "URL_MAPS", locking: fingerprintRequired, prepare: prepareURLMap}
-	for _, field := range []string{
-		"defaultService", "defaultRouteAction.weightedBackendServices.backendService", "defaultCustomErrorResponsePolicy.errorService",
-		"pathMatchers.defaultService", "pathMatchers.defaultRouteAction.weightedBackendServices.backendService",
-		"pathMatchers.defaultCustomErrorResponsePolicy.errorService",
-		"pathMatchers.pathRules.service", "pathMatchers.pathRules.routeAction.weightedBackendServices.backendService",
-		"pathMatchers.routeRules.service", "pathMatchers.routeRules.routeAction.weightedBackendServices.backendService",
-	} {
+	k := &kind{name: "urlMap", quota: "URL_MAPS", locking: fingerprintRequired, prepare: prepareURLMap, saved: checkRulesInFront}
+	add := func(field string) {
 		k.refs = append(k.refs, ref{field: field, to: "backendServices backendBuckets", local: true})
 	}
+	// A map and its matchers have defaults for what their rules can say.
+	for _, prefix := range []string{"default", "pathMatchers.default", "pathMatchers.pathRules.", "pathMatchers.routeRules."} {
+		for _, field := range []string{
+			"service", "routeAction.weightedBackendServices.backendService", "routeAction.requestMirrorPolicy.backendService",
+			"customErrorResponsePolicy.errorService",
+		} {
+			if strings.HasSuffix(prefix, "default") {
+				field = strings.ToUpper(field[:1]) + field[1:]
+			}
+			add(prefix + field)
+		}
+	}
+	add("tests.service")
 	return k
 }
 
