@@ -46,6 +46,7 @@ func (z zoneCall) apply(deletions, additions []object, pending time.Duration) (*
 			return nil, notFound(field, describeSet(set))
 		}
 		stored := z.Lookup(path).Object()
+		setKinds("dns.ResourceRecordSet", stored) // An older journal has none within a routing policy.
 		if stored.Int("ttl") != set.Int("ttl") || !core.Equal(stored["routingPolicy"], set["routingPolicy"]) ||
 			!slices.Equal(slices.Sorted(slices.Values(stored.Strings("rrdatas"))), slices.Sorted(slices.Values(set.Strings("rrdatas")))) {
 			return nil, core.ConditionNotMet("Precondition not met for '%s'", field)
@@ -74,6 +75,9 @@ func describeSet(set object) string { return set.Str("name") + " (" + set.Str("t
 
 func (z zoneCall) addSet(field string, set object) error {
 	name, typ := set.Str("name"), set.Str("type")
+	if err := checkRoutingPolicy(field+".routingPolicy", typ, set.Obj("routingPolicy")); err != nil {
+		return err
+	}
 	r := &core.Resource{Path: z.setPath(name, typ), Parent: z.sets(), Body: core.Encode(set), Claims: []string{z.nameKey(name)}}
 	apex := name == z.zone["dnsName"]
 	switch {
@@ -106,7 +110,7 @@ func (z zoneCall) checkChange(deletions, additions []object) error {
 	}
 	switch {
 	case len(deletions)+len(additions) == 0:
-		return core.BadRequest("required", "The 'entity.change' parameter is required but was missing.")
+		return required("entity.change")
 	case len(deletions) > maxChangeSets || len(additions) > maxChangeSets || size > maxChangeBytes:
 		return core.Errorf(http.StatusForbidden, "quotaExceeded", "A change can hold %d additions, %[1]d deletions and %d bytes of data.", maxChangeSets, maxChangeBytes)
 	}
@@ -127,21 +131,30 @@ func (z zoneCall) checkSet(field string, set object) error {
 	case set.Int("ttl") < 0:
 		return invalid(field+".ttl", set["ttl"])
 	case len(records) == 0 && !set.Has("routingPolicy"):
-		return core.BadRequest("required", "The '%s.rrdata' parameter is required but was missing.", field)
+		return required(field + ".rrdata")
+	case len(records) > 0 && set.Has("routingPolicy"):
+		return core.BadRequest("invalid", "The set '%s' can have rrdatas or a routingPolicy, but not both.", field)
 	case len(records) > maxRecords:
 		return core.Errorf(http.StatusForbidden, "quotaExceeded", "The set '%s' can hold at most %d records.", field, maxRecords)
 	case len(records) > 1 && (typ == "CNAME" || typ == "SOA"):
 		return core.BadRequest("invalidRecordCount", "The resource record set '%s' is only permitted to have one record because it is of type '%s'.", field, typ)
 	}
-	for i, data := range set.Strings("rrdatas") {
+	set["name"] = name
+	set.Fill(object{"ttl": 0})
+	setKinds("dns.ResourceRecordSet", set)
+	return normalizeData(field, typ, set)
+}
+
+// normalizeData checks the records of a set, or of an item of its routing policy.
+func normalizeData(field, typ string, holder object) error {
+	records := holder.List("rrdatas")
+	for i, data := range holder.Strings("rrdatas") {
 		normal, ok := normalize(typ, data)
 		if !ok || slices.Contains(records[:i], any(normal)) {
 			return invalid(fmt.Sprintf("%s.rrdata[%d]", field, i), data)
 		}
 		records[i] = normal
 	}
-	set["name"], set["kind"] = name, "dns#resourceRecordSet"
-	set.Fill(object{"ttl": 0})
 	return nil
 }
 
@@ -222,7 +235,7 @@ func (z zoneCall) listSets() (any, error) {
 	case z.Query.Get("filter") != "":
 		return nil, core.Unimplemented("a filter on " + z.Method.ID)
 	case name == "" && typ != "":
-		return nil, core.BadRequest("required", "The 'parameters.name' parameter is required but was missing.")
+		return nil, required("parameters.name")
 	case name != "" && !isFullName(name):
 		return nil, invalid("parameters.name", name)
 	case name != "":

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -73,6 +74,9 @@ func (c *call) serveMethod() (any, error) {
 			return r.Body
 		})
 	}
+	if c.Method.Resource() == "policies" {
+		return c.servePolicy()
+	}
 	serve := zoneMethods[strings.TrimPrefix(c.Method.ID, "dns.")]
 	if serve == nil {
 		return nil, core.Unimplemented(c.Method.ID)
@@ -115,4 +119,26 @@ func notFound(field, name string) error {
 
 func alreadyExists(field, name string) error {
 	return core.Errorf(http.StatusConflict, "alreadyExists", "The resource '%s' named '%s' already exists", field, name)
+}
+
+// setKinds gives an object, and every object within it, the kind that Cloud DNS answers with.
+func setKinds(schema string, o object) {
+	fields := apispec.Fields(schema)
+	if _, hasKind := fields["kind"]; hasKind && o != nil {
+		name := strings.TrimPrefix(schema, "dns.")
+		o["kind"] = "dns#" + strings.ToLower(name[:1]) + name[1:]
+	}
+	for name, value := range o {
+		items, isList := value.([]any)
+		if !isList {
+			items = []any{value}
+		}
+		for _, item := range items {
+			setKinds(strings.TrimPrefix(fields[name].Type, "[]"), core.AsObject(item))
+		}
+	}
+}
+
+func required(field string) error {
+	return core.BadRequest("required", "The '%s' parameter is required but was missing.", field)
 }

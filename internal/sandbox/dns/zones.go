@@ -1,6 +1,7 @@
 package dns
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,29 +74,64 @@ func (c *call) createZone(zones string) (any, error) {
 func (z zoneCall) saveZone(old object) error {
 	b := z.zone
 	b.Prune()
-	b.Fill(object{"kind": "dns#managedZone", "description": "", "visibility": "public", "cloudLoggingConfig": object{"kind": "dns#managedZoneCloudLoggingConfig"}})
+	b.Fill(object{"description": "", "visibility": "public", "cloudLoggingConfig": object{}})
 	if len(b.Obj("privateVisibilityConfig")) == 0 {
 		delete(b, "privateVisibilityConfig")
 	}
 	switch description := b.Str("description"); {
 	case description == "" && z.Enabled(ZoneDescriptionRequired):
-		return core.BadRequest("required", "The 'entity.managedZone.description' parameter is required but was missing.")
+		return required("entity.managedZone.description")
 	case len(description) > 1024:
 		return invalid("entity.managedZone.description", description)
-	case b.Has("privateVisibilityConfig") && b["visibility"] != "private":
+	case b.Count("privateVisibilityConfig", "forwardingConfig.targetNameServers", "peeringConfig.targetNetwork") > 0 && b["visibility"] != "private":
 		return invalid("entity.managedZone.visibility", b["visibility"])
 	}
-	for _, network := range b.Objects("privateVisibilityConfig.networks") {
-		url := network.Str("networkUrl")
-		known := slices.ContainsFunc(old.Objects("privateVisibilityConfig.networks"), func(n object) bool { return n["networkUrl"] == url })
-		if !known && (!strings.HasPrefix(url, "https://") || !compute.NetworkExists(z.Cloud, z.Params["project"], url)) {
-			return invalid("entity.managedZone.privateVisibilityConfig.networks.networkUrl", url)
-		}
-		network["kind"] = "dns#managedZonePrivateVisibilityConfigNetwork"
-		b.Obj("privateVisibilityConfig")["kind"] = "dns#managedZonePrivateVisibilityConfig"
+	if err := cmp.Or(
+		z.checkNetworks("entity.managedZone.privateVisibilityConfig.networks", b.Objects("privateVisibilityConfig.networks"), old.Objects("privateVisibilityConfig.networks")),
+		prepareDNSSEC(b, old),
+	); err != nil {
+		return err
 	}
+	setKinds("dns.ManagedZone", b)
 	z.Put(&core.Resource{Path: z.path, Parent: strings.TrimSuffix(z.path, "/"+b.Str("name")), Body: core.Encode(b), Claims: []string{core.KeyID + b.Str("id")}})
 	return core.CheckLabels(b.Obj("labels"))
+}
+
+// checkNetworks wants full URLs. The Terraform provider builds them from its endpoint, so they may name the sandbox.
+func (c *call) checkNetworks(field string, networks, known []object) error {
+	for _, network := range networks {
+		url := network.Str("networkUrl")
+		if !slices.ContainsFunc(known, func(n object) bool { return n["networkUrl"] == url }) &&
+			(!strings.Contains(url, "://") || !compute.NetworkExists(c.Cloud, c.Params["project"], url)) {
+			return invalid(field+".networkUrl", url)
+		}
+	}
+	return nil
+}
+
+// prepareDNSSEC fills in the settings of a signed zone, which the discovery document lets change only while it is off.
+func prepareDNSSEC(zone, old object) error {
+	config, before := zone.Obj("dnssecConfig"), old.Obj("dnssecConfig")
+	if config == nil {
+		return nil
+	}
+	isOn := func(c object) bool { return cmp.Or(c.Str("state"), "off") != "off" }
+	if isOn(config) && zone["visibility"] == "private" {
+		return invalid("entity.managedZone.dnssecConfig.state", config["state"])
+	}
+	config.Fill(object{"nonExistence": before["nonExistence"], "defaultKeySpecs": before["defaultKeySpecs"]})
+	config.Fill(object{"state": "off", "nonExistence": "nsec3", "defaultKeySpecs": []any{
+		object{"keyType": "keySigning", "algorithm": "rsasha256", "keyLength": 2048},
+		object{"keyType": "zoneSigning", "algorithm": "rsasha256", "keyLength": 1024},
+	}})
+	setKinds("dns.ManagedZoneDnsSecConfig", config)
+	setKinds("dns.ManagedZoneDnsSecConfig", before)
+	for _, field := range []string{"nonExistence", "defaultKeySpecs"} {
+		if isOn(before) && isOn(config) && before.Has(field) && !core.Equal(config[field], before[field]) {
+			return core.BadRequest("immutableField", "The field 'entity.managedZone.dnssecConfig.%s' cannot be modified while DNSSEC is on.", field)
+		}
+	}
+	return nil
 }
 
 func (z zoneCall) updateZone() (any, error) {
