@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"net/url"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	if entry.Query.Has("upload_id") {
 		lookup = http.MethodPost // The chunks of an upload may be PUT.
 	}
-	method, params := conform.Match(lookup, r.URL)
+	method, params := conform.Match(lookup, asV1(r.URL))
 	if method == nil || findAPI(method.API()) == nil {
 		s.traffic.answered(s.traffic.arrived(entry), writeError(w, unknownPath(r)), "")
 		return
@@ -60,9 +61,17 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// asV1 has compute/beta served as v1, which is all that most of its clients need. Answers hold v1's links.
+func asV1(u *url.URL) *url.URL {
+	if rest, ok := strings.CutPrefix(u.Path, "/compute/beta/"); ok {
+		return &url.URL{Path: "/compute/v1/" + rest}
+	}
+	return u
+}
+
 func unknownPath(r *http.Request) error {
 	if parts := strings.Split(r.URL.Path, "/"); len(parts) > 2 && (strings.Contains(parts[2], "beta") || strings.Contains(parts[2], "alpha")) {
-		return core.Unimplemented(parts[1] + "/" + parts[2] + ", only v1")
+		return core.Unimplemented(parts[1] + "/" + parts[2] + " beyond what v1 has")
 	}
 	return core.Errorf(http.StatusNotFound, "notFound", "The API has no method at %s %s.", r.Method, r.URL.Path)
 }

@@ -22,6 +22,7 @@ func (s *Server) Resources() []map[string]any {
 }
 
 // SetHealthy decides what health checks say of the running VMs with that name. All are healthy at first.
+// "template:NAME" stands for the VMs that managed groups make from that template.
 func (s *Server) SetHealthy(instance string, healthy bool) {
 	compute.SetHealthy(s.cloud, instance, healthy)
 }

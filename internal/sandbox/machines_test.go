@@ -3,6 +3,8 @@ package sandbox_test
 import (
 	"strings"
 	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 )
 
 func TestRegionalDisks(t *testing.T) {
@@ -113,4 +115,12 @@ func TestWhatIsSold(t *testing.T) {
 		GET zones/europe-west9-a/machineTypes/n1-standard-1 => 404 notFound
 		GET zones/europe-west9-a/machineTypes?filter=name+eq+n1-.* => items=
 		GET zones/europe-west9-a/machineTypes/e2-standard-2`)
+}
+
+func TestBetaAndNullItems(t *testing.T) {
+	open(t, sandbox.Options{}).run(`
+		POST /compute/beta/projects/demo/` + zone + `instances ` + vm("a", `"scheduling":{"nodeAffinities":[null]}`) + `
+		GET /compute/beta/projects/demo/` + zone + `instances/a => selfLink=` + links + zone + `instances/a; scheduling.nodeAffinities=
+		GET /compute/beta/projects/demo/global/onlyInBeta => 501 notImplemented
+		GET /compute/alpha/projects/demo/` + zone + `instances/a => 501 notImplemented`)
 }

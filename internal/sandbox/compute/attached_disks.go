@@ -52,25 +52,11 @@ func (p *pendingResource) attach(field string, position int, attached object) er
 	case attached.Bool("boot") && !attached.Has("source") && params.Count("sourceImage", "sourceSnapshot") == 0:
 		return core.Invalid(field+"initializeParams.sourceImage", "", "A boot disk needs a source.")
 	case !attached.Has("source"):
-		name := p.name
-		if position > 0 {
-			name = fmt.Sprintf("%.60s-%d", name, position)
-		}
-		body := object{"name": cmp.Or(params.Str("diskName"), name), "sizeGb": params["diskSizeGb"], "type": params["diskType"]}
-		body.CopyFrom(params, "sourceImage", "sourceSnapshot", "labels", "description", "provisionedIops", "provisionedThroughput",
-			"resourcePolicies", "replicaZones", "architecture", "licenses", "enableConfidentialCompute", "storagePool")
-		body.CopyFrom(attached, "guestOsFeatures", "diskEncryptionKey")
-		body["lastAttachTimestamp"] = timestamp(time.Now())
-		where := p.sibling("disks", "")
-		if len(body.List("replicaZones")) > 0 {
-			where.scope = "regions/" + p.region()
-			body.Rewrite("type", func(typ string) string { return where.sibling("diskTypes", lastSegment(typ)).path() })
-		}
-		made, err := p.create(where, body, p.path())
+		path, err := p.makeDisk(position, attached, params)
 		if err != nil {
 			return err
 		}
-		attached["source"] = link(made.path())
+		attached["source"] = link(path)
 	}
 	source := unlink(attached.Str("source"))
 	disk := p.read(source)
@@ -92,4 +78,27 @@ func (p *pendingResource) attach(field string, position int, attached object) er
 
 func (p *pendingResource) hasLocalSSD() bool {
 	return slices.ContainsFunc(p.body.Objects("disks"), func(attached object) bool { return attached["type"] == "SCRATCH" })
+}
+
+// makeDisk creates the disk that initializeParams describe. A recreated managed VM takes up the one that it left.
+func (p *pendingResource) makeDisk(position int, attached, params object) (path string, err error) {
+	where := p.sibling("disks", p.name)
+	if position > 0 {
+		where.name = fmt.Sprintf("%.60s-%d", p.name, position)
+	}
+	where.name = cmp.Or(params.Str("diskName"), where.name)
+	body := object{"name": where.name, "sizeGb": params["diskSizeGb"], "type": params["diskType"], "lastAttachTimestamp": timestamp(time.Now())}
+	body.CopyFrom(params, "sourceImage", "sourceSnapshot", "labels", "description", "provisionedIops", "provisionedThroughput",
+		"resourcePolicies", "replicaZones", "architecture", "licenses", "enableConfidentialCompute", "storagePool")
+	body.CopyFrom(attached, "guestOsFeatures", "diskEncryptionKey")
+	if len(body.List("replicaZones")) > 0 {
+		where.scope = "regions/" + p.region()
+		body.Rewrite("type", func(typ string) string { return where.sibling("diskTypes", lastSegment(typ)).path() })
+	}
+	if p.stored.Maker != "" && p.Lookup(where.path()) != nil && p.First(where.path()) == "" {
+		p.Update(where.path(), func(r *resource) { r.Maker = p.path() })
+		return where.path(), nil
+	}
+	_, err = p.create(where, body, p.path())
+	return where.path(), err
 }

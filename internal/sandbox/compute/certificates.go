@@ -73,7 +73,7 @@ func (p *pendingResource) issueCertificates() error {
 		switch {
 		case p.read(url).Get("managed.status") != "PROVISIONING":
 		case p.Config.Latency > 0:
-			p.later(verbIssue, unlink(url))
+			p.later(verbIssue, unlink(url), 0)
 		default:
 			if err := p.issue(unlink(url)); err != nil {
 				return err

@@ -131,7 +131,7 @@ func listMembers(c *call, p *pendingResource) (any, error) {
 }
 
 func (c *cloud) healthOf(vm object) string {
-	if vm["status"] == "RUNNING" && !c.unhealthy[vm.Str("name")] {
+	if vm["status"] == running && !c.unhealthy[vm.Str("name")] && !c.unhealthy["template:"+lastSegment(templateOf(vm))] {
 		return "HEALTHY"
 	}
 	return "UNHEALTHY"

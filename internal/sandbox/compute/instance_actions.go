@@ -14,9 +14,9 @@ func instanceActions() map[string]action {
 		"suspend": suspendInstance,
 		"resume":  resumeInstance,
 		"update":  updateInstance,
-		"reset":   func(p *pendingResource, _ input) error { return p.needsStatus("RUNNING") },
+		"reset":   func(p *pendingResource, _ input) error { return p.needsStatus(running) },
 		"setShieldedInstanceIntegrityPolicy": func(p *pendingResource, request input) error {
-			return cmp.Or(p.needsStatus("RUNNING"), merges("shieldedInstanceIntegrityPolicy")(p, request))
+			return cmp.Or(p.needsStatus(running), merges("shieldedInstanceIntegrityPolicy")(p, request))
 		},
 		"setTags":           setFingerprinted("tags"),
 		"setMetadata":       setFingerprinted("metadata"),
@@ -77,7 +77,7 @@ func instanceActions() map[string]action {
 }
 
 func (p *pendingResource) needsStop() error {
-	if p.body["status"] != "TERMINATED" {
+	if p.body["status"] != stopped {
 		return core.BadRequest("resourceNotReady", "The resource '%s' is not ready: the instance must be stopped for this change.", p.path())
 	}
 	return nil

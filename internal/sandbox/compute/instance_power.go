@@ -19,41 +19,41 @@ func (p *pendingResource) setStatus(status string) {
 	if p.body["status"] == status {
 		return
 	}
-	stamp := map[string]string{"RUNNING": "lastStartTimestamp", "TERMINATED": "lastStopTimestamp", "SUSPENDED": "lastSuspendedTimestamp"}[status]
+	stamp := map[string]string{running: "lastStartTimestamp", stopped: "lastStopTimestamp", suspended: "lastSuspendedTimestamp"}[status]
 	if p.body["status"], p.body[stamp] = status, timestamp(time.Now()); !p.isRunning() {
 		p.releaseEphemeral()
 	}
 }
 
 func (p *pendingResource) restart() {
-	p.setStatus("TERMINATED")
-	p.setStatus("RUNNING")
+	p.setStatus(stopped)
+	p.setStatus(running)
 }
 
 func startInstance(p *pendingResource, _ input) error {
 	if disks := p.body.Objects("disks"); len(disks) == 0 || !disks[0].Bool("boot") {
 		return core.BadRequest("invalid", "The instance '%s' has no boot disk.", p.path())
 	}
-	if p.body["status"] == "SUSPENDED" {
+	if p.body["status"] == suspended {
 		return core.NotReady(p.path())
 	}
-	p.setStatus("RUNNING")
+	p.setStatus(running)
 	return nil
 }
 
 func stopInstance(p *pendingResource, request input) error {
-	defer p.setStatus("TERMINATED")
+	defer p.setStatus(stopped)
 	return p.checkLocalSSD(request)
 }
 
 func suspendInstance(p *pendingResource, request input) error {
-	defer p.setStatus("SUSPENDED")
-	return cmp.Or(p.needsStatus("RUNNING"), p.checkLocalSSD(request))
+	defer p.setStatus(suspended)
+	return cmp.Or(p.needsStatus(running), p.checkLocalSSD(request))
 }
 
 func resumeInstance(p *pendingResource, _ input) error {
-	defer p.setStatus("RUNNING")
-	return p.needsStatus("SUSPENDED")
+	defer p.setStatus(running)
+	return p.needsStatus(suspended)
 }
 
 // checkLocalSSD follows the discovery document, where discardLocalSsd is required if the VM has a Local SSD.

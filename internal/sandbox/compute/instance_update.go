@@ -33,7 +33,7 @@ func updateInstance(p *pendingResource, request input) error {
 	switch restarts := p.needsRestart() || request.Query.Get("minimalAction") == "RESTART"; {
 	case allowed == "NO_EFFECT":
 		return p.checkOnly()
-	case !restarts || b["status"] == "TERMINATED":
+	case !restarts || b["status"] == stopped:
 	case allowed != "RESTART" || !p.isRunning():
 		return core.BadRequest("invalid", "The change to '%s' needs a RESTART, which mostDisruptiveAllowedAction does not allow.", p.path())
 	case p.hasLocalSSD() && request.Query.Get("discardLocalSsd") != "true":

@@ -23,7 +23,7 @@ func instanceKind() *kind {
 		},
 		required: []string{"machineType", "networkInterfaces"},
 		defaults: object{
-			"status": "RUNNING", "cpuPlatform": "Intel Haswell", "startRestricted": false, "deletionProtection": false, "satisfiesPzi": false,
+			"status": running, "cpuPlatform": "Intel Haswell", "startRestricted": false, "deletionProtection": false, "satisfiesPzi": false,
 			"resourceStatus": object{"scheduling": object{}}, "tags": object{}, "metadata": object{"kind": "compute#metadata"},
 			"shieldedInstanceConfig":          object{"enableSecureBoot": false, "enableVtpm": true, "enableIntegrityMonitoring": true},
 			"shieldedInstanceIntegrityPolicy": object{"updateAutoLearnPolicy": true},
@@ -42,7 +42,7 @@ func instanceKind() *kind {
 	}
 }
 
-func (p *pendingResource) isRunning() bool { return p.body["status"] == "RUNNING" }
+func (p *pendingResource) isRunning() bool { return p.body["status"] == running }
 
 func prepareInstance(p *pendingResource) (err error) {
 	b := p.body

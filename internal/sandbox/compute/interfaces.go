@@ -108,11 +108,17 @@ func (p *pendingResource) prepareAccessConfig(field string, access object) (err 
 	case ip == "", user == p.path():
 	case user != "":
 		return core.Invalid(field, ip, "The specified external IP address is already in use.")
+	case p.stored.Maker != "" && isEphemeral(ip) && p.isFree(external, ip): // A stateful group keeps it.
 	default:
 		_, err := p.checkReserved(field, ip)
 		return cmp.Or(err, p.checkAddressTier(access, ip))
 	}
 	return err
+}
+
+func isEphemeral(ip string) bool {
+	r, _ := parseRange(ip)
+	return r.IsSingleIP() && externalRange.Overlaps(r)
 }
 
 // releaseEphemeral gives up the external IPv4 addresses that are not reserved.

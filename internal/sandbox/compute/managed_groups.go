@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,7 @@ func managedGroupKind() *kind {
 			{field: "instanceTemplate", to: "instanceTemplates"},
 			{field: "versions.instanceTemplate", to: "instanceTemplates"},
 			{field: "autoHealingPolicies.healthCheck", to: "healthChecks httpHealthChecks httpsHealthChecks"},
+			{field: "resourcePolicies.workloadPolicy", to: "resourcePolicies", nearby: true},
 			{field: "targetPools", to: "targetPools", nearby: true},
 		},
 		required: []string{"targetSize"},
@@ -24,22 +26,39 @@ func managedGroupKind() *kind {
 			"instanceLifecyclePolicy": object{"forceUpdateOnRepair": "NO", "defaultActionOnFailure": "REPAIR"},
 		},
 		immutable: []string{"distributionPolicy.zones"},
+		ownMethod: []string{"namedPorts"}, // setNamedPorts, on its instance group
 		prepare:   prepareManagedGroup,
 		saved:     savedManagedGroup,
 		view:      viewManagedGroup,
 		actions: map[string]action{
 			"patch": func(p *pendingResource, request input) error {
-				p.normalizeZones(request.Body)
+				if p.normalizeZones(request.Body); slices.Equal(zonesIn(request.Body), zonesIn(p.body)) {
+					delete(request.Body.Obj("distributionPolicy"), "zones") // They are a set.
+				}
 				return p.update(request.Body, false)
 			},
-			"resize":                  resizeManagedGroup,
-			"setInstanceTemplate":     sets("instanceTemplate"),
-			"setTargetPools":          sets("targetPools"),
-			"deleteInstances":         onManagedInstances(true, (*cloud).destroy),
-			"recreateInstances":       onManagedInstances(false, (*cloud).recreate),
-			"applyUpdatesToInstances": onManagedInstances(false, (*cloud).applyUpdate),
+			"resize": resizeManagedGroup,
+			"setInstanceTemplate": func(p *pendingResource, request input) error {
+				p.body.CopyFrom(request.Body, "instanceTemplate", "versions")
+				return nil
+			},
+			"setTargetPools":           sets("targetPools"),
+			"createInstances":          managing(createInstances),
+			"updatePerInstanceConfigs": managing(changeConfigs(false)),
+			"patchPerInstanceConfigs":  managing(changeConfigs(true)),
+			"deletePerInstanceConfigs": managing(deleteConfigs),
+			"deleteInstances":          onMembers(deleteMember),
+			"abandonInstances":         onMembers(abandonMember),
+			"recreateInstances":        onMembers(recreateMember),
+			"applyUpdatesToInstances":  onMembers(updateMember),
+			"stopInstances":            onMembers(moveMember(running, stopped)),
+			"startInstances":           onMembers(moveMember(stopped, running)),
+			"suspendInstances":         onMembers(moveMember(running, suspended)),
+			"resumeInstances":          onMembers(moveMember(suspended, running)),
 		},
-		reads: map[string]func(*call, *pendingResource) (any, error){"listManagedInstances": listManagedInstances, "listErrors": listManagedErrors},
+		reads: map[string]func(*call, *pendingResource) (any, error){
+			"listManagedInstances": listManagedInstances, "listErrors": listManagedErrors, "listPerInstanceConfigs": listConfigs,
+		},
 	}
 }
 
@@ -49,20 +68,45 @@ func (p *pendingResource) normalizeZones(body object) {
 	body.Rewrite("distributionPolicy.zones.zone", p.zoneLink)
 }
 
+// zonesIn lists a regional group's zones in order.
+func zonesIn(group object) (zones []string) {
+	for _, z := range group.Objects("distributionPolicy.zones") {
+		zones = append(zones, lastSegment(z.Str("zone")))
+	}
+	slices.Sort(zones)
+	return zones
+}
+
+// isHollow tells whether a value holds nothing but empty objects and strings.
+func isHollow(v any) bool {
+	members := core.AsObject(v)
+	for _, member := range members {
+		if !isHollow(member) {
+			return false
+		}
+	}
+	return members != nil || v == nil || v == ""
+}
+
+// baseNamePattern is the discovery document's. Hashes at the end ask for numbered names.
+var baseNamePattern = regexp.MustCompile(`^([a-z][-a-z0-9]{0,57}|[a-z][-a-z0-9]{0,51}-#{1,10}(\[\d{1,10}\])?)$`)
+
 func prepareManagedGroup(p *pendingResource) error {
 	b := p.body
 	b.Fill(object{"baseInstanceName": p.name})
 	b["instanceGroup"] = link(p.groupPath())
-	versions := b.Objects("versions")
-	switch {
-	case len(versions) > 1:
-		return core.Unimplemented("a managed group with several versions")
-	case len(versions) == 1 && !core.Equal(b["versions"], p.old["versions"]):
-		b.CopyFrom(versions[0], "instanceTemplate")
-	default:
-		b["versions"] = []any{object{"instanceTemplate": b["instanceTemplate"]}}
+	for _, entries := range b.Obj("statefulPolicy.preservedState") {
+		for _, entry := range core.AsObject(entries) {
+			core.AsObject(entry).Fill(object{"autoDelete": "NEVER"})
+		}
 	}
-	if err := p.prepareZones(); err != nil {
+	// The Terraform provider sends these with only nulls in them, and expects none back.
+	for _, field := range []string{"resourcePolicies", "statefulPolicy", "allInstancesConfig", "instanceFlexibilityPolicy"} {
+		if isHollow(b[field]) {
+			delete(b, field)
+		}
+	}
+	if err := cmp.Or(p.prepareVersions(), p.prepareZones(), p.checkManagedPolicies()); err != nil {
 		return err
 	}
 	zones := max(1, len(b.List("distributionPolicy.zones")))
@@ -76,8 +120,9 @@ func prepareManagedGroup(p *pendingResource) error {
 		b["targetSize"] = min(max(b.Int("targetSize"), policy.Int("minNumReplicas")), policy.Int("maxNumReplicas"))
 	}
 	if err := cmp.Or(
-		b.Require("instanceTemplate"), b.Within("targetSize", 0, 1000*zones), checkNamedPorts(b), checkName("baseInstanceName", b.Str("baseInstanceName")),
-		b.Check(len(b.Str("baseInstanceName")) <= 58, "baseInstanceName", "Must be at most 58 characters."),
+		b.Require("instanceTemplate"), b.Within("targetSize", 0, 1000*zones), checkNamedPorts(b),
+		b.Within("targetStoppedSize", 0, 1000*zones), b.Within("targetSuspendedSize", 0, 1000*zones),
+		b.Check(baseNamePattern.MatchString(b.Str("baseInstanceName")), "baseInstanceName", "Must be a name of at most 58 characters."),
 	); err != nil {
 		return err
 	}
@@ -98,7 +143,11 @@ func (p *pendingResource) prepareZones() error {
 			}
 		}
 		p.normalizeZones(b)
-		b.Fill(object{"distributionPolicy": object{"targetShape": "EVEN"}, "updatePolicy": object{"instanceRedistributionType": "PROACTIVE"}})
+		b.Fill(object{"distributionPolicy": object{"targetShape": "EVEN"}})
+		if b.Get("distributionPolicy.targetShape") == "EVEN" {
+			b.Obj("updatePolicy").Fill(object{"instanceRedistributionType": "PROACTIVE"})
+		}
+		b.Obj("updatePolicy").Fill(object{"instanceRedistributionType": "NONE"})
 	}
 	for _, z := range b.Objects("distributionPolicy.zones") {
 		if p.zone() != "" || !slices.Contains(zonesOf(p.region()), lastSegment(z.Str("zone"))) {
@@ -119,7 +168,28 @@ func prepareUpdatePolicy(b object, zones int) error {
 		}
 		limit["calculated"] = limit.Int("fixed") + (limit.Int("percent")*b.Int("targetSize")+99)/100
 	}
-	return nil
+	policy := b.Obj("updatePolicy")
+	moves := policy.Int("maxSurge.fixed")+policy.Int("maxSurge.percent")+policy.Int("maxUnavailable.fixed")+policy.Int("maxUnavailable.percent") > 0
+	return b.Check(moves || policy["type"] != "PROACTIVE", "updatePolicy.maxSurge", "At least one of maxSurge and maxUnavailable must be greater than 0.")
+}
+
+// checkManagedPolicies refuses the policies that cannot go together.
+func (p *pendingResource) checkManagedPolicies() error {
+	b := p.body
+	if !p.changed("distributionPolicy", "updatePolicy.instanceRedistributionType", "statefulPolicy", "instanceFlexibilityPolicy") {
+		return nil
+	}
+	for _, selection := range b.Obj("instanceFlexibilityPolicy.instanceSelections") {
+		names := core.AsObject(selection).Strings("machineTypes")
+		if slices.ContainsFunc(names, func(name string) bool { _, known := findMachine(name); return !known }) {
+			return core.Invalid("instanceFlexibilityPolicy.instanceSelections", names, "Each must be the name of a machine type.")
+		}
+	}
+	even, redistributes := b.Get("distributionPolicy.targetShape") == "EVEN", b.Get("updatePolicy.instanceRedistributionType") == "PROACTIVE"
+	return cmp.Or(
+		b.Check(!redistributes || p.zone() != "" || even && !b.Has("statefulPolicy"), "updatePolicy.instanceRedistributionType", "It must be NONE in a stateful group, and with any target shape but EVEN."),
+		b.Check(!even || !b.Has("instanceFlexibilityPolicy"), "distributionPolicy.targetShape", "Instance flexibility needs another target shape."),
+	)
 }
 
 func (p *pendingResource) checkTemplateInterface(nic object) error {
@@ -144,10 +214,6 @@ func savedManagedGroup(p *pendingResource) error {
 		if _, err := p.create(p.sibling("instanceGroups", ""), group, p.path()); err != nil {
 			return err
 		}
-	} else if !core.Equal(p.body["namedPorts"], p.old["namedPorts"]) {
-		if err := p.change(p.groupPath(), func(g *pendingResource) error { return sets("namedPorts")(g, input{Body: p.body}) }); err != nil {
-			return err
-		}
 	}
 	p.reconcileLater(p.path())
 	return nil
@@ -159,25 +225,4 @@ func resizeManagedGroup(p *pendingResource, request input) error {
 	}
 	p.body["targetSize"], _ = strconv.Atoi(request.Query.Get("size")) // parse has checked it.
 	return nil
-}
-
-func viewManagedGroup(c *cloud, r *resource, body object) {
-	group := unlink(body.Str("instanceGroup"))
-	members, size := c.Paths(core.KeyMember+group), body.Int("targetSize")
-	reached := !slices.ContainsFunc(members, func(member string) bool { return templateOf(c.read(member)) != body["instanceTemplate"] })
-	actions := object{"none": min(len(members), size), "creating": max(0, size-len(members)), "deleting": max(0, len(members)-size)}
-	for _, idle := range []string{"creatingWithoutRetries", "verifying", "recreating", "abandoning", "restarting", "refreshing", "suspending", "resuming", "stopping", "starting"} {
-		actions[idle] = 0
-	}
-	status := object{
-		"isStable": len(members) == size && c.First(keyReconciling+r.Path) == "", "versionTarget": object{"isReached": reached},
-		"allInstancesConfig": object{"effective": true},
-		"stateful":           object{"hasStatefulConfig": false, "perInstanceConfigs": object{"allEffective": true}},
-	}
-	if autoscaler := c.autoscalerOf(r.Path); autoscaler != "" {
-		status["autoscaler"] = link(autoscaler)
-	}
-	body["currentActions"], body["status"] = actions, status
-	body.Objects("versions")[0]["targetSize"] = object{"calculated": size}
-	body.CopyFrom(c.read(group), "namedPorts")
 }

@@ -1,144 +1,176 @@
 package compute
 
 import (
-	"fmt"
-	"math/rand/v2"
+	"encoding/json"
 	"slices"
-	"strconv"
-	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
-// reconcileLater has a managed group catch up with its target.
-func (c *cloud) reconcileLater(manager string) { c.later(verbReconcile, manager) }
+// A VM's status also names the pool that a managed group keeps it in.
+const (
+	running   = "RUNNING"
+	stopped   = "TERMINATED"
+	suspended = "SUSPENDED"
+)
 
-// reconcile makes and deletes VMs until a managed group is as it should be. A VM that cannot be made leaves it unstable.
-func (c *cloud) reconcile(manager string) error {
-	p, err := c.open(manager)
-	if err != nil {
-		return err
-	}
-	members := c.All(core.KeyMember + p.groupPath())
-	for i, member := range members {
-		if i >= p.body.Int("targetSize") || p.body.Get("updatePolicy.type") == "PROACTIVE" && !p.isCurrent(c.read(member)) {
-			if err := c.destroy(member); err != nil {
-				return err
-			}
-		}
-	}
-	for _, queued := range c.All(keyReconciling + manager) {
-		c.Remove(queued) // This pass does its work.
-	}
-	var failure []byte
-	for len(c.Paths(core.KeyMember+p.groupPath())) < p.body.Int("targetSize") && failure == nil {
-		if err := c.Try(func() error { return p.addManagedInstance(p.nextManagedInstance()) }); err != nil {
-			e := core.AsError(err)
-			failure = core.Encode(object{"error": object{"code": operationCode(e), "message": e.Message}, "timestamp": timestamp(time.Now())})
-		}
-	}
-	c.Update(manager, func(r *resource) { r.Data = failure })
-	return nil
+var poolSizeFields = map[string]string{running: "targetSize", stopped: "targetStoppedSize", suspended: "targetSuspendedSize"}
+
+// A managedGroup is a manager, opened with its VMs.
+type managedGroup struct {
+	*pendingResource
+	notes   object // stored beside the body: the last error and the per-instance configs
+	members []*member
+	room    []int // how many more VMs each version needs
 }
 
-// nextManagedInstance picks an unused name in the zone that has the fewest VMs.
-func (p *pendingResource) nextManagedInstance() target {
-	t := p.sibling("instances", "")
-	counts := map[string]int{}
-	for _, member := range p.Paths(core.KeyMember + p.groupPath()) {
-		counts[parseTarget(member).zone()]++
-	}
-	if zones := p.body.Objects("distributionPolicy.zones"); len(zones) > 0 {
-		count := func(z object) int { return counts[lastSegment(z.Str("zone"))] }
-		t.scope = "zones/" + lastSegment(slices.MinFunc(zones, func(a, b object) int { return count(a) - count(b) }).Str("zone"))
-	}
-	for t.name == "" || p.Lookup(t.path()) != nil {
-		t.name = fmt.Sprintf("%s-%04s", p.body.Str("baseInstanceName"), strconv.FormatInt(rand.Int64N(36*36*36*36), 36))
-	}
-	return t
+// A member is a VM of a managed group.
+type member struct {
+	target
+	memberNote
+	vm      object
+	version object // the one that it should have
+	surplus bool // the version that it has is gone or has too many VMs
 }
 
-func (p *pendingResource) addManagedInstance(t target) error {
-	body := instanceFrom(p.read(p.body.Str("instanceTemplate")), t.scope)
-	body["name"] = t.name
-	body.Obj("metadata")["items"] = append(body.List("metadata.items"),
-		object{"key": "instance-template", "value": unlink(p.body.Str("instanceTemplate"))}, object{"key": "created-by", "value": p.path()})
-	if _, err := p.create(t, body, p.path()); err != nil {
-		return err
-	}
-	p.setMembership(t.path(), p.groupPath(), true)
-	return nil
+// A memberNote is stored beside a VM's body. Journals hold it, and older ones have none.
+type memberNote struct {
+	Version string     `json:",omitempty"` // its name
+	Pool    string     `json:",omitempty"`
+	Pending disruption `json:",omitempty"` // what the group has been asked to do to it
+	Applied []string   `json:",omitempty"` // the fingerprints of its settings; see settingsOfMember
+	Config  string     `json:",omitempty"` // the fingerprint of its per-instance config
 }
 
-func templateOf(vm object) string {
-	for _, item := range vm.Objects("metadata.items") {
-		if item["key"] == "instance-template" {
-			return link(item.Str("value"))
-		}
+func openGroup(p *pendingResource) *managedGroup {
+	g := &managedGroup{pendingResource: p, notes: object{}}
+	if p.stored.Data != nil {
+		g.notes = core.Decode(p.stored.Data)
 	}
-	return ""
+	g.loadMembers()
+	return g
 }
 
-func (p *pendingResource) isCurrent(vm object) bool {
-	return templateOf(vm) == p.body["instanceTemplate"]
+func (g *managedGroup) loadMembers() {
+	g.members = nil
+	for r := range g.Under(core.KeyMember+g.groupPath(), "") {
+		m := &member{target: parseTarget(r.Path), memberNote: memberNote{Pool: running}, vm: r.Object()}
+		_ = json.Unmarshal(r.Data, &m.memberNote) // There may be none.
+		g.members = append(g.members, m)
+	}
+	g.room = g.assignVersions()
 }
 
-func (c *cloud) recreate(instance string) error {
-	p, err := c.open(c.Lookup(instance).Maker)
-	if err != nil {
-		return err
-	}
-	if err := c.destroy(instance); err != nil {
-		return err
-	}
-	return p.addManagedInstance(parseTarget(instance))
+func (g *managedGroup) saveNote(m *member) {
+	g.Update(m.path(), func(r *resource) { r.Data = core.Encode(m.memberNote) })
 }
 
-func (c *cloud) applyUpdate(instance string) error {
-	if templateOf(c.read(instance)) == c.read(c.Lookup(instance).Maker)["instanceTemplate"] {
-		return nil
-	}
-	return c.recreate(instance)
+func (g *managedGroup) sizeOf(pool string) int { return g.body.Int(poolSizeFields[pool]) }
+
+func (g *managedGroup) resize(pool string, by int) {
+	g.body[poolSizeFields[pool]] = max(0, g.sizeOf(pool)+by)
 }
 
-func onManagedInstances(shrinks bool, act func(c *cloud, instance string) error) action {
+func (g *managedGroup) pool(pool string) []*member {
+	return slices.DeleteFunc(slices.Clone(g.members), func(m *member) bool { return m.Pool != pool })
+}
+
+// isAvailable counts health only if the group has a health check, as maxUnavailable's description does.
+func (g *managedGroup) isAvailable(m *member) bool {
+	return m.vm["status"] == running && (!g.body.Has("autoHealingPolicies") || g.healthOf(m.vm) == "HEALTHY")
+}
+
+// managing turns a change to a group and its VMs into an action.
+func managing(act func(g *managedGroup, request input) error) action {
 	return func(p *pendingResource, request input) error {
-		references := request.Body.Strings("instances")
-		if request.Body.Bool("allInstances") {
-			references = p.All(core.KeyMember + p.groupPath())
+		g := openGroup(p)
+		err := act(g, request)
+		p.stored.Data = core.Encode(g.notes)
+		return err
+	}
+}
+
+// onMembers acts on each VM that a request names.
+func onMembers(act func(g *managedGroup, m *member, request input) error) action {
+	return managing(func(g *managedGroup, request input) error {
+		chosen := g.members
+		if !request.Body.Bool("allInstances") {
+			chosen = nil
+		} else if request.Body.List("instances") != nil {
+			return core.Invalid("instances", "", "They cannot be given with allInstances.")
 		}
-		for _, reference := range references {
-			path, _ := referencePath(p.project, reference)
-			if r := p.Lookup(path); r == nil || !slices.Contains(r.Groups, p.groupPath()) {
+		for _, reference := range request.Body.Strings("instances") {
+			path, _ := referencePath(g.project, reference)
+			if i := slices.IndexFunc(g.members, func(m *member) bool { return m.path() == path }); i >= 0 && !slices.Contains(chosen, g.members[i]) {
+				chosen = append(chosen, g.members[i])
+			} else if i < 0 && !request.Body.Bool("skipInstancesOnValidationError") {
 				return core.Invalid("instances", reference, "It is not a member of the group.")
 			}
-			if err := act(p.cloud, path); err != nil {
+		}
+		for _, m := range chosen {
+			if err := act(g, m, request); err != nil {
 				return err
-			}
-			if shrinks {
-				p.body["targetSize"] = max(0, p.body.Int("targetSize")-1)
 			}
 		}
 		return nil
-	}
-}
-
-func listManagedInstances(c *call, p *pendingResource) (any, error) {
-	return c.pageOfMembers(p.groupPath(), "managedInstances", func(vm object) object {
-		var health []any
-		for _, policy := range p.body.Objects("autoHealingPolicies") {
-			health = append(health, object{"healthCheck": policy["healthCheck"], "detailedHealthState": c.healthOf(vm)})
-		}
-		return object{
-			"instance": vm["selfLink"], "name": vm["name"], "id": vm["id"], "instanceStatus": vm["status"], "currentAction": "NONE",
-			"version": object{"instanceTemplate": templateOf(vm)}, "instanceHealth": health,
-		}
 	})
 }
 
-func listManagedErrors(_ *call, p *pendingResource) (any, error) {
-	if p.stored.Data == nil {
-		return object{}, nil
+func deleteMember(g *managedGroup, m *member, _ input) error {
+	g.resize(m.Pool, -1)
+	return g.remove(m)
+}
+
+// remove deletes a VM for good.
+func (g *managedGroup) remove(m *member) error {
+	delete(g.configs(), m.name)
+	return g.destroy(m.path())
+}
+
+func abandonMember(g *managedGroup, m *member, _ input) error {
+	g.resize(m.Pool, -1)
+	delete(g.configs(), m.name)
+	g.setMembership(m.path(), g.groupPath(), false)
+	g.clearMaker(m.path())
+	return nil
+}
+
+// recreateMember, like updateMember, only flags the VM. The group acts after the operation has ended.
+func recreateMember(g *managedGroup, m *member, _ input) error {
+	m.Pending = replace
+	g.saveNote(m)
+	return nil
+}
+
+func updateMember(g *managedGroup, m *member, request input) error {
+	needed, allowed := limitDisruption(g.needs(m), request.Body)
+	if !allowed {
+		return core.Invalid("mostDisruptiveAllowedAction", request.Body["mostDisruptiveAllowedAction"], "The update of '"+m.name+"' needs "+disruptionNames[needed]+".")
 	}
-	return object{"items": []any{core.Decode(p.stored.Data)}}, nil
+	m.Pending = max(m.Pending, needed)
+	g.saveNote(m)
+	return nil
+}
+
+// moveMember stops, starts, suspends or resumes a VM, and moves its place from one target size to the other.
+func moveMember(from, to string) func(*managedGroup, *member, input) error {
+	return func(g *managedGroup, m *member, _ input) error {
+		if m.Pool != from {
+			return core.Invalid("instances", m.path(), "It must be "+from+".")
+		}
+		g.resize(from, -1)
+		g.resize(to, 1)
+		m.Pool = to
+		return g.enterPool(m)
+	}
+}
+
+func (g *managedGroup) enterPool(m *member) error {
+	if g.saveNote(m); m.vm["status"] == m.Pool {
+		return nil
+	}
+	return g.change(m.path(), func(vm *pendingResource) error {
+		vm.setStatus(m.Pool)
+		return nil
+	})
 }

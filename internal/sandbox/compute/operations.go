@@ -184,10 +184,10 @@ func (c *cloud) perform(w *core.Work) error {
 }
 
 // later queues background work, which has no operation, for after the operation that causes it has ended.
-func (c *cloud) later(verb, path string) {
+func (c *cloud) later(verb, path string, atLeast time.Duration) {
 	c.Put(&resource{
 		Path: keyReconciling + strconv.FormatUint(c.Next(keyReconciling), 10), Maker: core.BySandbox, Claims: []string{keyReconciling + path},
-		Work: &core.Work{Verb: verb, Target: path}, Time: time.Now().Add(2 * c.Config.Latency),
+		Work: &core.Work{Verb: verb, Target: path}, Time: time.Now().Add(max(atLeast, 2*c.Config.Latency)),
 	})
 }
 

@@ -11,14 +11,14 @@ import (
 )
 
 // update serves patch and update.
-func (p *pendingResource) update(request object, replace bool) error {
+func (p *pendingResource) update(request object, whole bool) error {
 	if p.kind.locking == fingerprintRequired || p.kind.locking == fingerprintOptional && request.Str("fingerprint") != "" {
 		if err := checkFingerprint("Resource", request.Str("fingerprint"), p.old.Str("fingerprint")); err != nil {
 			return err
 		}
 	}
 	fixed := p.kind.fixedFields()
-	if replace {
+	if whole {
 		for name := range p.body {
 			if !apispec.Fields(p.kind.schema())[name].OutputOnly && !slices.Contains(fixed, name) {
 				delete(p.body, name)

@@ -94,13 +94,17 @@ func (c *checker) value(f apispec.Field, path string, v any) (result any, keep b
 	}
 	if element, isList := strings.CutPrefix(f.Type, "[]"); isList {
 		items, ok := v.([]any)
-		if !ok || slices.Contains(items, nil) {
+		if !ok {
 			return v, c.keep(Problem{BadType, path, v})
+		}
+		if slices.Contains(items, nil) { // The APIs skip them. The Terraform provider sends [null] for no node affinity.
+			c.keep(Problem{LooseType, path, v})
+			items = slices.DeleteFunc(items, func(item any) bool { return item == nil })
 		}
 		for i, item := range items {
 			items[i], _ = c.value(apispec.Field{Type: element, Enum: f.Enum}, path+"["+strconv.Itoa(i)+"]", item)
 		}
-		return v, true
+		return items, true
 	}
 	if strings.ContainsAny(f.Type, ".{") {
 		members, ok := v.(map[string]any)

@@ -165,6 +165,9 @@ func (s *Store) count(r *Resource, sign int) {
 	}
 }
 
+// Changes counts what is not yet committed, so that a caller can tell whether a step changed anything.
+func (s *Store) Changes() int { return len(s.undo) }
+
 // Try undoes whatever f changed if it fails.
 func (s *Store) Try(f func() error) error {
 	mark := len(s.undo)
