@@ -40,6 +40,11 @@ dsl_definitions:
         plan that would delete or replace it.
       type: string
       default: delete
+    ignore_changes:
+      description: >-
+        Fields that an install sets at creation and then leaves alone, written as a plan shows them, such as labels.team
+        or targetSize.
+      default: []
   existing: &existing
     <<: *common
     use_external_resource:
@@ -99,7 +104,12 @@ dsl_definitions:
       description: A map of labels.
       default: {}
     external_ip:
-      description: Give the first interface an ephemeral public address.
+      description: Give the first interface an ephemeral public address. If false, one that is added by hand is drift.
+      type: boolean
+      default: false
+    ipv6:
+      description: >-
+        Give the first interface an IPv6 address too, which is public if its SubNetwork has ipv6: external.
       type: boolean
       default: false
     can_ip_forward:
@@ -120,6 +130,17 @@ dsl_definitions:
       default: 0
     boot_disk_type:
       description: The boot disk's type, such as pd-balanced.
+      type: string
+      default: ''
+    cloudify_defaults:
+      description: >-
+        Add what Cloudify adds: the metadata item bucket and, on a VM, its name as a tag.
+      type: boolean
+      default: true
+  scoped: &scoped
+    <<: *resource
+    region:
+      description: The region. Setting it makes the resource regional, for a regional load balancer.
       type: string
       default: ''
   vm_inputs: &vm_inputs
@@ -143,6 +164,9 @@ node_types:
         description: Make the attribute ip the public address.
         type: boolean
         default: false
+      resource_policies:
+        description: The names or URLs of the ResourcePolicies that apply to it.
+        default: []
     interfaces:
       cloudify.interfaces.lifecycle:
         configure:
@@ -223,8 +247,8 @@ node_types:
         default: []
       autoscaling:
         description: >-
-          A map of min_replicas, max_replicas, cpu_utilization (0 to 1), cooldown (seconds) and name (by default the
-          group's). Other keys are fields of the autoscaling policy.
+          A map of min_replicas, max_replicas, cpu_utilization (0 to 1), cooldown (seconds), description and name (by
+          default the group's). Other keys are fields of the autoscaling policy.
         default: {}
       health_check:
         description: The URL of a health check. VMs that fail it are recreated.
@@ -234,6 +258,10 @@ node_types:
         description: Seconds that a new VM gets before health_check counts.
         type: integer
         default: 300
+      wait_until_stable:
+        description: After a create or an update, wait up to 15 minutes until the group has all its VMs running.
+        type: boolean
+        default: false
     interfaces:
       cloudify.interfaces.lifecycle:
         create: gcp_plugin.cloudify_gcp.compute.managed_instance_group.create
@@ -275,13 +303,19 @@ node_types:
         description: The image to fill the disk from, written as for Instance.
         default: ''
       size:
-        description: The size in GB. It can grow in place, and never shrink.
+        description: The size in GB. It can grow in place, and never shrink. The default grows to fit the image.
         type: integer
         default: 10
       boot:
         description: Whether a VM boots from it.
         type: boolean
         default: false
+      resource_policies:
+        description: The names or URLs of the ResourcePolicies that apply to it.
+        default: []
+      replica_zones:
+        description: Two zones of one region. Setting them makes the disk regional.
+        default: []
     interfaces:
       cloudify.interfaces.lifecycle:
         create:
@@ -325,6 +359,33 @@ node_types:
           inputs:
             disk_name: {default: ''}
         delete: gcp_plugin.cloudify_gcp.compute.snapshot.delete
+
+  cloudify.nodes.gcp.ResourcePolicy:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A schedule for the Volumes or Instances that name it in resource_policies.
+    properties:
+      <<: *resource
+      region:
+        description: The region. The default is gcp_config's region, or that of its zone.
+        type: string
+        default: ''
+      snapshot_schedule:
+        description: >-
+          When to take snapshots, as the API's snapshotSchedulePolicy. For example, {schedule: {daily_schedule:
+          {days_in_cycle: 1, start_time: '04:00'}}, retention_policy: {max_retention_days: 14}}.
+        default: {}
+      instance_schedule:
+        description: >-
+          When to start and stop VMs, as the API's instanceSchedulePolicy. For example, {time_zone: UTC,
+          vm_stop_schedule: {schedule: 0 19 * * *}}. Give such a VM ignore_changes: [status].
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.compute.resource_policy.create
+        delete: gcp_plugin.cloudify_gcp.compute.resource_policy.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.compute.resource_policy.check_status
 
   cloudify.nodes.gcp.Image:
     derived_from: cloudify.nodes.Root
@@ -431,6 +492,12 @@ node_types:
         description: The range in CIDR form. It can widen in place.
         type: string
         default: ''
+      ipv6:
+        description: >-
+          none, internal or external. The last two make it dual stack; internal needs enable_ula_internal_ipv6 in the
+          network's settings.
+        type: string
+        default: none
     interfaces:
       cloudify.interfaces.lifecycle:
         create:
@@ -611,6 +678,12 @@ node_types:
     description: A reserved global IP address, for a GlobalForwardingRule. The attribute address holds it.
     properties:
       <<: *resource
+      ip_version:
+        description: >-
+          ipv4 or ipv6. A regional IPv6 address also needs subnetwork, and ipv6_endpoint_type if it is public, in
+          additional_settings.
+        type: string
+        default: ipv4
     interfaces:
       cloudify.interfaces.lifecycle:
         create:
@@ -678,7 +751,7 @@ node_types:
     derived_from: cloudify.nodes.Root
     description: A probe that tells a backend service or a managed group which VMs work.
     properties:
-      <<: *resource
+      <<: *scoped
       health_check_type:
         description: http, https, http2, grpc, tcp or ssl.
         type: string
@@ -722,6 +795,10 @@ node_types:
       protocol:
         description: How the load balancer talks to the backends.
         default: HTTP
+      security_policy:
+        description: The name or URL of the SecurityPolicy that filters its traffic.
+        type: string
+        default: ''
     interfaces:
       cloudify.interfaces.lifecycle:
         create:
@@ -751,6 +828,10 @@ node_types:
       protocol:
         description: How the load balancer talks to the backends.
         default: HTTP
+      security_policy:
+        description: The name or URL of the SecurityPolicy that filters its traffic.
+        type: string
+        default: ''
     interfaces:
       cloudify.interfaces.lifecycle:
         create:
@@ -765,13 +846,124 @@ node_types:
       cloudify.interfaces.validation:
         check_status: gcp_plugin.cloudify_gcp.compute.region_backend_service.check_status
 
+  cloudify.nodes.gcp.NetworkEndpointGroup:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      Ports of VMs, outside addresses or a serverless service, as the target of uses_as_backend. A group of VMs is in
+      the network that the node is related to. Endpoints that others attach are left alone.
+    properties:
+      <<: *resource
+      endpoint_type:
+        description: >-
+          Such as GCE_VM_IP or INTERNET_FQDN_PORT. The default is GCE_VM_IP_PORT, or SERVERLESS for a service.
+        type: string
+        default: ''
+      zone:
+        description: The zone of a group of VMs. The default is gcp_config's.
+        type: string
+        default: ''
+      region:
+        description: The region of a serverless group. The default is gcp_config's region, or that of its zone.
+        type: string
+        default: ''
+      default_port:
+        description: The port of the endpoints that name none.
+        type: integer
+        default: 0
+      cloud_run_service:
+        description: The name of the Cloud Run service that a serverless group leads to.
+        type: string
+        default: ''
+      endpoints:
+        description: >-
+          A list of {ip_address, fqdn, instance, port}. For a VM of the blueprint, prefer
+          instance_connected_to_endpoint_group, which follows it when it is replaced.
+        default: []
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.compute.network_endpoint_group.create
+        delete: gcp_plugin.cloudify_gcp.compute.network_endpoint_group.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.compute.network_endpoint_group.check_status
+
+  cloudify.nodes.gcp.BackendBucket:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A Cloud Storage bucket behind a global load balancer. A UrlMap names it as it would a service.
+    properties:
+      <<: *resource
+      bucket:
+        description: The name of the bucket, which must exist.
+        type: string
+        default: ''
+      cdn:
+        description: Cache its objects in Cloud CDN.
+        type: boolean
+        default: false
+      security_policy:
+        description: The name or URL of a SecurityPolicy whose type is CLOUD_ARMOR_EDGE.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.compute.backend_bucket.create
+        delete: gcp_plugin.cloudify_gcp.compute.backend_bucket.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.compute.backend_bucket.check_status
+
+  cloudify.nodes.gcp.SecurityPolicy:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A Cloud Armor policy, for the services that name it in security_policy. Rules that others add are left alone.
+    properties:
+      <<: *scoped
+      rules:
+        description: >-
+          A list of {priority, action} with sources (up to 10 ranges) or expression. Other keys are fields of the API's
+          rule. Actions include allow, deny(403) and throttle.
+        default: []
+      default_action:
+        description: What happens to traffic that no rule matches.
+        type: string
+        default: allow
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.compute.security_policy.create
+        delete: gcp_plugin.cloudify_gcp.compute.security_policy.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.compute.security_policy.check_status
+
+  cloudify.nodes.gcp.SslPolicy:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      The TLS versions and ciphers that a TargetProxy accepts.
+    properties:
+      <<: *scoped
+      profile:
+        description: COMPATIBLE, MODERN, RESTRICTED, FIPS_202205 or CUSTOM.
+        type: string
+        default: COMPATIBLE
+      min_tls_version:
+        description: TLS_1_0, TLS_1_1, TLS_1_2 or TLS_1_3.
+        type: string
+        default: TLS_1_0
+      custom_features:
+        description: The ciphers of the profile CUSTOM.
+        default: []
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.compute.ssl_policy.create
+        delete: gcp_plugin.cloudify_gcp.compute.ssl_policy.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.compute.ssl_policy.check_status
+
   cloudify.nodes.gcp.UrlMap:
     derived_from: cloudify.nodes.Root
     description: Sends requests to backend services. Host and path rules go in additional_settings.
     properties:
-      <<: *resource
+      <<: *scoped
       default_service:
-        description: The URL of the backend service for requests that no rule matches.
+        description: The URL of the backend service or bucket for requests that no rule matches.
         type: string
         default: ''
     interfaces:
@@ -792,7 +984,7 @@ node_types:
       A certificate for an https or ssl TargetProxy: your own, or one that Google manages. A change makes a new one,
       moves its users over and deletes the old one.
     properties:
-      <<: *resource
+      <<: *scoped
       certificate:
         description: "The PEM chain, as {type: text, data: PEM} or {type: file, data: PATH}."
         default: {}
@@ -818,9 +1010,9 @@ node_types:
 
   cloudify.nodes.gcp.TargetProxy:
     derived_from: cloudify.nodes.Root
-    description: Ends clients' connections for a global load balancer.
+    description: Ends clients' connections for a load balancer.
     properties:
-      <<: *resource
+      <<: *scoped
       target_proxy_type:
         description: http, https, tcp or ssl.
         type: string
@@ -834,6 +1026,10 @@ node_types:
         default: ''
       ssl_certificate:
         description: The URL of the certificate, or a list of them, for https and ssl.
+        type: string
+        default: ''
+      ssl_policy:
+        description: The name or URL of the SslPolicy, for https and ssl.
         type: string
         default: ''
     interfaces:
@@ -1076,6 +1272,7 @@ node_types:
 
   cloudify.gcp.nodes.Access: {derived_from: cloudify.nodes.gcp.Access}
   cloudify.gcp.nodes.Address: {derived_from: cloudify.nodes.gcp.Address}
+  cloudify.gcp.nodes.BackendBucket: {derived_from: cloudify.nodes.gcp.BackendBucket}
   cloudify.gcp.nodes.BackendService: {derived_from: cloudify.nodes.gcp.BackendService}
   cloudify.gcp.nodes.DNSAAAARecord: {derived_from: cloudify.nodes.gcp.DNSAAAARecord}
   cloudify.gcp.nodes.DNSCAARecord: {derived_from: cloudify.nodes.gcp.DNSCAARecord}
@@ -1099,12 +1296,16 @@ node_types:
   cloudify.gcp.nodes.KeyPair: {derived_from: cloudify.nodes.gcp.KeyPair}
   cloudify.gcp.nodes.ManagedInstanceGroup: {derived_from: cloudify.nodes.gcp.ManagedInstanceGroup}
   cloudify.gcp.nodes.Network: {derived_from: cloudify.nodes.gcp.Network}
+  cloudify.gcp.nodes.NetworkEndpointGroup: {derived_from: cloudify.nodes.gcp.NetworkEndpointGroup}
   cloudify.gcp.nodes.RegionBackendService: {derived_from: cloudify.nodes.gcp.RegionBackendService}
+  cloudify.gcp.nodes.ResourcePolicy: {derived_from: cloudify.nodes.gcp.ResourcePolicy}
   cloudify.gcp.nodes.Route: {derived_from: cloudify.nodes.gcp.Route}
   cloudify.gcp.nodes.Router: {derived_from: cloudify.nodes.gcp.Router}
   cloudify.gcp.nodes.SecurityGroup: {derived_from: cloudify.nodes.gcp.SecurityGroup}
+  cloudify.gcp.nodes.SecurityPolicy: {derived_from: cloudify.nodes.gcp.SecurityPolicy}
   cloudify.gcp.nodes.Snapshot: {derived_from: cloudify.nodes.gcp.Snapshot}
   cloudify.gcp.nodes.SslCertificate: {derived_from: cloudify.nodes.gcp.SslCertificate}
+  cloudify.gcp.nodes.SslPolicy: {derived_from: cloudify.nodes.gcp.SslPolicy}
   cloudify.gcp.nodes.StaticIP: {derived_from: cloudify.nodes.gcp.StaticIP}
   cloudify.gcp.nodes.SubNetwork: {derived_from: cloudify.nodes.gcp.SubNetwork}
   cloudify.gcp.nodes.TargetProxy: {derived_from: cloudify.nodes.gcp.TargetProxy}
@@ -1191,9 +1392,22 @@ relationships:
             instance_group_name: {default: {get_attribute: [TARGET, name]}}
             instance_url: {default: {get_attribute: [SOURCE, selfLink]}}
 
+  cloudify.relationships.gcp.instance_connected_to_endpoint_group:
+    derived_from: cloudify.relationships.connected_to
+    description: "From an Instance to a NetworkEndpointGroup: makes the VM an endpoint."
+    properties:
+      port:
+        description: The port. The default is the group's default_port.
+        type: integer
+        default: 0
+    source_interfaces:
+      cloudify.interfaces.relationship_lifecycle:
+        establish: gcp_plugin.cloudify_gcp.compute.network_endpoint_group.attach_instance
+        unlink: gcp_plugin.cloudify_gcp.compute.network_endpoint_group.detach_instance
+
   cloudify.relationships.gcp.uses_as_backend:
     derived_from: cloudify.relationships.connected_to
-    description: "From a BackendService to an InstanceGroup or ManagedInstanceGroup: sends it traffic."
+    description: "From a BackendService to a group of VMs or endpoints: sends it traffic."
     source_interfaces:
       cloudify.interfaces.relationship_lifecycle:
         establish:
@@ -1209,7 +1423,7 @@ relationships:
 
   cloudify.relationships.gcp.uses_as_region_backend:
     derived_from: cloudify.relationships.connected_to
-    description: "From a RegionBackendService to an InstanceGroup or ManagedInstanceGroup: sends it traffic."
+    description: "From a RegionBackendService to a group of VMs or endpoints: sends it traffic."
     source_interfaces:
       cloudify.interfaces.relationship_lifecycle:
         establish:
@@ -1291,6 +1505,8 @@ relationships:
     derived_from: cloudify.relationships.gcp.forwarding_rule_connected_to_target_proxy
   cloudify.gcp.relationships.instance_connected_to_disk:
     derived_from: cloudify.relationships.gcp.instance_connected_to_disk
+  cloudify.gcp.relationships.instance_connected_to_endpoint_group:
+    derived_from: cloudify.relationships.gcp.instance_connected_to_endpoint_group
   cloudify.gcp.relationships.instance_connected_to_instance_group:
     derived_from: cloudify.relationships.gcp.instance_connected_to_instance_group
   cloudify.gcp.relationships.instance_connected_to_ip:

@@ -101,7 +101,13 @@ func operationsIn(project, zone, region string) string {
 }
 
 func takesRequestID(requestPath string) bool {
-	return Ref(requestPath).part(2) != "global" || path.Base(requestPath) != "setLabels"
+	switch path.Base(requestPath) {
+	case "addRule", "patchRule", "removeRule":
+		return false
+	case "setLabels":
+		return Ref(requestPath).part(2) != "global"
+	}
+	return true
 }
 
 func (p *computeProtocol) slotsFor(request Request) chan struct{} {

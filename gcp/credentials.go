@@ -54,6 +54,8 @@ func defaultCredentials(ctx context.Context) (oauth2.TokenSource, key, error) {
 type identity struct {
 	tokens oauth2.TokenSource
 	key    key
+	// quotaProject is billed for the calls, if it is not the caller's own.
+	quotaProject string
 }
 
 func (c *Client) loadCredentials(ctx context.Context, access Access) error {
@@ -77,13 +79,16 @@ func (c *Client) loadCredentials(ctx context.Context, access Access) error {
 		return err
 	}
 	c.signIn = sync.OnceValues(func() (who identity, err error) {
-		who = identity{tokens, given}
+		who = identity{tokens: tokens, key: given}
 		if tokens == nil {
 			who.tokens, who.key, err = defaultCredentials(ctx)
 		}
+		who.quotaProject = who.key.field("quota_project_id")
 		if account := cmp.Or(access.Impersonate, environmentImpersonation()); account != "" && err == nil {
 			who.tokens, err = impersonate(ctx, who.tokens, account, c.roots.iam)
+			who.quotaProject = "" // it was the user's, which the account may not use
 		}
+		who.quotaProject = cmp.Or(os.Getenv("GOOGLE_CLOUD_QUOTA_PROJECT"), who.quotaProject)
 		return who, err
 	})
 	return nil

@@ -78,7 +78,9 @@ func (r Ref) Region() string {
 // URL returns the form in which Compute Engine writes a selfLink.
 func (r Ref) URL() string { return "https://www.googleapis.com/compute/v1/" + string(r) }
 
-func (r Ref) isDNS() bool { return r.part(2) == "managedZones" }
+func (r Ref) isDNS() bool {
+	return r.part(2) == "managedZones" || r.part(2) == "policies" || r.part(2) == "responsePolicies"
+}
 
 func (r Ref) part(index int) string {
 	for part := range strings.SplitSeq(string(r), "/") {

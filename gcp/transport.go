@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -67,14 +69,17 @@ func (s *signer) sign(request *http.Request) error {
 		return tokenError(err)
 	}
 	token.SetAuthHeader(request)
-	if project := who.key.field("quota_project_id"); project != "" {
-		request.Header.Set("X-Goog-User-Project", project)
+	if who.quotaProject != "" {
+		request.Header.Set("X-Goog-User-Project", who.quotaProject)
 	}
 	return nil
 }
 
 // signInError is a failure to sign in that no retry can fix.
 type signInError struct{ error }
+
+// exchangeStatus finds the status in the errors of a token exchange, which the library gives only as text.
+var exchangeStatus = regexp.MustCompile(`oauth2/google[^ ]*: status code (\d{3})`)
 
 func tokenError(err error) error {
 	status := 0
@@ -84,10 +89,21 @@ func tokenError(err error) error {
 		status = refusal.Code
 	} else if _, found := errors.AsType[metadata.NotDefinedError](err); found { // a VM with no service account
 		return &signInError{errNoCredentials}
+	} else if match := exchangeStatus.FindStringSubmatch(err.Error()); match != nil {
+		status, _ = strconv.Atoi(match[1])
+	} else if strings.Contains(err.Error(), "credential file") { // a workload's own token cannot be read
+		status = http.StatusUnauthorized
 	}
 	message := strings.Join(strings.Fields(err.Error()), " ")
 	if status == 0 || status == http.StatusTooManyRequests || status >= http.StatusInternalServerError {
 		return &net.OpError{Op: "dial", Net: "to sign in", Err: errors.New(message)} // the request itself never left
 	}
-	return &signInError{fmt.Errorf("the credentials were refused: %s; %s", message, fixes[errSignIn])}
+	fix := fixes[errSignIn]
+	switch {
+	case strings.Contains(message, "invalid_rapt"), strings.Contains(message, "expired or revoked"):
+		fix = "sign in again with `gcloud auth application-default login`"
+	case strings.Contains(message, "oauth2/google"):
+		fix = "check the workload identity provider, its audience and attribute condition, and the account that it may act as"
+	}
+	return &signInError{fmt.Errorf("the credentials were refused: %s; %s", message, fix)}
 }

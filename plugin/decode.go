@@ -28,6 +28,8 @@ func (d *decoder) subject(wire *pluginpb.Subject) *Subject {
 		Retired:     wire.GetRetired(),
 		Verbatim:    wire.GetVerbatim(),
 		Installed:   wire.GetInstalled(),
+		Rolling:     int(wire.GetRolling()),
+		Strict:      wire.GetStrict(),
 		Defaults:    d.values(wire.GetDefaults()),
 	}
 	if wire.GetLink() != nil {
@@ -93,7 +95,7 @@ func (d *decoder) invocation(wire *pluginpb.Invocation) *Invocation {
 	}
 	call.Subject = *d.subject(wire.GetSubject())
 	if p := wire.GetPlanned(); p != nil {
-		call.Planned = &Planned{Action: Action(p.GetAction()), Fields: p.GetFields(), Disruptive: p.GetDisruptive(), Shared: d.values(p.GetShared())}
+		call.Planned = &Planned{Action: Action(p.GetAction()), Fields: p.GetFields(), Disruptive: p.GetDisruptive(), Shared: d.values(p.GetShared()), MayDefer: p.GetMayDefer()}
 	}
 	return call
 }

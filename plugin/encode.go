@@ -39,6 +39,8 @@ func (e *encoder) subject(s *Subject) *pluginpb.Subject {
 		Retired:     s.Retired,
 		Verbatim:    s.Verbatim,
 		Installed:   s.Installed,
+		Rolling:     int64(s.Rolling),
+		Strict:      s.Strict,
 		Defaults:    e.values(s.Defaults),
 	}
 	if s.Link != nil {
@@ -101,7 +103,7 @@ func (e *encoder) invocation(call *Invocation) *pluginpb.Invocation {
 	}
 	wire.Operation = e.operation(call.Operation)
 	if p := call.Planned; p != nil {
-		wire.Planned = &pluginpb.Planned{Action: pluginpb.Action(p.Action), Fields: p.Fields, Disruptive: p.Disruptive, Shared: e.values(p.Shared)}
+		wire.Planned = &pluginpb.Planned{Action: pluginpb.Action(p.Action), Fields: p.Fields, Disruptive: p.Disruptive, Shared: e.values(p.Shared), MayDefer: p.MayDefer}
 	}
 	return wire
 }

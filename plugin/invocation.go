@@ -32,6 +32,8 @@ type Planned struct {
 	// Shared is given to the unlink of a relationship whose ends both stay, and
 	// holds entries that it must leave.
 	Shared Values
+	// MayDefer lets a deletion answer with [Result.Deferred].
+	MayDefer bool
 }
 
 // Changes are edits to the engine's record of a subject. Each map is applied
@@ -63,5 +65,6 @@ type Result struct {
 	Skipped string
 	// Deferred, from an unlink, leaves the work to the deletion or the update of the
 	// source. Until that is done the relationship stays on record, to be unlinked again.
+	// From a deletion, it keeps the instance on record for a later run to delete.
 	Deferred bool
 }

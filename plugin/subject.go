@@ -19,8 +19,8 @@ type Subject struct {
 	// They are absent when the subject is a relationship.
 	Links []Link
 	// Incoming are others' relationships to the instance that map an install or
-	// uninstall operation to this plugin; their Peer is the source. Only Plan
-	// gets them.
+	// uninstall operation to this plugin; their Peer is the source. Only Plan gets
+	// them, and the install operations of a new object.
 	Incoming []Link
 	// Host is the Compute instance that Node is, or is inside. It is set when
 	// one of the operations runs on host_agent, or the host is another instance.
@@ -40,6 +40,10 @@ type Subject struct {
 	// place of the plugin's environment.
 	Installed bool
 	Defaults  Values
+	// Rolling, if not 0, is how many machines of the instance may be down at once.
+	Rolling int
+	// Strict asks a plan to list, as drift, what others have added. Such a plan is never applied.
+	Strict bool
 	// Secrets are the strings in this subject that are, or contain, a secret.
 	Secrets []string
 	// Verbatim are texts that came from secrets or attributes and hold a brace.

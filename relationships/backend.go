@@ -19,7 +19,7 @@ func backend(establish, unlink string) *lifecycle.Effect {
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
 			group := gce.GroupOf(s.Text("group_self_url"))
 			if collection := group.Collection(); fields.Known(string(group)) && !strings.HasSuffix(collection, "Groups") {
-				s.Errorf("", "%s is not a group; a backend is an InstanceGroup or a ManagedInstanceGroup", s.Target().Name)
+				s.Errorf("", "%s is not a group; a backend is an InstanceGroup, a ManagedInstanceGroup or a NetworkEndpointGroup", s.Target().Name)
 			}
 			scope := gce.Global
 			if establish == gce.AddRegionBackend {
@@ -31,7 +31,7 @@ func backend(establish, unlink string) *lifecycle.Effect {
 			return gce.Rules.Find(service, "backends", "group", fields.String(entry, "group")) != nil
 		},
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			added := gce.Backend(gcp.ParseRef(fields.String(b.Entry, "group")), b.Ref, fields.String(b.Live, "loadBalancingScheme"))
+			added := gce.Backend(gcp.ParseRef(fields.String(b.Entry, "group")), b.Ref, b.Live)
 			return setBackends(b, append(fields.List(b.Live["backends"]), added))
 		},
 		Remove: func(b lifecycle.Binding) []gcp.Request {

@@ -22,7 +22,7 @@ func externalIP() *lifecycle.Effect {
 			return config != nil && (entry["address"] == "" || config["natIP"] == entry["address"])
 		},
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			return swapAccessConfig(b, gce.AccessConfig(fields.String(b.Entry, "address")))
+			return swapAccessConfig(b, gce.AccessConfigFor(fields.String(b.Entry, "address"), b.Target))
 		},
 		Remove:    func(b lifecycle.Binding) []gcp.Request { return swapAccessConfig(b, b.Restore) },
 		Displaces: accessConfigOf,

@@ -12,7 +12,7 @@ import (
 // To others the values are opaque.
 func Effects() []*lifecycle.Effect {
 	return []*lifecycle.Effect{
-		securityGroup(), externalIP(), accessRemoval(), disk(), groupMember(),
+		securityGroup(), externalIP(), accessRemoval(), disk(), groupMember(), endpoint(),
 		backend(gce.AddBackend, "compute.backend_service.remove_backend"),
 		backend(gce.AddRegionBackend, "compute.region_backend_service.remove_backend"),
 		sshKey(), containedInCompute(), bootDisk(), instanceInNetwork(), recordInZone(),

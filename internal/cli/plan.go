@@ -15,6 +15,7 @@ import (
 type convergeFlags struct {
 	replace []string
 	rolling uint
+	strict  bool
 }
 
 func (a *app) addConvergeFlags(cmd *cobra.Command, f *convergeFlags) {
@@ -51,6 +52,7 @@ func (a *app) planCommand() *cobra.Command {
 		}),
 	}
 	a.addConvergeFlags(cmd, &converge)
+	cmd.Flags().BoolVar(&converge.strict, "strict", false, "also list what others have added, as drift")
 	cmd.Flags().BoolVar(&detailed, "detailed-exitcode", false, "exit with 2 if there are changes")
 	return cmd
 }
@@ -71,7 +73,7 @@ func (s *session) openToInstall(
 		return nil, install, err
 	}
 	d, err = s.open(ctx, mode)
-	return d, workspace.Install(b, engine.Options{Replace: f.replace, Rolling: int(f.rolling)}), err
+	return d, workspace.Install(b, engine.Options{Replace: f.replace, Rolling: int(f.rolling), Strict: f.strict}), err
 }
 
 func (s *session) printPlanResult(plan *workspace.Plan, err error) error {

@@ -16,9 +16,17 @@ import (
 
 type object = fields.Object
 
-var rules = fields.Rules{Equal: func(at fields.Path, a, b string) bool {
-	return at[len(at)-1].Name == "networkUrl" && gce.SameResource(a, b)
-}}
+var rules = fields.Rules{
+	Maps: []string{"labels"},
+	Sets: []string{"networks", "gkeClusters", "targetNameServers", "defaultKeySpecs"},
+	// The discovery document says of each group that only one may be set.
+	Alternatives: [][]string{{"rrdatas", "routingPolicy"}, {"wrr", "geo", "primaryBackup"}},
+	Defaults:     map[string][]string{"visibility": {"public"}, "dnssecConfig.state": {"off"}, "dnssecConfig.nonExistence": {"nsec3"}},
+	Chosen:       []string{"dnssecConfig.defaultKeySpecs"},
+	Equal: func(at fields.Path, a, b string) bool {
+		return at[len(at)-1].Name == "networkUrl" && gce.SameResource(a, b)
+	},
+}
 
 // The conventions of zones, and of the record sets in them.
 var (
@@ -27,6 +35,7 @@ var (
 	}
 	RecordSets = mutation.Conventions{
 		Name: "dns.record", API: recordAPI{}, Ownership: mutation.ByAbsence{}, Rules: rules, StoresAsSent: true, NoURL: true,
+		Properties: map[string][]string{"resources": {"rrdatas"}},
 	}
 )
 

@@ -21,6 +21,8 @@ type Options struct {
 	Replace []string
 	// Rolling, if not 0, is how many instances of a node may be down at once.
 	Rolling int
+	// Strict also lists what others have added, as drift. Such a plan cannot be applied.
+	Strict bool
 	// IDs are, by node, the ids that its new instances take in turn, so that a plan
 	// can be repeated with the same ones. One that is in use is passed over, and
 	// further instances get random ids.
@@ -83,7 +85,7 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	}
 	r.rolling, r.finishesScaling = c.Rolling, c.scope.whole()
 	r.prepare = func(tx *stateTx) error { return r.recordTarget(tx, c) }
-	plan := &Plan{Changes: r.schedule(p), Instances: c.topology.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r}
+	plan := &Plan{Changes: r.schedule(p), Instances: c.topology.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r, strict: c.Strict}
 	plan.Refusals = p.refusals.Sorted()
 	if last, err := e.currentRevision(); err == nil {
 		inputs, warnings := c.revision.inputChanges(last)
@@ -101,7 +103,7 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 		return nil, c.diagnostics.Sorted()
 	}
 	p := e.newPlanner(c.topology)
-	p.rolling = c.Rolling > 0
+	p.rolling, p.strict = c.Rolling, c.Strict
 	forced, err := c.topology.named(c.Replace)
 	if err != nil {
 		return nil, err

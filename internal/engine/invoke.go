@@ -157,6 +157,9 @@ func (r *run) invocation(c call, attempt int, running *pluginhost.Process) (*plu
 	request := r.engine.newRequest(r, c.binding)
 	invocation := &plugin.Invocation{Following: c.following, Planned: c.planned, Settle: c.settle, ReadOnly: c.readOnly, Attempt: attempt}
 	asked := request.build([]binding{c.binding})
+	if asked.Rolling = r.rolling; c.link == nil && c.planned != nil && c.planned.Action >= plugin.ActionCreate && c.phase() == plugin.PhaseInstall {
+		request.addIncoming(asked)
+	}
 	if c.phase() == plugin.PhaseUninstall {
 		request.evalErrors = nil // a bad property must not keep a resource from being removed
 	}

@@ -18,7 +18,8 @@ type Plan struct {
 	// Instances counts each node's instances as they will be.
 	Instances map[string]int
 
-	run *run
+	run    *run
+	strict bool
 }
 
 // Change is what a plan does to one instance.

@@ -205,7 +205,7 @@ func (ip *instancePlanning) decide(recreate bool) {
 		own.action = min(own.action, plugin.ActionUpdate)
 		ip.addRemaining(&own.plannedChange, ip.instance.subject())
 	}
-	if ip.rolling && ip.record != nil && ip.record.Unchecked {
+	if ip.rolling > 0 && ip.record != nil && ip.record.Unchecked {
 		own.action, own.reasons = max(own.action, plugin.ActionUpdate), with(own.reasons, "it has yet to pass its health check")
 	}
 	if own.heal = ip.planner.heal[ip.instance.key] && !recreate; own.heal {

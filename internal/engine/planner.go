@@ -30,8 +30,9 @@ type planner struct {
 	replace map[string]string
 	// heal holds the instances whose heal operations must run.
 	heal map[string]bool
-	// rolling says that the run waits for the instances whose health check is outstanding.
-	rolling bool
+	// rolling and strict are those of [Options].
+	rolling int
+	strict  bool
 
 	mu          sync.RWMutex
 	plans       map[string]*instancePlan

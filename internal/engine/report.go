@@ -28,6 +28,8 @@ type Report struct {
 	Skipped []Event
 	// Ignored are the failures that the run was told to go past.
 	Ignored []Outcome
+	// Deferred are the deletions that wait for a later run.
+	Deferred []Outcome
 	// Longest is the chain of steps that decided how long the run took.
 	Longest []Outcome
 	Elapsed time.Duration
@@ -36,7 +38,7 @@ type Report struct {
 // Status is how a change ended.
 type Status string
 
-// The statuses. A change is left if a failure was ignored, and its object stays on record.
+// The statuses. A change is left if a failure was ignored or a deletion deferred, and its object stays on record.
 const (
 	StatusDone        Status = "done"
 	StatusFailed      Status = "failed"
@@ -55,7 +57,7 @@ type ChangeOutcome struct {
 func (p *Plan) outcomes(report *Report) []ChangeOutcome {
 	seen := make([]map[Status]bool, len(p.Changes)+1)
 	for status, steps := range map[Status][]Outcome{
-		StatusDone: report.Done, StatusFailed: report.Failed, StatusLeft: report.Ignored,
+		StatusDone: report.Done, StatusFailed: report.Failed, StatusLeft: slices.Concat(report.Ignored, report.Deferred),
 		StatusInterrupted: report.Interrupted, StatusNotStarted: report.NotStarted,
 	} {
 		for _, step := range steps {

@@ -86,6 +86,10 @@ func (r *run) addStep(step Step, parts ...func(context.Context) error) []*taskgr
 					r.engine.emit(Event{Kind: Started, Step: step})
 				}
 				err := part(ctx)
+				if errors.Is(err, errDeferred) {
+					r.engine.emit(Event{Kind: Finished, Step: r.leave(step), Elapsed: time.Since(tasks[0].Began), EndsChange: r.endStep(step, false)})
+					return nil
+				}
 				if elapsed := time.Since(tasks[0].Began); err == nil && n == len(parts)-1 {
 					r.engine.emit(Event{Kind: Finished, Step: step, Elapsed: elapsed, EndsChange: r.endStep(step, false)})
 				} else if err != nil && !interrupted(ctx, err) {
@@ -105,6 +109,18 @@ func (r *run) addStep(step Step, parts ...func(context.Context) error) []*taskgr
 		r.stepsLeft[step.change]++
 	}
 	return tasks
+}
+
+// errDeferred ends a deletion that its plugin leaves to a later run.
+var errDeferred = errors.New("the deletion is deferred")
+
+// leave notes a deferred deletion, and returns the step as it is reported.
+func (r *run) leave(step Step) Step {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	step.Word = "postpone"
+	r.report.Deferred = append(r.report.Deferred, Outcome{Step: step})
+	return step
 }
 
 // endStep reports whether the step's change ends with it.
@@ -128,6 +144,9 @@ func interrupted(ctx context.Context, err error) bool {
 func (e *Engine) Apply(ctx context.Context, plan *Plan) (*Report, error) {
 	if len(plan.Refusals) > 0 {
 		return nil, plan.Refusals
+	}
+	if plan.strict {
+		return nil, errors.New("a strict plan only reports, and cannot be applied")
 	}
 	report, err := plan.run.apply(ctx)
 	if report != nil {

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -25,6 +26,10 @@ func (r *run) uninstall(ctx context.Context, step Step, i *instance, plan *insta
 			err = eachLink(reversed, true, func(l *link) error { return r.unlink(ctx, step, l) })
 		case begun(record) && !plan.gone && (inService || !stage.service):
 			err = r.uninstallStage(ctx, step, i.subject(), plan.action, stage)
+		}
+		if errors.Is(err, errDeferred) {
+			ledger.edit(func(tx *stateTx) { r.keepUsers(tx, i) })
+			return err
 		}
 		if err != nil && (!r.ignoreFailure || interrupted(ctx, err)) {
 			return err
@@ -52,6 +57,16 @@ func (r *run) uninstall(ctx context.Context, step Step, i *instance, plan *insta
 		}
 	})
 	return nil
+}
+
+// keepUsers has the former users of an instance whose deletion is deferred go on
+// depending on it, so that a later run orders them as this one did.
+func (r *run) keepUsers(tx *stateTx, deferred *instance) {
+	for _, user := range r.recorded.instances {
+		if record := tx.base.Instances[user.key]; record != nil && slices.Contains(user.dependencyIDs(), deferred.id) {
+			tx.instance(user.key).DependsOn = with(record.DependsOn, deferred.id)
+		}
+	}
 }
 
 // unlink ends a relationship, and drops its record.
@@ -107,8 +122,10 @@ func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action 
 		if !r.needsUndo(b) {
 			continue
 		}
+		// Only what nothing takes the place of, or whose successor exists already, can wait.
+		mayDefer := of.link == nil && !r.onlyRemoves && r.desired.byKey[key] == nil
 		c := call{
-			binding: b, step: step, planned: &plugin.Planned{Action: action, Shared: r.shared(b)},
+			binding: b, step: step, planned: &plugin.Planned{Action: action, Shared: r.shared(b), MayDefer: mayDefer},
 			// If the run ends here, an install must redo what this may have undone.
 			before: func(tx *stateTx) {
 				tx.setState(key, stage.during)
@@ -129,6 +146,9 @@ func (r *run) uninstallStage(ctx context.Context, step Step, of subject, action 
 		}
 		if err := r.invoke(ctx, c); err != nil {
 			return err
+		}
+		if mayDefer && r.needsUndo(b) {
+			return errDeferred
 		}
 	}
 	return nil

@@ -11,11 +11,24 @@ import (
 // PublicIP is the path of a VM's public address.
 const PublicIP = "networkInterfaces.0.accessConfigs.0.natIP"
 
+// PublicIPv6 is the same for IPv6.
+const PublicIPv6 = "networkInterfaces.0.ipv6AccessConfigs.0.externalIpv6"
+
 // AccessConfig gives a VM a public address; "" asks for an ephemeral one.
 func AccessConfig(address string) fields.Object {
 	config := fields.Object{"name": "External NAT", "type": "ONE_TO_ONE_NAT"}
 	if address != "" {
 		config["natIP"] = address
+	}
+	return config
+}
+
+// AccessConfigFor is [AccessConfig] in the tier of the Address that holds the
+// address, since GCP would take the project's default and refuse the pair.
+func AccessConfigFor(address string, holder lifecycle.Peer) fields.Object {
+	config := AccessConfig(address)
+	if tier := holder.String("networkTier"); tier != "" && holder.Is("Address") {
+		config["networkTier"] = tier
 	}
 	return config
 }

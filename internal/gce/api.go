@@ -28,7 +28,17 @@ var ByDescription = mutation.ByDescription{TextField: "description", IDField: "i
 // Resources are the conventions of an object with a URL of its own.
 var Resources = mutation.Conventions{
 	Name: "compute", API: API{}, Ownership: ByDescription, Rules: Rules, Vanishing: vanishing, Guard: "deletionProtection",
-	Children: disksOf,
+	Children: disksOf, Properties: properties,
+}
+
+// properties are those whose names differ from their fields', in the types that have them.
+var properties = map[string][]string{
+	"size": {"targetSize", "sizeGb"}, "instance_type": {"machineType", "properties.machineType"},
+	"image": {"sourceImage"}, "image_id": {"disks[boot].initializeParams.sourceImage", "properties.disks[boot].initializeParams.sourceImage"},
+	"boot_disk_size": {"disks[boot].initializeParams.diskSizeGb"}, "external_ip": {"networkInterfaces[0].accessConfigs"},
+	"startup_script": {"metadata[startup-script]", "properties.metadata[startup-script]"},
+	"user_data":      {"metadata[user-data]", "properties.metadata[user-data]"},
+	"sources":        {"sourceRanges"}, "ssl_certificate": {"sslCertificates"}, "nat": {"nats"},
 }
 
 // disksOf names a VM's disks, by their keys.
@@ -68,7 +78,7 @@ func (API) Delete(ref gcp.Ref, _ Object) gcp.Request {
 	return gcp.Request{Method: http.MethodDelete, Path: string(ref)}
 }
 
-// Complete implements [mutation.API]. Addresses and forwarding rules accept labels in an insert, and drop them.
+// Complete implements [mutation.API]. Addresses, forwarding rules and security policies accept labels in an insert, and drop them.
 func (API) Complete(ref gcp.Ref, body, live Object) ([]string, []gcp.Request) {
 	if live["labels"] != nil || fields.IsZero(body["labels"]) {
 		return nil, nil
@@ -90,11 +100,14 @@ func (API) Suffixed(ref gcp.Ref, suffix string) gcp.Ref {
 
 // Predict implements [mutation.API].
 func (API) Predict(ref gcp.Ref, body Object) Object {
-	object := fields.Pick(body, "autoCreateSubnetworks", "ipCidrRange", "address")
+	object := fields.Pick(body, "autoCreateSubnetworks", "ipCidrRange", "address", "ipv6AccessType")
 	parent, collection, name := ref.Split()
 	object["name"], object["kind"], object["selfLink"] = name, kindOf(collection), ref.URL()
 	if network := gcp.ParseRef(fields.String(body, "network")); network != "" {
 		object["network"] = network.URL()
+	}
+	if collection == "instanceGroupManagers" {
+		object["instanceGroup"] = GroupOf(string(ref)).URL()
 	}
 	if ref.Zone() != "" {
 		object["zone"] = parent.URL()

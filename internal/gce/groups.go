@@ -25,12 +25,24 @@ func GroupOf(group string) gcp.Ref {
 }
 
 // Backend returns the entry by which a backend service uses a group.
-func Backend(group gcp.Ref, service gcp.Ref, scheme string) fields.Object {
-	backend := fields.Object{"group": group.URL()}
-	if service.Region() != "" && !strings.HasSuffix(scheme, "_MANAGED") { // a pass-through balancer has no other mode
+func Backend(group, service gcp.Ref, body fields.Object) fields.Object {
+	const usualLoad = 100 // GCP demands a limit, which only steers traffic between zones
+	backend, protocol := fields.Object{"group": group.URL()}, fields.String(body, "protocol")
+	switch endpoints := group.Collection() == "networkEndpointGroups"; {
+	case endpoints && group.Zone() == "": // a serverless or internet group takes no mode
+	case service.Region() != "" && !IsManaged(body): // a pass-through balancer has no other mode
 		backend["balancingMode"] = "CONNECTION"
+	case endpoints && (protocol == "TCP" || protocol == "SSL"):
+		backend["balancingMode"], backend["maxConnectionsPerEndpoint"] = "CONNECTION", usualLoad
+	case endpoints:
+		backend["balancingMode"], backend["maxRatePerEndpoint"] = "RATE", usualLoad
 	}
 	return backend
+}
+
+// IsManaged reports whether a service or a rule belongs to a balancer that is built on Envoy proxies.
+func IsManaged(body fields.Object) bool {
+	return strings.HasSuffix(fields.String(body, "loadBalancingScheme"), "_MANAGED")
 }
 
 // Members returns the set of a group's VMs. A group that is gone has none.

@@ -77,6 +77,30 @@ func regionOfSetting(zone string) string {
 	return RegionOf(path.Base(zone))
 }
 
+// Scope returns the region if the input region is set or an external URL has one, and else the global scope.
+func Scope(s *lifecycle.Spec) gcp.Ref {
+	if s.Has("region") || s.ExternalRef().Region() != "" {
+		return Region(s)
+	}
+	return Global(s)
+}
+
+// InScope is the [lifecycle.Type.Locate] of a collection that may be global or regional.
+func InScope(collection string) func(*lifecycle.Spec) gcp.Ref {
+	return func(s *lifecycle.Spec) gcp.Ref { return Scope(s).Child(collection, Name(s)) }
+}
+
+// ScopeOf returns the zone, the region or the global scope that an object is in.
+func ScopeOf(ref gcp.Ref) gcp.Ref {
+	scope, _, _ := ref.Split()
+	return scope
+}
+
+// RegionAround returns the region that a zonal or regional object is in.
+func RegionAround(ref gcp.Ref) gcp.Ref {
+	return gcp.Ref("projects/"+ref.Project()).Child("regions", cmp.Or(ref.Region(), regionOfSetting(ref.Zone())))
+}
+
 // InGlobal is the [lifecycle.Type.Locate] of a global collection.
 func InGlobal(collection string) func(*lifecycle.Spec) gcp.Ref {
 	return func(s *lifecycle.Spec) gcp.Ref { return Global(s).Child(collection, Name(s)) }

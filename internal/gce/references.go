@@ -32,6 +32,14 @@ func Reference(s *lifecycle.Spec, text string, parent gcp.Ref, collection string
 	return ref.URL()
 }
 
+// References is [Reference] for each item of an input.
+func References(s *lifecycle.Spec, input string, parent gcp.Ref, collection string) (links []string) {
+	for _, text := range s.Strings(input) {
+		links = append(links, Reference(s, text, parent, collection))
+	}
+	return links
+}
+
 // warnOfNodeName notices a related node's name where that of its object belongs.
 func warnOfNodeName(s *lifecycle.Spec, name, collection string) {
 	for _, peer := range Related(s, collection) {

@@ -18,6 +18,7 @@ const (
 	AddBootDisk        = "compute.disk.add_boot_disk"
 	RemoveAccessConfig = "compute.instance.instance_remove_access_config"
 	AddToGroup         = "compute.instance_group.add_to_instance_group"
+	AddEndpoint        = "compute.network_endpoint_group.attach_instance"
 	AddBackend         = "compute.backend_service.add_backend"
 	AddRegionBackend   = "compute.region_backend_service.add_backend"
 )

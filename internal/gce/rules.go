@@ -1,8 +1,8 @@
 package gce
 
 import (
+	"cmp"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -15,13 +15,30 @@ var Rules = fields.Rules{
 	ListKeys: alsoInTemplates(map[string]fields.KeyFunc{
 		"tags.items":     func(entry any, _ int) string { return fields.Text(entry) },
 		"metadata.items": fields.ByField("key"), "nats": fields.ByField("name"), "backends": groupKey, "disks": DiskKey,
+		"rules":             func(rule any, _ int) string { return cmp.Or(fields.String(rule, "priority"), "0") }, // GCP leaves a priority of 0 out
 		"networkInterfaces": fields.ByPosition, "networkInterfaces.accessConfigs": fields.ByPosition, "serviceAccounts": fields.ByPosition,
 	}),
 	MergedByPosition: []string{"disks", "properties.disks"},
 	// In a firewall, a protocol with no ports means all of them.
 	Exact:    []string{"allowed", "denied"},
 	Defaults: alsoInTemplates(serverDefaults),
-	Equal:    func(at fields.Path, a, b string) bool { return isReference(at) && SameResource(a, b) },
+	Maps:     []string{"labels"},
+	// The Terraform provider treats these as sets, or their entries have names of their own.
+	Sets: strings.Fields(`aliasIpRanges allowed bgpPeers denied guestAccelerators guestOsFeatures hostRules interfaces namedPorts
+		nat64Subnetworks nodeAffinities pathMatchers rules secondaryIpRanges subnetworks zones`),
+	// The discovery document says of each group that only one may be set.
+	Alternatives: [][]string{
+		{"defaultService", "defaultUrlRedirect"}, {"defaultRouteAction", "defaultUrlRedirect"}, {"fixed", "percent"},
+		{"maxRate", "maxRatePerInstance", "maxRatePerEndpoint"}, {"maxConnections", "maxConnectionsPerInstance", "maxConnectionsPerEndpoint"},
+		{"httpHealthCheck", "httpsHealthCheck", "http2HealthCheck", "grpcHealthCheck", "grpcTlsHealthCheck", "tcpHealthCheck", "sslHealthCheck"},
+		{"hourlySchedule", "dailySchedule", "weeklySchedule"}, {"maxRunDuration", "terminationTime"},
+	},
+	Chosen: strings.Fields(`address IPAddress internalIpv6Range internalIpv6Prefix externalIpv6Prefix distributionPolicy.zones
+		provisionedIops provisionedThroughput storageLocations networkInterfaces.networkIP networkInterfaces.ipv6Address
+		disks.initializeParams.provisionedIops disks.initializeParams.provisionedThroughput`),
+	WriteOnly: strings.Fields(`disks.initializeParams disks.forceAttach params privateKey selfManaged.privateKey md5AuthenticationKeys
+		iap.oauth2ClientSecret securitySettings.awsV4Authentication.accessKey`),
+	Equal: sameSpelt,
 }
 
 // alsoInTemplates adds the paths at which a template nests a VM's fields.
@@ -53,51 +70,43 @@ func DiskKey(disk any, position int) string {
 	return "persistent-disk-" + strconv.Itoa(position)
 }
 
-// SameResource reports whether two references, each a URL or the tail of one, name one resource.
-func SameResource(a, b string) bool {
-	first, second := gcp.ParseRef(a), gcp.ParseRef(b)
-	if first != "" && second != "" {
-		return first == second
-	}
-	return strings.HasSuffix(string(first), "/"+b) || strings.HasSuffix(string(second), "/"+a)
-}
-
-func isReference(at fields.Path) bool {
-	pattern := "." + at.Pattern()
-	return slices.Contains(references, pattern[strings.LastIndex(pattern, ".")+1:]) || strings.HasSuffix(pattern, ".subnetworks.name")
-}
-
-// references are the fields that name another resource, in any of its spellings.
-// They come from the descriptions in the discovery document.
-var references = strings.Fields(`
-	IPAddress IPAddresses acceleratorType authenticationConfig authorizationPolicy backendGroup backendService
-	certificateMap clientTlsPolicy defaultService disk diskType drainNatIps edgeSecurityPolicy errorService group
-	healthCheck healthChecks instance instanceTemplate ipCollection licenses linkedInterconnectAttachment linkedVpnTunnel
-	machineType natIps nccGateway network networkAttachment networkProfile nextHopGateway nextHopIlb
-	nextHopInstance nextHopNetwork nextHopVpnTunnel region replacement replicaZones reservedInternalRange resourcePolicies
-	routerApplianceInstance securityPolicy serverTlsPolicy service serviceBindings serviceLbPolicy source sourceDisk
-	sourceImage sourceInstance sourceInstantSnapshot sourceMachineImage sourceNatActiveIps sourceNatActiveRanges
-	sourceNatDrainIps sourceNatDrainRanges sourceSnapshot sslCertificates sslPolicy storagePool subnetwork target
-	targetPools type urlMap workloadPolicy zone`)
-
+// serverDefaults come from the descriptions in the discovery document, and from recorded replies.
 var serverDefaults = map[string][]string{
-	"addressType":                 {"EXTERNAL"},
-	"ipVersion":                   {"IPV4"},
-	"networkTier":                 {"PREMIUM"},
-	"IPProtocol":                  {"TCP"},
-	"loadBalancingScheme":         {"EXTERNAL"},
-	"purpose":                     {"PRIVATE", "GCE_ENDPOINT"},
-	"stackType":                   {"IPV4_ONLY"},
-	"mtu":                         {"1460"},
-	"routingConfig.routingMode":   {"REGIONAL"},
-	"proxyHeader":                 {"NONE"},
-	"quicOverride":                {"NONE"},
-	"sessionAffinity":             {"NONE"},
-	"checkIntervalSec":            {"5"},
-	"healthyThreshold":            {"2"},
-	"unhealthyThreshold":          {"2"},
-	"requestPath":                 {"/"},
-	"type":                        {"SELF_MANAGED"},
+	"addressType":                            {"EXTERNAL"},
+	"ipVersion":                              {"IPV4"},
+	"networkTier":                            {"PREMIUM"},
+	"IPProtocol":                             {"TCP"},
+	"loadBalancingScheme":                    {"EXTERNAL"},
+	"purpose":                                {"PRIVATE", "GCE_ENDPOINT"},
+	"stackType":                              {"IPV4_ONLY"},
+	"mtu":                                    {"1460"},
+	"routingConfig.routingMode":              {"REGIONAL"},
+	"proxyHeader":                            {"NONE"},
+	"quicOverride":                           {"NONE"},
+	"sessionAffinity":                        {"NONE"},
+	"checkIntervalSec":                       {"5"},
+	"healthyThreshold":                       {"2"},
+	"unhealthyThreshold":                     {"2"},
+	"requestPath":                            {"/"},
+	"type":                                   {"SELF_MANAGED"},
+	"portName":                               {"http"},
+	"connectionDraining.drainingTimeoutSec":  {"300"},
+	"compressionMode":                        {"DISABLED"},
+	"tlsEarlyData":                           {"DISABLED"},
+	"profile":                                {"COMPATIBLE"},
+	"minTlsVersion":                          {"TLS_1_0"},
+	"deprecated.state":                       {"ACTIVE"},
+	"minCpuPlatform":                         {"Automatic", "automatic", "AUTOMATIC"},
+	"privateIpv6GoogleAccess":                {"DISABLE_GOOGLE_ACCESS", "INHERIT_FROM_SUBNETWORK"},
+	"networkFirewallPolicyEnforcementOrder":  {"AFTER_CLASSIC_FIREWALL"},
+	"routingConfig.bgpBestPathSelectionMode": {"LEGACY"},
+	"exportSubnetRoutesWithPublicIp":         {"true"},
+	"scheduling.automaticRestart":            {"true"},
+	"scheduling.onHostMaintenance":           {"MIGRATE"},
+	"scheduling.provisioningModel":           {"STANDARD"},
+	"shieldedInstanceConfig.enableVtpm":      {"true"},
+	"shieldedInstanceConfig.enableIntegrityMonitoring":      {"true"},
+	"shieldedInstanceIntegrityPolicy.updateAutoLearnPolicy": {"true"},
 	"disks.type":                  {"PERSISTENT"},
 	"disks.mode":                  {"READ_WRITE"},
 	"disks.interface":             {"SCSI"},

@@ -8,28 +8,41 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// adopt has the lifecycle read a node's template just as a plan will, and
-// record the live object as its result. That is what makes the next plan empty.
+// adopt completes a node's template, has the lifecycle read it just as a plan will,
+// and records the live object as its result. That is what makes the next plan empty.
 func (s *Survey) adopt(ctx context.Context, n *Node) error {
 	if n.state != nil {
 		return nil
 	}
 	n.state = &plugin.Changes{} // ends a cycle
-	var links []plugin.Link
-	for _, l := range n.links {
-		if err := s.adopt(ctx, l.target); err != nil {
+	if !n.external {
+		if err := (&Describer{s, n}).complete(ctx); err != nil {
 			return err
 		}
-		links = append(links, s.contractLink(n, l))
 	}
-	state, err := s.plugin.Adopt(ctx, &plugin.Subject{
-		Environment: s.Query.Environment,
-		Node:        s.contractNode(n),
-		Operations:  []plugin.Operation{installing(n.kind.task, nil)},
-		Links:       links,
-	}, n.Live)
-	n.state = &state
+	if n.external || !s.Query.Own {
+		n.Properties["use_external_resource"] = true
+	}
+	subject, err := s.subject(ctx, n)
+	if err == nil {
+		*n.state, err = s.plugin.Adopt(ctx, subject, n.Live)
+	}
 	return err
+}
+
+// subject returns a node as an engine would describe it.
+func (s *Survey) subject(ctx context.Context, n *Node) (*plugin.Subject, error) {
+	subject := &plugin.Subject{
+		Environment: s.Query.Environment, Node: s.contractNode(n),
+		Operations: []plugin.Operation{installing(n.kind.of.Module+".create", nil)},
+	}
+	for _, l := range n.links {
+		if err := s.adopt(ctx, l.target); err != nil {
+			return nil, err
+		}
+		subject.Links = append(subject.Links, s.contractLink(n, l))
+	}
+	return subject, nil
 }
 
 func (s *Survey) adoptLink(ctx context.Context, source *Node, l link) (plugin.Values, error) {

@@ -2,81 +2,57 @@ package importer
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
-	"strings"
 
-	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/digraph"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 // Describer writes one object as properties and relationships.
 type Describer struct {
 	*Survey
 	*Node
-	Settings object
 }
 
-// Set gives a property a value, unless that is a zero or one of the defaults.
+// Set gives a property a value, unless that is a zero or one of the defaults. A
+// map that would be read as a function is left to the settings.
 func (d *Describer) Set(property string, value any, defaults ...any) {
-	if !fields.IsZero(value) && !slices.ContainsFunc(defaults, func(other any) bool { return fields.Same(value, other) }) {
+	if !fields.IsZero(value) && !looksLikeCall(value) && !slices.ContainsFunc(defaults, func(other any) bool { return fields.Same(value, other) }) {
 		d.Properties[property] = value
 	}
 }
 
-// Copy is set from a field of the object. URLs of other nodes become references to them.
+var position = regexp.MustCompile(`\.\d+`)
+
+// Copy is Set from a field of the object. URLs of other nodes become references to them.
 func (d *Describer) Copy(property, field string, defaults ...any) {
-	d.Set(property, d.Tidy(field, fields.Get(d.Live, field)), defaults...)
+	d.Set(property, d.Tidy(position.ReplaceAllString(field, ""), fields.Get(d.Want, field)), defaults...)
 }
 
-// Carry puts fields that no property has into additional_settings.
+// Carry puts fields into additional_settings early, where the node's other fields depend on them.
 func (d *Describer) Carry(names ...string) {
-	for _, name := range names {
-		if value := d.Tidy(name, d.Live[name]); !fields.IsZero(value) {
+	for name, value := range fields.Pick(d.Want, names...) {
+		if value = d.Tidy(name, value); value != nil {
 			d.Settings[name] = value
 		}
 	}
 }
 
-// Tidy copies a value without what the server filled in.
-func (d *Describer) Tidy(pattern string, value any) any {
-	switch value := value.(type) {
-	case object:
-		kept := object{}
-		for name, item := range value {
-			if item = d.Tidy(pattern+"."+name, item); !fields.IsZero(item) && !outputOnly(name) {
-				kept[name] = item
-			}
-		}
-		return kept
-	case []any:
-		kept := []any{}
-		for _, item := range value {
-			if item = d.Tidy(pattern, item); item != nil {
-				kept = append(kept, item)
-			}
-		}
-		return kept
-	case string:
-		if pattern == "description" {
-			if strings.HasPrefix(value, gce.DefaultDescription) { // Cloudify goes on to name the kind
-				return nil
-			}
-			return mutation.Unmarked(value)
-		}
-		if target := d.Find(value); target != nil && target.Selected && target != d.Node {
-			d.Relate("", target)
-			return Attribute{Of: target, Name: "selfLink"}
-		}
-	}
-	if gce.Rules.IsDefault(pattern, value) || fields.Same(d.kind.Defaults[pattern], value) {
-		return nil
-	}
-	return value
+// Omit leaves out fields that the server chose, and would choose again.
+func (d *Describer) Omit(patterns ...string) { d.Want = fields.Without(d.Want, patterns...) }
+
+// Warn reports something about the object.
+func (d *Describer) Warn(format string, args ...any) {
+	d.warnings = append(d.warnings, string(d.Ref)+": "+fmt.Sprintf(format, args...))
 }
 
-func outputOnly(field string) bool {
-	return field == "kind" || field == "fingerprint" || strings.HasPrefix(field, "effective")
+// Tidy copies a value without its defaults, and with references to other nodes for their URLs.
+func (d *Describer) Tidy(pattern string, value any) any {
+	if d.trivial(pattern, value) {
+		return nil
+	}
+	return d.refer(pattern, d.prune(pattern, value, nil))
 }
 
 // Relate adds a relationship, in place of a plain dependency on the same target.
@@ -108,6 +84,20 @@ func (d *Describer) InNetwork(url any) bool {
 	return network != nil
 }
 
+// InSubnetwork relates the node to the subnetwork or else the network of an interface or
+// a group, which is a part of Want. It returns false if that is another project's.
+func (d *Describer) InSubnetwork(place object) bool {
+	subnetwork := d.Find(place["subnetwork"])
+	if subnetwork != nil && !d.Automatic(subnetwork) {
+		d.DependOn("contained_in_network", subnetwork)
+		return true
+	}
+	if subnetwork != nil {
+		delete(place, "subnetwork")
+	}
+	return d.InNetwork(place["network"])
+}
+
 // Network says which network the object is in, one way or another.
 func (d *Describer) Network() {
 	if !d.InNetwork(d.Live["network"]) {
@@ -133,9 +123,18 @@ func (d *Describer) KeepExternal(reason string) {
 	d.external = true
 }
 
-// Order makes the node depend on another, if that is one.
-func (d *Describer) Order(target *Node) {
-	if target != nil && target.Selected {
-		d.Relate("", target)
+// Order makes the node depend on another, unless that is no node or depends on this one.
+func (d *Describer) Order(target *Node) bool {
+	if target == nil || !target.Selected || slices.Contains(digraph.Reachable([]*Node{target}, (*Node).targets), d.Node) {
+		return false
 	}
+	d.Relate("", target)
+	return true
+}
+
+func (n *Node) targets() (targets []*Node) {
+	for _, l := range n.links {
+		targets = append(targets, l.target)
+	}
+	return targets
 }

@@ -107,7 +107,7 @@ func (s *Survey) Automatic(n *Node) bool {
 			slices.ContainsFunc(n.Groups, func(group *Node) bool { return s.ManagerOf(group.Ref) != nil })
 	case "disks":
 		vm := s.Find(fields.Get(n.Live, "users.0"))
-		return vm != nil && (s.Automatic(vm) || s.OwnBootDisk(vm) == n)
+		return vm != nil && (s.Automatic(vm) && strings.HasPrefix(name, vm.Ref.Name()) || s.OwnBootDisk(vm) == n)
 	case "addresses":
 		return n.Live["purpose"] == "NAT_AUTO"
 	}

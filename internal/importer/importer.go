@@ -26,6 +26,11 @@ type Node struct {
 	Live object
 	// Groups are those that a VM is in.
 	Groups []*Node
+	// Endpoints are a network endpoint group's, and Image is the source of a disk.
+	Endpoints []object
+	Image     object
+	// Want is the object as an insert would ask for it. Settings are those that its type has set.
+	Want, Settings object
 
 	// Selected objects become templates. One that is only needed by another is external.
 	Selected, external bool
@@ -52,6 +57,7 @@ type Survey struct {
 	ByRef    map[gcp.Ref]*Node
 	byIP     map[string]*Node // reserved addresses
 	warnings []string
+	images   map[gcp.Ref]object
 }
 
 // Discover implements [plugin.Discoverer]. The parameters are project, and the
@@ -62,7 +68,7 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 	if err != nil {
 		return plugin.Discovery{}, err
 	}
-	s := &Survey{plugin: p, client: client, Query: query, Project: fields.String(query.Parameters, "project"), ByRef: map[gcp.Ref]*Node{}, byIP: map[string]*Node{}}
+	s := &Survey{plugin: p, client: client, Query: query, Project: fields.String(query.Parameters, "project"), ByRef: map[gcp.Ref]*Node{}, byIP: map[string]*Node{}, images: map[gcp.Ref]object{}}
 	if s.Project == "" {
 		if s.Project, err = client.Project(); err != nil || s.Project == "" {
 			return plugin.Discovery{}, cmp.Or(err, errors.New("no project is set; name the one to read"))
@@ -75,6 +81,7 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 		return plugin.Discovery{}, err
 	}
 	s.describe()
+	s.warnOfSkipped(ctx)
 	return s.report(ctx)
 }
 
@@ -100,16 +107,8 @@ func (s *Survey) describe() {
 			continue
 		}
 		n.Properties = object{"name": n.Live["name"]}
-		d := &Describer{Survey: s, Node: n, Settings: object{}}
-		d.Carry(n.kind.Settings...)
-		d.Carry("description")
-		n.kind.Describe(d)
-		if len(d.Settings) > 0 {
-			n.Properties["additional_settings"] = d.Settings
-		}
-		if n.external || !s.Query.Own {
-			n.Properties["use_external_resource"] = true
-		}
+		n.Want, n.Settings = n.Writable(), object{}
+		n.kind.Describe(&Describer{Survey: s, Node: n})
 	}
 	s.Nodes = slices.DeleteFunc(s.Nodes, func(n *Node) bool { return !n.Selected })
 	taken := map[string]bool{}
@@ -130,13 +129,13 @@ func (s *Survey) describe() {
 func (s *Survey) report(ctx context.Context) (plugin.Discovery, error) {
 	found := plugin.Discovery{Shared: plugin.Values{"gcp_config": s.config(s.Zone)}}
 	for _, n := range s.Nodes {
+		if err := s.adopt(ctx, n); err != nil {
+			return found, fmt.Errorf("describe %s: %w", n.Ref, err)
+		}
 		template := plugin.Template{Name: n.name, Type: n.typeName(), Properties: n.evaluate(func(a Attribute) any {
 			return object{"get_attribute": []any{a.Of.name, a.Name}}
 		})}
 		if s.Query.Own {
-			if err := s.adopt(ctx, n); err != nil {
-				return found, fmt.Errorf("take over %s: %w", n.Ref, err)
-			}
 			template.State = *n.state
 		}
 		for _, l := range n.links {

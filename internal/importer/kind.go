@@ -17,22 +17,22 @@ type Kind struct {
 	Regional *bool
 	// Children reads what belongs to each object found so far.
 	Children func(ctx context.Context, s *Survey, k *Kind, parent *Node) error
-	// Describe is nil for objects that only other kinds look at.
+	// Describe sets the properties and relationships. It is nil for objects that only other kinds look at.
 	Describe func(d *Describer)
-	// Settings are the fields worth keeping that no property has, and Defaults
-	// the values that the server gives them in this kind alone.
-	Settings []string
+	// Model is the client library's struct. Whatever writable field Describe leaves
+	// out goes into additional_settings, unless it has its default value.
+	Model any
+	// Defaults are the values that the server gives fields in this kind alone.
 	Defaults object
 
-	// task makes such an object.
-	task string
+	of *lifecycle.Type
 }
 
 // kindsOf returns the kinds of the types, in their order.
 func kindsOf(types []*lifecycle.Type) (kinds []*Kind) {
 	for _, t := range types {
 		for _, kind := range fields.As[[]Kind](t.Import) {
-			kind.task = t.Module + ".create"
+			kind.of = t
 			kinds = append(kinds, &kind)
 		}
 	}

@@ -100,7 +100,10 @@ func ReadMembers(ctx context.Context, s *Survey, _ *Kind, group *Node) error {
 
 // ManagerOf returns the managed group that an instance group belongs to, or nil.
 func (s *Survey) ManagerOf(group gcp.Ref) *Node {
-	parent, _, name := group.Split()
+	parent, collection, name := group.Split()
+	if collection != "instanceGroups" {
+		return nil
+	}
 	return s.ByRef[parent.Child("instanceGroupManagers", name)]
 }
 
@@ -111,4 +114,27 @@ func (s *Survey) OwnBootDisk(vm *Node) *Node {
 		return nil
 	}
 	return disk
+}
+
+// ReadEndpoints gives each network endpoint group its endpoints.
+func ReadEndpoints(ctx context.Context, s *Survey, k *Kind, group *Node) error {
+	if group.kind != k || fields.IsZero(group.Live["size"]) {
+		return nil
+	}
+	members, err := gce.Endpoints(ctx, s.client, group.Ref)
+	group.Endpoints = fields.Objects(members, "endpoints")
+	return err
+}
+
+// ReadImage gives each disk the image that it was made from, if that can still be read.
+func ReadImage(ctx context.Context, s *Survey, k *Kind, disk *Node) error {
+	ref := gcp.ParseRef(fields.String(disk.Live, "sourceImage"))
+	if disk.kind != k || ref == "" {
+		return nil
+	}
+	if _, read := s.images[ref]; !read {
+		s.images[ref], _ = s.client.Get(ctx, ref)
+	}
+	disk.Image = s.images[ref]
+	return ctx.Err()
 }

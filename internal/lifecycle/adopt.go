@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"context"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -26,6 +27,33 @@ func (p *Plugin) Adopt(ctx context.Context, subject *plugin.Subject, live Object
 		return plugin.Changes{}, err
 	}
 	return r.result()
+}
+
+// Rendering is what a node would create.
+type Rendering struct {
+	// Body includes what relationships add to the insert.
+	Body Object
+	// Parts are the bodies of its further objects.
+	Parts map[gcp.Ref]Object
+	// Problem is what would keep it from being installed.
+	Problem error
+}
+
+// Render describes a subject as an install would, and reads nothing.
+func (p *Plugin) Render(ctx context.Context, subject *plugin.Subject) (Rendering, error) {
+	s, err := p.newSpec(ctx, subject)
+	if err != nil {
+		return Rendering{}, err
+	}
+	t, operation, _ := p.createOperation(subject)
+	s.Config.offline = true
+	s.use(operation)
+	main := s.describe(t.forNode(s))
+	rendering := Rendering{Body: main.kind.Rules.Merge(main.body, main.linked), Parts: map[gcp.Ref]Object{}, Problem: s.Err()}
+	for _, part := range s.parts {
+		rendering.Parts[part.ref] = part.body
+	}
+	return rendering, nil
 }
 
 func (r *Run) adoptObject(ctx context.Context, live Object) error {
@@ -52,6 +80,11 @@ func (r *Run) adoptObject(ctx context.Context, live Object) error {
 		if found != nil {
 			r.memo.Own(rec, found)
 		}
+	}
+	for _, own := range r.entries {
+		rec := r.entryRecord(own.key, main.ref, own.entry)
+		rec.State, rec.ID, rec.Added = mutation.Established, t.Ownership.ID(live), !r.External()
+		r.memo.Keep(rec)
 	}
 	r.refresh(live)
 	return nil

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,17 +13,19 @@ import (
 type step struct {
 	fields.Change
 	update *Update // nil if it takes a replacement
-	refuse string
+	Verdict
+	// unknown says that the field is newer than the client library.
+	unknown bool
 	// linked is the relationship's form of an entry that the settings drop. It
 	// takes the entry's place in the object, though not in the record.
 	linked any
 }
 
 // compare finds what differs between an object of ours and its description.
-func (want *resource) compare(rec *mutation.Record, live Object, ignored []string) []step {
+func (want *resource) compare(rec *mutation.Record, live Object) []step {
 	var steps []step
-	for _, change := range rec.Diff(want.body, live) {
-		if fields.Under(change.Path.String(), ignored...) {
+	for _, change := range want.differences(rec, live) {
+		if want.ignores(change.Path) {
 			continue
 		}
 		next := step{Change: change}
@@ -30,22 +33,49 @@ func (want *resource) compare(rec *mutation.Record, live Object, ignored []strin
 			next.linked = change.Path.At(want.linked)
 			next.Met = next.linked != nil && want.kind.Rules.Same(next.linked, change.Old)
 		}
-		var verdict Verdict
-		if at := slices.IndexFunc(want.kind.Updates, func(u Update) bool { return u.takes(change.Path.Pattern()) }); at >= 0 {
-			if next.update = &want.kind.Updates[at]; next.update.Judge != nil && !change.Met {
-				verdict = next.update.Judge(change, live)
-			}
+		class := want.kind.ClassOf(change.Path.Pattern())
+		field, known := fields.Lookup(want.schema, change.Path.Pattern())
+		if next.update, next.unknown = class.Update, !known && class.Update == nil; next.unknown {
+			next.update = want.kind.forOthers()
+		} else if next.update != nil && next.update.Judge != nil && !change.Met {
+			next.Verdict = next.update.Judge(change, live, want.body)
 		}
-		if verdict.Replace {
+		if next.Replace {
 			next.update = nil
 		}
 		// What cannot change in place cannot drift either: that is the server's respelling.
-		harmless := change.Drift || change.Met || change.New == nil && fields.IsZero(change.Old)
-		if next.refuse = verdict.Refuse; !verdict.Ignore && (next.update != nil || !harmless) {
+		harmless := change.Drift || change.Met || change.New == nil && fields.IsZero(change.Old) || field.OutputOnly && class.Listed == ""
+		if !next.Ignore && (next.update != nil || !harmless) {
 			steps = append(steps, next)
 		}
 	}
 	return steps
+}
+
+// differences are those from the wanted body, and the additions that it rules out.
+func (want *resource) differences(rec *mutation.Record, live Object) []fields.Change {
+	trusting := *rec
+	if len(want.kind.Later) > 0 { // the first release took an insert's dropping such a field for an echo
+		trusting.Applied.Echo = maps.Clone(rec.Applied.Echo)
+		maps.DeleteFunc(trusting.Applied.Echo, func(path string, echo any) bool { return echo == nil && slices.Contains(want.kind.Later, path) })
+	}
+	changes := trusting.Diff(want.body, live)
+	for _, added := range want.additions(rec, live) {
+		container := want.kind.Rules.Container(added.Path)
+		emptied := container != nil && container.At(want.body) != nil && fields.IsZero(container.At(want.body))
+		covered := slices.ContainsFunc(changes, func(c fields.Change) bool { return fields.Under(added.Path.String(), c.Path.String()) })
+		if (emptied || fields.Under(added.Path.String(), want.closed...)) && !covered {
+			changes = append(changes, added)
+		}
+	}
+	return changes
+}
+
+// additions are what the object has beyond the blueprint and its relationships.
+func (want *resource) additions(rec *mutation.Record, live Object) []fields.Change {
+	return slices.DeleteFunc(want.kind.Rules.Foreign(want.body, rec.Applied.Body, live), func(added fields.Change) bool {
+		return added.Path.At(want.linked) != nil || want.ignores(added.Path)
+	})
 }
 
 // effective is the change to the object.
@@ -68,7 +98,7 @@ func changesOf(steps []step, view func(step) fields.Change) []fields.Change {
 }
 
 func (want *resource) mustReplace(rec *mutation.Record, live Object) bool {
-	return rec.WantedRef() != want.ref || slices.ContainsFunc(want.compare(rec, live, nil), func(s step) bool { return s.update == nil })
+	return rec.WantedRef() != want.ref || slices.ContainsFunc(want.compare(rec, live), func(s step) bool { return s.update == nil })
 }
 
 // pathOf is a change's path as a plan shows it.

@@ -23,7 +23,7 @@ func createOrUpdate(ctx context.Context, r *Run) error {
 	if r.External() {
 		return r.useExternal(ctx, main)
 	}
-	if rec := r.memo.Main(); rec != nil && rec.State != "" && (rec.State == mutation.External || rec.WantedRef() != main.ref) {
+	if rec := r.memo.Main(); rec != nil && rec.State != "" && (rec.State == mutation.External || rec.WantedRef() != main.ref && !main.swapsOut(rec)) {
 		return fmt.Errorf("it is recorded as %s, and cannot become %s in place; run `provision install` to replace it", rec.Ref, main.ref)
 	}
 	// An autoscaler that is no longer wanted would refuse its group's update.
@@ -45,7 +45,13 @@ func createOrUpdate(ctx context.Context, r *Run) error {
 		}
 	}
 	r.refresh(live)
-	return r.convergeParts(ctx)
+	if err := r.convergeParts(ctx); err != nil {
+		return err
+	}
+	if err := r.convergeEntries(ctx, r.memo.Main()); err != nil || r.nodeType.Finish == nil {
+		return err
+	}
+	return r.nodeType.Finish(ctx, r)
 }
 
 // keepWhole keeps the record of a node that inserts nothing itself. It must be
@@ -78,7 +84,7 @@ func validateNode(_ context.Context, r *Run) error {
 // converge makes or updates one object of ours, and returns it.
 func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 	rec := r.memo.Get(want.key)
-	if !rec.Made() {
+	if !rec.Made() || want.swapsOut(rec) {
 		return r.insert(ctx, want)
 	}
 	release, err := r.plugin.locks.hold(ctx, string(rec.Ref))
@@ -110,6 +116,13 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		if err := r.sender.NoteParent(ctx, rec); err != nil {
 			return nil, err
 		}
+	}
+	cloud, err := r.Cloud()
+	if err == nil {
+		err = r.adjust(ctx, cloud, want, live)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return r.update(ctx, want, rec, live)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -43,6 +44,9 @@ func remove(ctx context.Context, r *Run) error {
 	case r.Planned() == nil && r.deletionPolicy() == policyProtect: // a plan has checked this already
 		return errors.New(protected)
 	default:
+		if needed, err := r.stillNeeded(ctx, main); needed || err != nil {
+			return err
+		}
 		if err := r.deleteParts(ctx, r.staleParts()); err != nil {
 			return err
 		}
@@ -50,11 +54,27 @@ func remove(ctx context.Context, r *Run) error {
 			return err
 		}
 	}
-	for _, rec := range append(r.staleParts(), main) {
+	for _, rec := range slices.Concat(r.staleParts(), r.staleEntries(), []*mutation.Record{main}) {
 		r.memo.Forget(rec)
 	}
 	r.ClearAttributes()
 	return nil
+}
+
+// stillNeeded leaves a deletion to a later run, if the kind has a reason and the engine allows it.
+func (r *Run) stillNeeded(ctx context.Context, rec *mutation.Record) (bool, error) {
+	if r.nodeType.Needed == nil || r.Planned() == nil || !r.Planned().MayDefer {
+		return false, nil
+	}
+	cloud, err := r.Cloud()
+	if err != nil {
+		return false, err
+	}
+	reason, err := r.nodeType.Needed(ctx, cloud, rec.Ref)
+	if r.deferred = reason != "" && err == nil; r.deferred {
+		r.Host.Log(plugin.LevelWarning, rec.Ref.Name()+" stays for now: "+reason)
+	}
+	return r.deferred, err
 }
 
 // ClearAttributes removes all of the node's runtime properties.

@@ -11,7 +11,7 @@ import (
 // MakeDetached makes an object that is ours but outlasts the node, such as a
 // backup. It does nothing if the object is already there.
 func (r *Run) MakeDetached(ctx context.Context, kind *Kind, ref gcp.Ref, body any) error {
-	want := &resource{key: mutation.DetachedPrefix + string(ref), kind: kind, ref: ref, body: r.compose(body, kind, settingsInput)}
+	want := r.compose(&resource{key: mutation.DetachedPrefix + string(ref), kind: kind, ref: ref}, body, settingsInput)
 	if err := r.Err(); err != nil {
 		return err
 	}

@@ -79,7 +79,7 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 			rec.Displaced = e.Displaces(live)
 		}
 		rec.Added = true
-		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}), mutation.Intent{Purpose: r.purposeFor(rec, mutation.Adding)}
+		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Target: r.Target()}), mutation.Intent{Purpose: r.purposeFor(rec, mutation.Adding)}
 	})
 	if err == nil {
 		e.publish(r, rec, live, rec.Entry)

@@ -5,18 +5,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// ownEntry is an effect that an external node has on its own object.
+// ownEntry is an effect that a node has on its own object.
 type ownEntry struct {
 	key   string
 	entry Object
 }
 
-// AddEntry puts an entry into the node's external object, by [Type.Entry], for as
+// AddEntry puts an entry into the node's object, by [Type.Entry], for as
 // long as the node asks for it under that name.
 func (s *Spec) AddEntry(name string, entry Object) {
 	s.entries = append(s.entries, ownEntry{mutation.EntryPrefix + name, entry})
@@ -41,10 +42,8 @@ func (r *Run) convergeEntries(ctx context.Context, holder *mutation.Record) erro
 		if err := r.sender.CheckAdded(ctx, rec); err != nil {
 			return err
 		}
-		if rec.Added {
-			if err := effect.remove(ctx, r, rec); err != nil {
-				return err
-			}
+		if err := effect.takeOut(ctx, r, rec); err != nil {
+			return err
 		}
 		r.memo.Forget(rec)
 	}
@@ -53,7 +52,7 @@ func (r *Run) convergeEntries(ctx context.Context, holder *mutation.Record) erro
 		if rec == nil || rec.Ref == "" {
 			rec = r.entryRecord(wanted.key, holder.Ref, wanted.entry)
 		}
-		if err := effect.add(ctx, r, rec, false); err != nil {
+		if err := effect.putIn(ctx, r, rec, holder.Made()); err != nil {
 			return err
 		}
 		rec.State = mutation.Established
@@ -62,12 +61,38 @@ func (r *Run) convergeEntries(ctx context.Context, holder *mutation.Record) erro
 	return nil
 }
 
-// planEntries lists the entries that an external object will lose and gain.
-func (d *planBuilder) planEntries(t *Type, live Object) {
-	stale := d.staleEntries()
-	for _, rec := range stale {
+func (e *Effect) putIn(ctx context.Context, r *Run, rec *mutation.Record, ours bool) error {
+	if e.Members != nil {
+		return e.addMember(ctx, r, rec, false, ours)
+	}
+	return e.add(ctx, r, rec, ours)
+}
+
+func (e *Effect) takeOut(ctx context.Context, r *Run, rec *mutation.Record) error {
+	switch {
+	case !rec.Added:
+		return nil
+	case e.Members != nil:
+		return e.removeMember(ctx, r, rec, rec.ID)
+	}
+	return e.remove(ctx, r, rec)
+}
+
+func (d *planBuilder) listStaleEntries(t *Type) {
+	for _, rec := range d.staleEntries() {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: t.Entry.Field, Old: shown(rec.Entry)})
 	}
+}
+
+// planEntries lists the entries that an object will lose and gain. holder is "" for a new one.
+func (d *planBuilder) planEntries(ctx context.Context, t *Type, holder gcp.Ref, live Object) (err error) {
+	d.listStaleEntries(t)
+	if len(d.entries) > 0 && t.Entry.Members != nil && holder != "" {
+		if live, err = d.members(ctx, t.Entry, holder); err != nil {
+			return err
+		}
+	}
+	stale := d.staleEntries()
 	for _, wanted := range d.entries {
 		rec := d.memo.Get(wanted.key)
 		recorded := rec != nil && rec.State == mutation.Established && !slices.Contains(stale, rec)
@@ -75,4 +100,5 @@ func (d *planBuilder) planEntries(t *Type, live Object) {
 			d.Fields = append(d.Fields, plugin.FieldChange{Path: t.Entry.Field, New: fields.ToContract(shown(wanted.entry)), Drift: recorded})
 		}
 	}
+	return nil
 }

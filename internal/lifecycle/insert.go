@@ -1,15 +1,16 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"maps"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
@@ -26,7 +27,7 @@ func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
 			return requests, mutation.Intent{Body: first.body, Paths: dropped}
 		})
 	}
-	if err != nil || len(first.body) == len(want.body) {
+	if err != nil || jsontree.Equal(first.body, want.body) {
 		return live, err
 	}
 	return r.runUpdates(ctx, want, rec, live)
@@ -35,16 +36,16 @@ func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
 // insertable returns the resource without the fields that an insert cannot carry.
 func (want *resource) insertable() *resource {
 	first := *want
-	first.body = maps.Clone(want.body)
-	for _, name := range want.kind.Later {
-		delete(first.body, name)
-	}
+	first.body = fields.Without(want.body, want.kind.Later...)
 	return &first
 }
 
 // insertRequest makes the object of a record, with what relationships add to it.
 func (want *resource) insertRequest(rec *mutation.Record, nonce string) gcp.Request {
-	body := want.kind.Rules.Merge(want.body, want.linked)
+	body := want.kind.Rules.Merge(want.kind.Rules.Merge(want.body, want.linked), rec.Resolved)
+	if rec.Previous != nil {
+		return want.kind.Swap(rec.Ref, rec.SwappedOut, body)
+	}
 	if want.kind.Ownership.Mark(body, nonce); rec.Displaced != nil {
 		return want.kind.Swap(rec.Ref, rec.Displaced, body)
 	}
@@ -80,6 +81,7 @@ func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
 			return nil, err
 		}
 	}
+	present := rec
 	if !rec.InDoubt() {
 		rec = r.recordFor(want, want.unusedRef(r.Generation, r.Retired))
 	}
@@ -98,6 +100,9 @@ func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
 	} else if err := r.checkAbsent(ctx, want, rec); err != nil {
 		return nil, err
 	}
+	if err := r.lookAround(ctx, want, rec, present); err != nil {
+		return nil, err
+	}
 	next.Request = want.insertRequest(rec, next.Nonce)
 	if want.kind.Prepare != nil {
 		if err := want.kind.Prepare(ctx, r); err != nil {
@@ -109,6 +114,29 @@ func (r *Run) sendInsert(ctx context.Context, want *resource) (Object, error) {
 	}
 	r.Host.Progress("creating " + rec.Ref.Name())
 	return r.sender.Send(ctx, rec, next)
+}
+
+// lookAround reads what an insert depends on: the object that it swaps out, and what its kind resolves.
+func (r *Run) lookAround(ctx context.Context, want *resource, rec, present *mutation.Record) error {
+	if want.swapsOut(present) {
+		live, err := r.sender.Read(ctx, present)
+		if err != nil {
+			return err
+		}
+		if present.Is(live) {
+			rec.Previous, rec.SwappedOut = present, live
+		}
+	}
+	cloud, err := r.Cloud()
+	if err == nil {
+		rec.Resolved, err = r.resolve(ctx, cloud, want)
+	}
+	return cmp.Or(err, r.Err())
+}
+
+// swapsOut reports whether the resource takes the place of a recorded one in a single change.
+func (want *resource) swapsOut(rec *mutation.Record) bool {
+	return want.kind.Swaps != nil && !want.displaces && rec.Made() && rec.Displaced == nil && rec.Ref != want.ref && want.kind.Swaps(rec.Ref, want.ref)
 }
 
 // checkAbsent comes before the insert of an object with no room for a nonce,

@@ -71,5 +71,5 @@ func label(key string) string {
 // object and deleted before it, and come and go in an update. The body is as
 // [Type.Body] returns it, and settings names the input to merge over it, if any.
 func (s *Spec) Part(name string, kind *Kind, ref gcp.Ref, body any, settings string) {
-	s.parts = append(s.parts, &resource{key: mutation.PartPrefix + name, kind: kind, ref: ref, body: s.compose(body, kind, settings)})
+	s.parts = append(s.parts, s.compose(&resource{key: mutation.PartPrefix + name, kind: kind, ref: ref}, body, settings))
 }

@@ -23,9 +23,10 @@ type planBuilder struct {
 	plugin.Proposal
 	planner *planner
 	goal    plugin.Goal
-	// Both are nil if nothing can be read.
+	// These are unset if nothing can be read.
 	client *gcp.Client
 	get    mutation.Getter
+	cloud  Cloud
 }
 
 func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
@@ -64,6 +65,7 @@ func (d *planBuilder) connect() {
 	}
 	if client, err := d.Config.client(); err == nil {
 		d.client, d.get = client, d.planner.cache.getter(client)
+		d.cloud = d.planner.cloud(client, d.get)
 	}
 }
 

@@ -78,12 +78,14 @@ func (d *planBuilder) intact(ctx context.Context, e *Effect, rec *mutation.Recor
 	}
 	get := d.get
 	if e.Members != nil {
-		get = func(ctx context.Context, ref gcp.Ref) (Object, error) {
-			return d.planner.cache.once(cacheKey{d.client, string(ref) + "#members"}, func() (Object, error) { return e.Members(ctx, d.client, ref) })
-		}
+		get = func(ctx context.Context, ref gcp.Ref) (Object, error) { return d.members(ctx, e, ref) }
 	}
 	live, err := get(ctx, rec.Ref)
 	return live != nil && e.Holds(live, rec.Entry), err
+}
+
+func (d *planBuilder) members(ctx context.Context, e *Effect, holder gcp.Ref) (Object, error) {
+	return d.planner.cache.once(cacheKey{d.client, string(holder) + "#members"}, func() (Object, error) { return e.Members(ctx, d.client, holder) })
 }
 
 // predict plans the runtime properties that an effect will change.

@@ -67,7 +67,10 @@ func (d *planBuilder) externalObject(ctx context.Context, t *Type, main *resourc
 			return err
 		}
 	}
-	if d.planEntries(t, live); len(d.Fields) > 0 {
+	if err := d.planEntries(ctx, t, rec.Ref, live); err != nil {
+		return err
+	}
+	if len(d.Fields) > 0 {
 		d.Action = plugin.ActionUpdate
 	}
 	d.Attributes = changedAttributes(&d.Node, d.snapshot(t, rec.Ref, live), &t.Conventions)
@@ -85,12 +88,17 @@ func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, re
 			return d.newObject(ctx, t, main)
 		}
 	}
+	if d.noteDoomed(live); main.swapsOut(rec) && d.goal != plugin.GoalReplace && d.Reason == "" && d.deletionPolicy() == policyDelete {
+		return d.swap(ctx, t, main, rec)
+	}
 	var steps []step
 	if d.noteMove(rec.WantedRef(), main.ref); rec.Made() && rec.Ref.Collection() == main.ref.Collection() {
-		steps = main.compare(rec, live, d.ignored)
+		if err := d.adjust(ctx, d.cloud, main, live); err != nil {
+			return err
+		}
+		steps = main.compare(rec, live)
 		d.noteSteps(main, steps)
 	}
-	d.noteDoomed(live)
 	if d.goal == plugin.GoalReplace || d.Reason != "" || slices.ContainsFunc(d.Fields, func(f plugin.FieldChange) bool { return f.Replaces }) {
 		d.Refused = "" // a new object may be of any size
 		return d.replace(ctx, t, main)
@@ -98,7 +106,18 @@ func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, re
 	if err := d.ownParts(ctx); err != nil {
 		return err
 	}
-	d.Claim, d.Disruptive = string(rec.Ref), d.Disruptive || pauseFor(steps, live) != nil
+	if err := d.planEntries(ctx, t, rec.Ref, live); err != nil {
+		return err
+	}
+	if len(steps) > 0 {
+		if _, err := d.resolve(ctx, d.cloud, main); err != nil {
+			return err
+		}
+	}
+	if d.Claim = string(rec.Ref); pauseFor(steps, live) != nil {
+		d.weighPause(pauseFor(steps, live), live)
+	}
+	d.listAdditions(main, rec, live, steps)
 	d.Shared = fields.ToContract(t.Rules.Merge(fields.Pick(main.body, t.Shared...), fields.Pick(main.linked, t.Shared...))).(Object)
 	next := live
 	if len(steps) > 0 || t.Review != nil {
@@ -117,6 +136,34 @@ func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, re
 	return nil
 }
 
+// swap plans a move that the API makes in one change.
+func (d *planBuilder) swap(ctx context.Context, t *Type, main *resource, rec *mutation.Record) error {
+	for _, change := range t.Rules.Diff(main.body, fields.Applied{Body: rec.Applied.Body}, rec.Applied.Body) {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: change.Path.String(), Old: change.Old, New: fields.ToContract(change.New)})
+	}
+	d.Action, d.Claim, d.Reason = plugin.ActionUpdate, string(main.ref), "the old one is exchanged for the new one in a single change"
+	return d.checkFree(ctx, main)
+}
+
+// listAdditions shows, in a strict plan, the entries that others have added.
+func (d *planBuilder) listAdditions(want *resource, rec *mutation.Record, live Object, steps []step) {
+	if !d.Strict {
+		return
+	}
+	for _, added := range want.additions(rec, live) {
+		path := added.Path.String()
+		removed := slices.ContainsFunc(steps, func(s step) bool { return fields.Under(path, s.Path.String()) })
+		if want.kind.Rules.Container(added.Path) != nil && !removed && !fields.Under(path, d.accounted...) {
+			d.Fields = append(d.Fields, Addition(path, added.Old))
+		}
+	}
+}
+
+// Addition is how a strict plan shows something that others have added.
+func Addition(path string, value any) plugin.FieldChange {
+	return plugin.FieldChange{Path: path, Old: value, New: value, Drift: true, Reason: "added outside the deployment; an install leaves it"}
+}
+
 // objectInDoubt plans a node whose insert may yet land. That is sent again in any
 // case, so one that would make something else is replaced.
 func (d *planBuilder) objectInDoubt(ctx context.Context, t *Type, main *resource, rec *mutation.Record) error {
@@ -133,8 +180,8 @@ func (d *planBuilder) noteSteps(want *resource, steps []step) {
 	for _, each := range steps {
 		change := plugin.FieldChange{Path: want.pathOf(each.Change), Old: each.Old, New: fields.ToContract(each.effective().New), Drift: each.Drift}
 		switch {
-		case each.refuse != "":
-			d.Refused = each.refuse
+		case each.Refuse != "":
+			d.Refused = each.Refuse
 		case change.Path == namePath && slices.ContainsFunc(d.Fields, func(f plugin.FieldChange) bool { return f.Path == namePath }):
 			continue // the move shows it
 		case each.linked != nil:
@@ -143,10 +190,14 @@ func (d *planBuilder) noteSteps(want *resource, steps []step) {
 			change.Reason = "it is so already"
 		case each.update == nil && want.key != mutation.MainKey:
 			change.Reason, d.Disruptive = "this part is recreated", d.Disruptive || want.kind.Serves
+		case each.update == nil && each.unknown:
+			change.Replaces, change.Reason = true, "this release does not know how to change it in place"
 		case each.update == nil:
 			change.Replaces, change.Reason = true, "GCP cannot change it in place"
 		case each.update.Pause != nil:
 			change.Reason = each.update.Pause.What + " must be stopped for it"
+		case each.Outage != "":
+			change.Reason, d.Disruptive = each.Outage, true
 		}
 		d.Fields = append(d.Fields, change)
 	}
@@ -163,7 +214,7 @@ func (d *planBuilder) ownParts(ctx context.Context) error {
 			}
 		}
 		if rec.Made() && rec.Is(live) && rec.Ref == part.ref {
-			d.noteSteps(part, part.compare(rec, live, nil))
+			d.noteSteps(part, part.compare(rec, live))
 			continue
 		}
 		change := plugin.FieldChange{Path: label(part.key), New: fields.ToContract(part.body), Drift: rec.Made() && !rec.Is(live)}

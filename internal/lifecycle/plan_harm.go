@@ -24,7 +24,7 @@ func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
 	case rec != nil && rec.State == mutation.External, rec == nil && d.Note()["external"] == true, policy == policyKeep:
 		d.Proposal.Keeps = true
 		if d.goal == plugin.GoalDelete {
-			d.planEntries(t, nil)
+			d.listStaleEntries(t)
 		}
 	case d.goal == plugin.GoalDelete && d.checkPolicy() != nil:
 		d.Refused = d.checkPolicy().Error()
@@ -46,6 +46,14 @@ func (d *planBuilder) weighDeletion(t *Type, rec *mutation.Record) {
 	}
 }
 
+func (d *planBuilder) weighPause(pause *Pause, live Object) {
+	d.Disruptive = true
+	if lost := pause.Loses(live); lost != "" {
+		d.LosesData = true
+		d.addReason(lost)
+	}
+}
+
 func (d *planBuilder) addReason(reason string) {
 	d.Reason = strings.Trim(d.Reason+"; "+reason, "; ")
 }
@@ -58,7 +66,9 @@ func (d *planBuilder) weighOperations(ctx context.Context) {
 			continue
 		}
 		if harm, harmful := mapped.nodeType.Harms[mapped.verb]; harmful && !d.Spec.External() {
-			d.Disruptive, d.LosesData = harm.Outage, harm.LosesData
+			if d.Disruptive, d.LosesData = harm.Outage, harm.LosesData; harm.Pause != nil {
+				d.weighPause(harm.Pause, d.Node.Attributes)
+			}
 		} else if mapped.verb == "delete" {
 			d.weighLoss(ctx, mapped.nodeType.forNode(d.Spec))
 		}

@@ -20,6 +20,7 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 		taken, generation = append(slices.Clone(taken), string(present.Ref)), generation+1
 	}
 	var live Object
+	shown := main.body
 	if t.exists(ref) {
 		ref = main.unusedRef(generation, taken)
 		sure := main.body
@@ -51,6 +52,11 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 	case readable:
 		placed := *main
 		placed.ref = ref
+		resolved, err := d.resolve(ctx, d.cloud, &placed)
+		if err != nil {
+			return err
+		}
+		shown = t.Rules.Merge(main.body, resolved)
 		for _, want := range append([]*resource{&placed}, d.parts...) {
 			if err := d.checkFree(ctx, want); err != nil {
 				return err
@@ -61,22 +67,22 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })
 	d.Attributes = fields.ToContract(attributes).(Object)
 	if d.Action == plugin.ActionCreate {
-		d.listFields(main)
-		d.planEntries(t, live)
+		d.listFields(main, shown)
+		return d.planEntries(ctx, t, "", live)
 	}
 	return nil
 }
 
 // listFields shows what a new object will be made with.
-func (d *planBuilder) listFields(main *resource) {
+func (d *planBuilder) listFields(main *resource, body Object) {
 	if d.Spec.External() {
 		d.Reason = "it exists already"
 	}
 	if main.ref != "" && !main.kind.NoURL {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, New: fields.ToContract(main.ref.Name())})
 	}
-	for _, name := range fields.Keys(main.body) {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: name, New: fields.ToContract(main.body[name])})
+	for _, name := range fields.Keys(body) {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: name, New: fields.ToContract(body[name])})
 	}
 	for _, part := range d.parts {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: label(part.key), New: fields.ToContract(part.body)})

@@ -19,6 +19,7 @@ type Plugin struct {
 	clients  clients
 	locks    locks
 	absences absences
+	provided catalogue
 	ids      mutation.IDCache
 	catalog  mutation.Catalog
 	restorer mutation.Restorer

@@ -17,16 +17,21 @@ type resource struct {
 	body Object // nil if the object is external or virtual
 	// linked is what relationships put into the object. It is sent with the insert.
 	linked Object
+	schema fields.Schema
+	// ignored paths are left out of updates, and under closed ones nothing may be added.
+	ignored, closed []string
 	// displaces says that the object takes the place of one that came with its parent.
 	displaces bool
 }
 
-// compose turns what [Type.Body] returns into JSON, with settings merged over it.
-func (s *Spec) compose(typed any, kind *Kind, settings string) Object {
+// compose gives a resource the body that [Type.Body] returns, as JSON, with settings merged over it.
+func (s *Spec) compose(want *resource, typed any, settings string) *resource {
+	kind := want.kind
 	overlay, isOverlay := typed.(Overlay)
 	if !isOverlay {
 		overlay.Struct = typed
 	}
+	want.schema = fields.SchemaOf(overlay.Struct)
 	body, err := fields.Convert[Object](overlay.Struct)
 	if err != nil {
 		s.Errorf("", "the description cannot be encoded: %v", err)
@@ -36,13 +41,15 @@ func (s *Spec) compose(typed any, kind *Kind, settings string) Object {
 	}
 	if given := s.Map(settings); len(given) > 0 {
 		body = kind.Rules.Merge(body, s.Conform(settings, given, overlay.Struct))
+		s.warnOfOutputs(want, settings, given)
 	}
 	if overlay.Finish != nil {
 		overlay.Finish(body)
 	}
 	kind.API.Check(s.Reader, body)
 	s.hideRespelt(body)
-	return body
+	want.body, want.closed = body, kind.Closed
+	return want
 }
 
 // Overlay is a body that needs more than its struct can say.
@@ -70,12 +77,13 @@ func (s *Spec) describe(t *Type) *resource {
 		return main
 	}
 	if typed := t.Body(s, main.ref); typed != nil {
-		main.body = s.compose(typed, main.kind, settingsInput)
+		s.compose(main, typed, settingsInput)
 	}
 	for _, effect := range s.linked {
 		main.linked = t.Rules.Merge(main.linked, effect)
 	}
-	main.displaces = s.displaces
+	main.displaces, main.ignored, main.closed = s.displaces, s.ignored, slices.Concat(main.closed, s.closed)
+	s.readIgnored(append([]*resource{main}, s.parts...))
 	return main
 }
 

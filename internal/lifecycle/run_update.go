@@ -19,24 +19,23 @@ const deferredPrefix = "input "
 
 // allows reports whether the confirmed plan covers a change at a path.
 func (r *Run) allows(path string) bool {
-	if r.Self().IsNew() && r.nodeType != nil && fields.Under(path, r.nodeType.Later...) {
-		return true
-	}
 	return r.Planned() == nil || slices.ContainsFunc(r.Planned().Fields, func(planned string) bool {
 		return strings.HasPrefix(planned, deferredPrefix) || fields.Under(path, planned) || fields.Under(planned, path)
 	})
 }
 
 func (r *Run) allowedSteps(want *resource, rec *mutation.Record, live Object) []step {
-	return slices.DeleteFunc(want.compare(rec, live, r.ignored), func(s step) bool { return !r.allows(want.pathOf(s.Change)) })
+	return slices.DeleteFunc(want.compare(rec, live), func(s step) bool {
+		return !r.allows(want.pathOf(s.Change)) && (!r.Self().IsNew() || !fields.Under(s.Path.Pattern(), want.kind.Later...))
+	})
 }
 
 // update changes an object in place, as far as the plan allows, and returns it.
 func (r *Run) update(ctx context.Context, want *resource, rec *mutation.Record, live Object) (Object, error) {
 	steps := r.allowedSteps(want, rec, live)
 	for _, each := range steps {
-		if each.refuse != "" {
-			return nil, errors.New(each.refuse)
+		if each.Refuse != "" {
+			return nil, errors.New(each.Refuse)
 		}
 		if each.update == nil {
 			return nil, fmt.Errorf("%s cannot change in place; run `provision install` to plan a replacement", want.pathOf(each.Change))
@@ -78,41 +77,70 @@ func (r *Run) spare(ctx context.Context, kind *Kind, rec *mutation.Record, live 
 	return r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return requests, mutation.Intent{} })
 }
 
-func (r *Run) power(ctx context.Context, rec *mutation.Record, live Object, verb string, request func(gcp.Ref) gcp.Request) (Object, error) {
+func (r *Run) power(ctx context.Context, rec *mutation.Record, live Object, verb string, request func(gcp.Ref, Object) gcp.Request) (Object, error) {
 	r.Host.Progress("waiting for " + rec.Ref.Name() + " to " + verb)
-	return r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) {
-		return []gcp.Request{request(rec.Ref)}, mutation.Intent{}
+	return r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
+		return []gcp.Request{request(rec.Ref, live)}, mutation.Intent{}
 	})
 }
 
+// runUpdates sends each update that has work, and fails if reading back shows that one had no effect.
 func (r *Run) runUpdates(ctx context.Context, want *resource, rec *mutation.Record, live Object) (_ Object, err error) {
-	for i := range want.kind.Updates {
+	rec.Ineffective = nil
+	for steps, i := r.allowedSteps(want, rec, live), 0; i < len(want.kind.Updates); i++ {
 		update := &want.kind.Updates[i]
-		// The same paths are recorded even if a second reading finds them done.
-		planned := changesOf(r.stepsOf(update, want, rec, live), step.recorded)
-		if len(planned) == 0 {
-			continue
-		}
-		done := mutation.Intent{Body: fields.Apply(rec.Applied.Body, planned)}
-		for _, change := range planned {
-			done.Paths = append(done.Paths, change.Path.String())
-		}
-		r.Host.Progress("updating " + strings.Join(done.Paths, ", "))
-		live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
-			changes := slices.DeleteFunc(changesOf(r.stepsOf(update, want, rec, live), step.effective), func(c fields.Change) bool { return c.Met })
-			if len(changes) == 0 {
-				return nil, done
+		if own := stepsOf(update, steps); len(own) > 0 {
+			if live, err = r.runUpdate(ctx, update, own, want, rec, live); err != nil {
+				return live, err
 			}
-			edit := Edit{Ref: rec.Ref, Live: live, Next: fields.Apply(live, changes), Applied: rec.Applied.Body, Changes: changes}
-			return update.Send(edit), done
-		})
-		if err != nil {
-			return live, err
+			steps = r.allowedSteps(want, rec, live)
 		}
+	}
+	if len(rec.Ineffective) > 0 {
+		return live, fmt.Errorf("GCP accepted the change to %s, but %s is as it was; correct the blueprint, or list the field in %s",
+			strings.Join(rec.Ineffective, ", "), rec.Ref.Name(), ignoreInput)
 	}
 	return live, nil
 }
 
-func (r *Run) stepsOf(update *Update, want *resource, rec *mutation.Record, live Object) []step {
-	return slices.DeleteFunc(r.allowedSteps(want, rec, live), func(s step) bool { return s.update != update })
+func (r *Run) runUpdate(ctx context.Context, update *Update, steps []step, want *resource, rec *mutation.Record, live Object) (_ Object, err error) {
+	// The same paths are recorded even if a second reading finds them done.
+	done := mutation.Intent{Body: fields.Apply(rec.Applied.Body, changesOf(steps, step.recorded)), Before: Object{}}
+	for _, each := range steps {
+		if done.Paths = append(done.Paths, each.Path.String()); !each.Met && each.linked == nil {
+			done.Before[each.Path.String()] = each.Path.At(rec.Of.Ownership.Unmark(live))
+		}
+	}
+	r.Host.Progress("updating " + strings.Join(done.Paths, ", "))
+	cloud, readErr := r.Cloud()
+	read := func(ref gcp.Ref) (other Object) {
+		if readErr == nil {
+			other, readErr = cloud.Get(ctx, ref)
+		}
+		return other
+	}
+	send := func(requests func(Edit) []gcp.Request, last mutation.Intent) (Object, error) {
+		return r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
+			changes := changesOf(stepsOf(update, r.allowedSteps(want, rec, live)), step.effective)
+			if changes = slices.DeleteFunc(changes, func(c fields.Change) bool { return c.Met }); len(changes) == 0 {
+				return nil, last
+			}
+			edit := Edit{Ref: rec.Ref, Live: live, Next: fields.Apply(live, changes), Applied: rec.Applied.Body, Wanted: want.body, Changes: changes, Read: read}
+			if planned := requests(edit); readErr == nil {
+				return planned, last
+			}
+			return nil, mutation.Intent{}
+		})
+	}
+	if update.First != nil {
+		live, err = send(update.First, mutation.Intent{})
+	}
+	if err == nil {
+		live, err = send(update.Send, done)
+	}
+	return live, cmp.Or(err, readErr)
+}
+
+func stepsOf(update *Update, steps []step) []step {
+	return slices.DeleteFunc(slices.Clone(steps), func(s step) bool { return s.update != update })
 }

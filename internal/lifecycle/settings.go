@@ -44,3 +44,12 @@ func (s *Spec) Conform(input string, given Object, model any) Object {
 	}
 	return conformed
 }
+
+// warnOfOutputs reports the settings that GCP would ignore, and that no method sets.
+func (s *Spec) warnOfOutputs(want *resource, input string, given Object) {
+	for _, name := range fields.Keys(given) {
+		if field, _ := want.schema.Field(name); field.OutputOnly && given[name] != nil && want.kind.ClassOf(field.Name).Listed == "" {
+			s.Warnf(input+"."+name, "%s: %s is output only, so GCP ignores it; remove it", input, field.Name)
+		}
+	}
+}

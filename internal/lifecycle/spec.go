@@ -33,6 +33,8 @@ type extras struct {
 	displaces  bool
 	entries    []ownEntry
 	ignored    []string
+	closed     []string
+	accounted  []string
 	locks      []string
 	presets    Object
 	attributes Object
@@ -102,6 +104,20 @@ func (s *Spec) Displace() { s.displaces = true }
 
 // Ignore leaves a path out of updates, because something else is in charge of it.
 func (s *Spec) Ignore(path string) { s.ignored = append(s.ignored, path) }
+
+// Close makes drift of anything under those paths that the blueprint does not ask for.
+func (s *Spec) Close(paths ...string) { s.closed = append(s.closed, paths...) }
+
+// Account keeps a strict plan from listing an entry that another node's relationship adds.
+func (s *Spec) Account(path string) { s.accounted = append(s.accounted, path) }
+
+// Recorded returns the ref of the object that the deployment made, and the body last applied to it.
+func (s *Spec) Recorded() (gcp.Ref, Object) {
+	if rec := s.memo.Main(); rec.Made() {
+		return rec.WantedRef(), rec.Applied.Body
+	}
+	return "", nil
+}
 
 // Exclude keeps the object from being made or deleted at the same time as any
 // other that names one of the same things.

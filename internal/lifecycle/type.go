@@ -48,6 +48,7 @@ type Type struct {
 	// KindFor, if set, gives each node a kind of its own, in place of Kind.
 	KindFor func(s *Spec) Kind
 	// Use describes, with [Spec.AddEntry], what an external node adds to its object.
+	// Body may add entries too.
 	Use   func(s *Spec)
 	Entry *Effect
 	// Harms says what the tasks that are called by name stop or lose.
@@ -55,6 +56,8 @@ type Type struct {
 	// Review may add to the plan of an existing object of ours, and to next, the
 	// object as the update will leave it.
 	Review func(s *Spec, next Object, proposal *plugin.Proposal)
+	// Finish runs once an object of ours and its parts are as described.
+	Finish Task
 	// Check fails unless an existing object is healthy.
 	Check func(ctx context.Context, r *Run, live Object) error
 	// Import tells the importer how to find the type's objects and describe them.
@@ -65,7 +68,11 @@ type Type struct {
 }
 
 // Harm is what a task stops or loses.
-type Harm struct{ Outage, LosesData bool }
+type Harm struct {
+	Outage, LosesData bool
+	// Pause, if set, is how the task stops the object.
+	Pause *Pause
+}
 
 // Task is the code of one operation.
 type Task func(ctx context.Context, r *Run) error
@@ -75,10 +82,14 @@ type Task func(ctx context.Context, r *Run) error
 type Kind struct {
 	mutation.Conventions
 
-	// Updates are the ways to change it in place, in the order to use them. The
-	// first that names a field has it. Any other change is a replacement.
+	// Updates are the ways to change it in place, in the order to use them.
 	Updates []Update
-	// Later are the top-level fields that an insert cannot carry. Their updates follow it.
+	// Immutable are the fields that take a replacement, written as [Update.Fields].
+	// Each writable field must be listed here or there, and the longest path counts.
+	Immutable string
+	// Closed are the fields in which a value that the blueprint does not ask for is drift.
+	Closed []string
+	// Later are the fields that an insert cannot carry. Their updates follow it.
 	Later []string
 	// CreateFirst suits a kind whose users can be pointed at a new object.
 	CreateFirst bool
@@ -95,6 +106,15 @@ type Kind struct {
 
 	// Swap puts one object in the place of another; see [Spec.Displace].
 	Swap func(ref gcp.Ref, present, next Object) gcp.Request
+	// Swaps reports whether a move between two refs is one Swap, and no replacement.
+	Swaps func(from, to gcp.Ref) bool
+	// Resolve looks up what only GCP knows, and returns what to merge over the body
+	// of an insert. A plan calls it too, for the errors that it reports to s.
+	Resolve func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref, body Object) (Object, error)
+	// Adjust edits the wanted body of an existing object by what other objects hold now.
+	Adjust func(ctx context.Context, s *Spec, cloud Cloud, body, live Object) error
+	// Needed says why an object that is due for deletion must stay until a later run, or "".
+	Needed func(ctx context.Context, cloud Cloud, ref gcp.Ref) (string, error)
 	// Spare returns the requests that keep a delete, or an update that shrinks, from
 	// taking along more than was created with the object.
 	Spare func(ctx context.Context, r *Run, rec *mutation.Record, live Object) ([]gcp.Request, error)

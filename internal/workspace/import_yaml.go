@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 
@@ -52,21 +54,33 @@ func (d *document) put(mapping *yaml.Node, key string, value *yaml.Node) {
 }
 
 func (d *document) value(value any) *yaml.Node {
+	switch value := value.(type) {
+	case map[string]any:
+		node := d.mapping()
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			d.put(node, key, d.value(value[key]))
+		}
+		if len(value) == 1 && value["get_attribute"] != nil {
+			node.Style = yaml.FlowStyle
+		}
+		return node
+	case []any:
+		node := &yaml.Node{Kind: yaml.SequenceNode}
+		for _, item := range value {
+			node.Content = append(node.Content, d.value(item))
+		}
+		return node
+	case string:
+		// The library writes a block that it cannot read back, for some texts that start with a blank.
+		if value != strings.TrimLeftFunc(value, unicode.IsSpace) || value == "<<" {
+			return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, Style: yaml.DoubleQuotedStyle}
+		}
+	}
 	node := new(yaml.Node)
 	if err := node.Encode(value); err != nil && d.err == nil {
 		d.err = err
 	}
-	inlineFunctions(node)
 	return node
-}
-
-func inlineFunctions(node *yaml.Node) {
-	if node.Kind == yaml.MappingNode && len(node.Content) == 2 && slices.Contains([]string{"get_attribute", "get_input", "get_secret"}, node.Content[0].Value) {
-		node.Style = yaml.FlowStyle
-	}
-	for _, child := range node.Content {
-		inlineFunctions(child)
-	}
 }
 
 func (d *document) template(template plugin.Template, anchors map[string]*yaml.Node) *yaml.Node {

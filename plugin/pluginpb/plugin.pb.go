@@ -819,6 +819,8 @@ type Subject struct {
 	Verbatim      []string               `protobuf:"bytes,12,rep,name=verbatim,proto3" json:"verbatim,omitempty"`
 	Installed     bool                   `protobuf:"varint,13,opt,name=installed,proto3" json:"installed,omitempty"`
 	Defaults      *Value                 `protobuf:"bytes,14,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	Rolling       int64                  `protobuf:"varint,15,opt,name=rolling,proto3" json:"rolling,omitempty"`
+	Strict        bool                   `protobuf:"varint,16,opt,name=strict,proto3" json:"strict,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -949,6 +951,20 @@ func (x *Subject) GetDefaults() *Value {
 		return x.Defaults
 	}
 	return nil
+}
+
+func (x *Subject) GetRolling() int64 {
+	if x != nil {
+		return x.Rolling
+	}
+	return 0
+}
+
+func (x *Subject) GetStrict() bool {
+	if x != nil {
+		return x.Strict
+	}
+	return false
 }
 
 type Diagnostic struct {
@@ -1510,6 +1526,7 @@ type Planned struct {
 	Fields        []string               `protobuf:"bytes,2,rep,name=fields,proto3" json:"fields,omitempty"`
 	Disruptive    bool                   `protobuf:"varint,3,opt,name=disruptive,proto3" json:"disruptive,omitempty"`
 	Shared        *Value                 `protobuf:"bytes,4,opt,name=shared,proto3" json:"shared,omitempty"`
+	MayDefer      bool                   `protobuf:"varint,5,opt,name=may_defer,json=mayDefer,proto3" json:"may_defer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1570,6 +1587,13 @@ func (x *Planned) GetShared() *Value {
 		return x.Shared
 	}
 	return nil
+}
+
+func (x *Planned) GetMayDefer() bool {
+	if x != nil {
+		return x.MayDefer
+	}
+	return false
 }
 
 type Invocation struct {
@@ -2464,7 +2488,7 @@ const file_plugin_proto_rawDesc = "" +
 	"operations\x18\x03 \x03(\v2\x1e.provision.plugin.v1.OperationR\n" +
 	"operations\x12.\n" +
 	"\x04memo\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x04memo\x12-\n" +
-	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\xe3\x05\n" +
+	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\x95\x06\n" +
 	"\aSubject\x12B\n" +
 	"\venvironment\x18\x01 \x01(\v2 .provision.plugin.v1.EnvironmentR\venvironment\x126\n" +
 	"\bsettings\x18\x02 \x01(\v2\x1a.provision.plugin.v1.ValueR\bsettings\x12-\n" +
@@ -2484,7 +2508,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\aretired\x18\v \x03(\tR\aretired\x12\x1a\n" +
 	"\bverbatim\x18\f \x03(\tR\bverbatim\x12\x1c\n" +
 	"\tinstalled\x18\r \x01(\bR\tinstalled\x126\n" +
-	"\bdefaults\x18\x0e \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x1a9\n" +
+	"\bdefaults\x18\x0e \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x12\x18\n" +
+	"\arolling\x18\x0f \x01(\x03R\arolling\x12\x16\n" +
+	"\x06strict\x18\x10 \x01(\bR\x06strict\x1a9\n" +
 	"\vDoomedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
@@ -2544,14 +2570,15 @@ const file_plugin_proto_rawDesc = "" +
 	"\fPlanResponse\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x129\n" +
 	"\bproposal\x18\x02 \x01(\v2\x1d.provision.plugin.v1.ProposalR\bproposal\x126\n" +
-	"\afailure\x18\x03 \x01(\v2\x1c.provision.plugin.v1.FailureR\afailure\"\xaa\x01\n" +
+	"\afailure\x18\x03 \x01(\v2\x1c.provision.plugin.v1.FailureR\afailure\"\xc7\x01\n" +
 	"\aPlanned\x123\n" +
 	"\x06action\x18\x01 \x01(\x0e2\x1b.provision.plugin.v1.ActionR\x06action\x12\x16\n" +
 	"\x06fields\x18\x02 \x03(\tR\x06fields\x12\x1e\n" +
 	"\n" +
 	"disruptive\x18\x03 \x01(\bR\n" +
 	"disruptive\x122\n" +
-	"\x06shared\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\"\xa7\x02\n" +
+	"\x06shared\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\x12\x1b\n" +
+	"\tmay_defer\x18\x05 \x01(\bR\bmayDefer\"\xa7\x02\n" +
 	"\n" +
 	"Invocation\x126\n" +
 	"\asubject\x18\x01 \x01(\v2\x1c.provision.plugin.v1.SubjectR\asubject\x12<\n" +

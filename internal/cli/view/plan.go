@@ -199,6 +199,9 @@ func detailLines(p *Printer, c engine.Change, full bool, width int) []string {
 		}
 		before, after := brief(p, f.Old, f.New, width)
 		line := fmt.Sprintf("%s: %s → %s", p.Clean(f.Path), before, after)
+		if f.Drift && reflect.DeepEqual(f.Old, f.New) { // it is only reported
+			line = p.Clean(f.Path) + ": " + after
+		}
 		var notes []string
 		if before == after && !reflect.DeepEqual(f.Old, f.New) && inline(p.redact(f.Old)) != inline(f.Old) {
 			notes = append(notes, "a secret in it changes")

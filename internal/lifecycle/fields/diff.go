@@ -11,43 +11,8 @@ type Change struct {
 	New any
 	// Drift says that the blueprint is as it was, and the object has moved.
 	Drift bool
-	// Met says that the object's list is already as wanted, and only the record is behind.
+	// Met says that the object is already as wanted, and only the record is behind.
 	Met bool
-}
-
-// Applied is what was last asked of the server, and how the server took it.
-type Applied struct {
-	Body Object `json:"body,omitempty"`
-	// Echo holds, by path, what the server showed right afterwards wherever that
-	// was not what was sent: a respelling, or null for a field that it never
-	// returns. No table of such habits could be complete.
-	Echo Object `json:"echo,omitempty"`
-}
-
-// NewApplied records that the body resulted in the live object.
-func (r Rules) NewApplied(body, live Object) Applied {
-	applied := Applied{Body: body, Echo: Object{}}
-	for _, change := range r.Diff(body, Applied{Body: body}, live) {
-		applied.Echo[change.Path.String()] = change.Path.At(live)
-	}
-	return applied
-}
-
-// Advance records an update of some paths. Any difference elsewhere is drift,
-// and must not be taken for an echo.
-func (r Rules) Advance(a Applied, body Object, paths []string, live Object) Applied {
-	next := r.NewApplied(body, live)
-	for path := range next.Echo {
-		if !Under(path, paths...) {
-			delete(next.Echo, path)
-		}
-	}
-	for path, value := range a.Echo {
-		if !Under(path, paths...) {
-			next.Echo[path] = value
-		}
-	}
-	return next
 }
 
 // Diff compares three ways. Fields and list entries that neither want nor
@@ -66,8 +31,33 @@ type differ struct {
 
 func (d *differ) object(path Path, want, applied, live Object) {
 	for _, name := range Keys(want, applied) {
-		d.value(path.field(name), want[name], applied[name], live[name])
+		if !d.excludes(want, name) {
+			d.value(path.field(name), want[name], applied[name], live[name])
+		}
 	}
+	// An alternative to what is wanted goes whole, whoever set it.
+	for _, group := range d.Alternatives {
+		for _, name := range group {
+			gone := IsZero(live[name])
+			listed := slices.ContainsFunc(d.changes, func(c Change) bool { return c.New == nil && c.Path.String() == path.field(name).String() })
+			if (!gone || applied[name] != nil) && d.excludes(want, name) && !listed && !d.echoes(path.field(name), live[name]) {
+				d.changes = append(d.changes, Change{Path: path.field(name), Old: firstOf(live[name], applied[name]), Drift: applied[name] == nil, Met: gone})
+			}
+		}
+	}
+}
+
+// echoes reports whether the server showed that value right after our last request.
+func (d *differ) echoes(path Path, live any) bool {
+	echo := d.echo[path.String()]
+	return echo != nil && d.same(path, echo, live)
+}
+
+func firstOf(a, b any) any {
+	if a != nil {
+		return a
+	}
+	return b
 }
 
 func (d *differ) value(path Path, want, applied, live any) {
@@ -132,6 +122,8 @@ func (d *differ) leaf(path Path, want, applied, live any) {
 	switch {
 	case respelt && d.same(path, echo, live) && !edited:
 		return
+	case live == nil && d.IsDefault(path.Pattern(), want) && (applied == nil || !respelt):
+		return
 	case respelt && live == nil:
 		change.Old = applied
 	case !d.holds(path, live, want):
@@ -145,7 +137,7 @@ func (d *differ) leaf(path Path, want, applied, live any) {
 
 func (d *differ) removal(path Path, applied, live any) {
 	_, respelt := d.echo[path.String()]
-	if d.IsDefault(path.Pattern(), applied) || !respelt && (live == nil || !d.satisfies(path, live, applied)) {
+	if d.isKept(path.Pattern(), applied) || !respelt && (live == nil || !d.satisfies(path, live, applied)) {
 		return
 	}
 	d.changes = append(d.changes, Change{Path: path, Old: applied})

@@ -29,7 +29,7 @@ func (r Rules) same(at Path, a, b any) bool {
 		return true
 	}
 	_, ordered := first[0].(Object)
-	return !ordered || slices.EqualFunc(first, second, func(a, b any) bool { return r.same(at, a, b) })
+	return !ordered || len(at) > 0 && slices.Contains(r.Sets, at[len(at)-1].Name) || slices.EqualFunc(first, second, func(a, b any) bool { return r.same(at, a, b) })
 }
 
 func (r Rules) satisfies(at Path, have, want any) bool {

@@ -2,6 +2,7 @@ package fields
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 )
@@ -94,4 +95,23 @@ func MergePatch(live, next Object, names ...string) Object {
 		}
 	}
 	return patch
+}
+
+// Without returns a copy of a body that lacks the fields with those patterns.
+func Without(body Object, patterns ...string) Object {
+	body = Clone(body)
+	for _, pattern := range patterns {
+		drop(body, strings.Split(pattern, "."))
+	}
+	return body
+}
+
+func drop(holder any, names []string) {
+	for _, item := range List(holder) {
+		if object := As[Object](item); len(names) == 1 {
+			delete(object, names[0])
+		} else {
+			drop(object[names[0]], names[1:])
+		}
+	}
 }

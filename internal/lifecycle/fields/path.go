@@ -33,7 +33,17 @@ func (p Path) String() string {
 
 // Pattern returns the path without its keys, as in metadata.items.value.
 func (p Path) Pattern() string {
-	return slices.DeleteFunc(slices.Clone(p), func(step Step) bool { return step.Entry }).String()
+	var text strings.Builder
+	for _, step := range p {
+		if step.Entry {
+			continue
+		}
+		if text.Len() > 0 {
+			text.WriteByte('.')
+		}
+		text.WriteString(step.Name)
+	}
+	return text.String()
 }
 
 func (p Path) field(name string) Path { return append(slices.Clip(p), Step{Name: name}) }
@@ -68,13 +78,18 @@ func (p Path) At(object Object) any {
 			value = holder[step.Name]
 			continue
 		}
-		list, _ := value.([]any)
-		value = nil
-		if at := indexOf(list, step.key, step.Name); at >= 0 {
-			value = list[at]
-		}
+		value = Path{step}.entryOf(value)
 	}
 	return value
+}
+
+// entryOf returns the entry of a list that the path's last step names, or nil.
+func (p Path) entryOf(list any) any {
+	step := p[len(p)-1]
+	if at := indexOf(As[[]any](list), step.key, step.Name); at >= 0 {
+		return As[[]any](list)[at]
+	}
+	return nil
 }
 
 // put sets the value at the rest of the path, from depth on; nil removes it.

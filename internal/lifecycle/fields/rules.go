@@ -16,6 +16,17 @@ type Rules struct {
 	Exact []string
 	// Defaults are the values that the server gives a field that a request leaves out.
 	Defaults map[string][]string
+	// Maps are the fields whose keys are the user's own, such as labels.
+	Maps []string
+	// Sets name the lists of objects whose order means nothing, by their last word.
+	Sets []string
+	// Alternatives are groups of sibling fields of which an object has only one.
+	Alternatives [][]string
+	// Chosen are the fields whose value the server picks if none is given, and
+	// then keeps. Dropping one from a blueprint changes nothing.
+	Chosen []string
+	// WriteOnly are the fields that the server takes and never shows.
+	WriteOnly []string
 	// Equal reports whether two texts that differ are spellings of one value.
 	Equal func(at Path, a, b string) bool
 }
@@ -29,6 +40,23 @@ func ByPosition(_ any, position int) string { return strconv.Itoa(position) }
 // ByField returns the key of a list whose entries are named in a field.
 func ByField(name string) KeyFunc {
 	return func(entry any, _ int) string { return String(entry, name) }
+}
+
+// isKept reports whether leaving a field out of a request asks for no other value than it has.
+func (r Rules) isKept(pattern string, value any) bool {
+	return r.IsDefault(pattern, value) || Under(pattern, r.Chosen...)
+}
+
+// excludes reports whether an object has another of the alternatives that a field is one of.
+func (r Rules) excludes(object Object, name string) bool {
+	return object[name] == nil && slices.ContainsFunc(r.Alternatives, func(group []string) bool {
+		return slices.Contains(group, name) && slices.ContainsFunc(group, func(other string) bool { return object[other] != nil && !isEmptyList(object[other]) })
+	})
+}
+
+func isEmptyList(value any) bool {
+	list, isList := value.([]any)
+	return isList && len(list) == 0
 }
 
 // IsDefault reports whether the server gives a field this value when a request leaves it out.

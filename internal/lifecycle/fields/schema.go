@@ -1,10 +1,13 @@
 package fields
 
 import (
+	"path"
 	"reflect"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 )
 
 // Schema lists the fields of one of an API's objects.
@@ -35,9 +38,36 @@ const (
 type Field struct {
 	Name string
 	Type Type
+	// OutputOnly says that the API ignores the field in a request.
+	OutputOnly bool
 	// Schema is set for an object, and Item for a list or a map.
 	Schema Schema
 	Item   *Field
+}
+
+// Inner returns the field itself or, for a list, its item.
+func (f Field) Inner() Field {
+	if f.Type == TypeList {
+		return f.Item.Inner()
+	}
+	return f
+}
+
+// Lookup finds the field that a pattern leads to. All that lies within an
+// output-only field is output only too.
+func Lookup(schema Schema, pattern string) (field Field, found bool) {
+	field, outputOnly := Field{Type: TypeObject, Schema: schema}, false
+	for name := range strings.SplitSeq(pattern, ".") {
+		if field = field.Inner(); field.Type != TypeObject { // the rest is a key of a map
+			break
+		}
+		if field, found = field.Schema.Field(name); !found {
+			return Field{}, false
+		}
+		outputOnly = outputOnly || field.OutputOnly
+	}
+	field.OutputOnly = outputOnly
+	return field, true
 }
 
 // FoldName makes natIP, natIp and nat_ip one name.
@@ -71,10 +101,12 @@ func (s structSchema) fields() map[string]Field {
 		return cached.(map[string]Field)
 	}
 	known := map[string]Field{}
+	// The struct's package is API/VERSION, and only the discovery document says what is output only.
+	documented := apispec.Fields(path.Base(path.Dir(s.model.PkgPath())) + "." + s.model.Name())
 	for declared := range s.model.Fields() {
 		if name, options, _ := strings.Cut(declared.Tag.Get("json"), ","); name != "" && name != "-" {
 			field := fieldOfType(declared.Type, strings.Contains(options, "string"))
-			field.Name = name
+			field.Name, field.OutputOnly = name, documented[name].OutputOnly
 			known[FoldName(name)] = field
 		}
 	}

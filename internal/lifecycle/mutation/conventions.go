@@ -36,6 +36,8 @@ type Conventions struct {
 	Vanishing []string
 	// Guard is the field that, while true, has the API refuse a deletion.
 	Guard string
+	// Properties give the fields that a node property may stand for in ignore_changes.
+	Properties map[string][]string
 	// Children, if set, returns [Record.Children] for an object that was just inserted.
 	Children func(live Object) Object
 }

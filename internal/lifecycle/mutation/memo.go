@@ -1,6 +1,7 @@
 package mutation
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"sync"
@@ -57,10 +58,12 @@ func (m *Memo) Keep(rec *Record) {
 	m.records[rec.Key], m.touched[rec.Key] = rec, rec
 }
 
-// Forget removes a record.
+// Forget removes a record, or goes back to its previous one.
 func (m *Memo) Forget(rec *Record) {
-	if *rec = (Record{Key: rec.Key, Of: rec.Of}); rec.Key == MainKey {
-		m.Claim("")
+	key, of := rec.Key, rec.Of
+	*rec = *cmp.Or(rec.Previous, &Record{})
+	if rec.Key, rec.Of = key, of; key == MainKey {
+		m.Claim(rec.Ref)
 	}
 	m.Keep(rec)
 }
@@ -74,7 +77,8 @@ func (m *Memo) Claim(ref gcp.Ref) {
 
 // Own records that a live object is ours, and came from the applied body.
 func (m *Memo) Own(rec *Record, live Object) {
-	rec.State, rec.ID, rec.Intent = Owned, rec.Of.Ownership.ID(live), nil
+	rec.State, rec.ID = Owned, rec.Of.Ownership.ID(live)
+	rec.Intent, rec.Resolved, rec.SwappedOut, rec.Previous = nil, nil, nil, nil
 	if rec.Of.Children != nil {
 		rec.Children = rec.Of.Children(live)
 	}

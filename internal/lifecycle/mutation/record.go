@@ -52,6 +52,15 @@ type Record struct {
 	// Added says that the effect is ours to undo.
 	Added bool `json:"added,omitempty"`
 
+	// Resolved is what was looked up for the open insert, and is merged over its body.
+	Resolved Object `json:"resolved,omitempty"`
+	// SwappedOut is the object that the open insert deletes in the same change.
+	// Previous is its record, which comes back if the change fails.
+	SwappedOut Object  `json:"swapped_out,omitempty"`
+	Previous   *Record `json:"previous,omitempty"`
+	// Ineffective are the paths that this run's updates have left as they were.
+	Ineffective []string `json:"-"`
+
 	Intent *Intent `json:"intent,omitempty"`
 	// Unanswered is an interrupted request that had no effect. It may yet arrive,
 	// so the same request is sent under the same id, if a later plan needs it.
@@ -79,6 +88,8 @@ type Intent struct {
 	// Body is what will count as applied, at Paths, once an update has landed.
 	Body  Object   `json:"body,omitempty"`
 	Paths []string `json:"paths,omitempty"`
+	// Before holds the live values at Paths, to tell whether the update took effect.
+	Before Object `json:"before,omitempty"`
 }
 
 // Purpose is empty for a request that changes an object in place.
@@ -120,7 +131,9 @@ func (r *Record) Diff(want, live Object) []fields.Change {
 
 // advance records that an update has landed.
 func (r *Record) advance(update Intent, live Object) {
-	r.Applied = r.Of.Rules.Advance(r.Applied, update.Body, update.Paths, r.Of.Ownership.Unmark(live))
+	var ineffective []string
+	r.Applied, ineffective = r.Of.Rules.Advance(r.Applied, update.Body, update.Paths, update.Before, r.Of.Ownership.Unmark(live))
+	r.Ineffective = append(r.Ineffective, ineffective...)
 }
 
 // encode returns the record as a memo holds it, or nil if it says nothing.

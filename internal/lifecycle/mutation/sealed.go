@@ -14,6 +14,7 @@ import (
 // namePaths are the fields of a record that hold only our own words, places and
 // ids. They are stored in the clear, so that an uninstall needs no key.
 var namePaths = strings.Fields(`kind standing ref id parent_id wanted locks entry.digest
+	previous.kind previous.standing previous.ref previous.parent_id
 	intent.purpose intent.nonce intent.request.method intent.request.path intent.request.id
 	unanswered.purpose unanswered.request.method unanswered.request.path unanswered.request.id`)
 

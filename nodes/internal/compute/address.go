@@ -19,7 +19,17 @@ func address() *lifecycle.Type {
 			}
 			return gce.Global(s).Child("addresses", gce.Name(s))
 		},
-		Body: func(*lifecycle.Spec, gcp.Ref) any { return &compute.Address{} },
+		Body: func(s *lifecycle.Spec, ref gcp.Ref) any {
+			body := &compute.Address{}
+			if s.Choice("ip_version", "ipv4", "ipv6") == "ipv6" {
+				body.IpVersion = "IPV6"
+			}
+			return lifecycle.Overlay{Struct: body, Finish: func(body object) {
+				if body["addressType"] != "INTERNAL" && (isGlobal(ref) || body["ipVersion"] == "IPV6") {
+					needPremium(s, body)
+				}
+			}}
+		},
 		Attributes: func(s *lifecycle.Spec, _ object) object {
 			if users := lifecycle.Mapping(s.Incoming, gce.AddExternalIP); len(users) > 1 && users[0].Peer.ID != users[1].Peer.ID {
 				s.Errorf("", "an address serves one VM, and %d are connected to it; give each its own, "+
@@ -27,21 +37,23 @@ func address() *lifecycle.Type {
 			}
 			return nil
 		},
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{gce.Labels()}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{gce.Labels()},
+			Immutable: `name description address addressType ipCollection ipVersion ipv6EndpointType network networkAttachment
+				networkTier prefixLength purpose serviceClassId subnetwork`,
+		},
 		Import: []importer.Kind{addressKind("GlobalAddress", false), addressKind("Address", true)},
 	}
 }
 
 func addressKind(nodeType string, regional bool) importer.Kind {
 	return importer.Kind{
-		NodeType: nodeType, List: "aggregated/addresses", Regional: &regional, Describe: importAddress,
-		Settings: []string{"address", "addressType", "subnetwork", "network", "purpose", "prefixLength", "ipVersion", "networkTier", "labels"},
+		NodeType: nodeType, List: "aggregated/addresses", Regional: &regional, Model: compute.Address{}, Describe: importAddress,
 	}
 }
 
 func importAddress(d *importer.Describer) {
-	d.Region()
-	if d.Settings["addressType"] == nil { // GCP chooses a public address
-		delete(d.Settings, "address")
+	if d.Region(); d.Live["addressType"] != "INTERNAL" || d.Live["ipVersion"] == "IPV6" { // GCP chooses it
+		d.Omit("address")
 	}
 }

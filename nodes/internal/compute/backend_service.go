@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"google.golang.org/api/compute/v1"
@@ -14,86 +15,78 @@ import (
 )
 
 func backendService() *lifecycle.Type {
-	return &lifecycle.Type{
-		Module: "compute.backend_service",
-		Locate: gce.InGlobal("backendServices"),
-		Body:   backendServiceBody,
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true, Shared: []string{"backends"}, Updates: []lifecycle.Update{{Send: gce.Patch}}},
-		Import: serviceKind("BackendService", false),
-	}
+	return serviceType("compute.backend_service", "BackendService", false)
 }
 
 func regionBackendService() *lifecycle.Type {
+	return serviceType("compute.region_backend_service", "RegionBackendService", true)
+}
+
+func serviceType(module, nodeType string, regional bool) *lifecycle.Type {
+	locate := gce.InGlobal
+	if regional {
+		locate = gce.InRegion
+	}
 	return &lifecycle.Type{
-		Module: "compute.region_backend_service",
-		Locate: gce.InRegion("backendServices"),
+		Module: module,
+		Locate: locate("backendServices"),
 		Body:   backendServiceBody,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true, Shared: []string{"backends"}, Updates: []lifecycle.Update{
-			{Except: []string{"loadBalancingScheme", "network"}, Send: gce.Patch},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, CreateFirst: true, Shared: []string{"backends"}, Prepare: awaitGroupNetworks,
+			Later: []string{"securityPolicy", "edgeSecurityPolicy"},
+			Updates: []lifecycle.Update{
+				{
+					Fields: `description affinityCookieTtlSec backends cdnPolicy circuitBreakers compressionMode connectionDraining
+						connectionTrackingPolicy consistentHash customMetrics customRequestHeaders customResponseHeaders dynamicForwarding
+						enableCDN externalManagedMigrationState externalManagedMigrationTestingPercentage failoverPolicy haPolicy healthChecks
+						iap ipAddressSelectionPolicy loadBalancingScheme localityLbPolicies localityLbPolicy logConfig maxStreamDuration
+						metadatas networkPassThroughLbTrafficPolicy orchestrationInfo outlierDetection port portName protocol securitySettings
+						serviceBindings serviceLbPolicy sessionAffinity strongSessionAffinityCookie subsetting timeoutSec tlsSettings`,
+					Others: true, Judge: judgeScheme("externalManagedMigrationState"), Send: gce.Patch,
+				},
+				gce.Policy("setSecurityPolicy", "securityPolicy"),
+				gce.Policy("setEdgeSecurityPolicy", "edgeSecurityPolicy"),
+			},
+			Immutable: "name network params haPolicy.fastIPMove",
+		},
+		Import: []importer.Kind{{
+			NodeType: nodeType, List: "aggregated/backendServices", Regional: &regional,
+			Model: compute.BackendService{}, Describe: importBackendService, Defaults: serviceDefaults,
 		}},
-		Import: serviceKind("RegionBackendService", true),
 	}
 }
 
 func backendServiceBody(s *lifecycle.Spec, ref gcp.Ref) any {
-	body := &compute.BackendService{Protocol: strings.ToUpper(cmp.Or(s.Text("protocol"), "HTTP"))}
-	for _, check := range s.Strings("health_check") {
-		body.HealthChecks = append(body.HealthChecks, gce.Reference(s, check, gce.Global(s), "healthChecks"))
+	checks := gce.Global(s) // where a bare name is, unless a related check has it
+	for _, check := range gce.Related(s, "healthChecks") {
+		if gce.RefOf(check).Name() == s.String("health_check") {
+			checks = gce.ScopeOf(gce.RefOf(check))
+		}
+	}
+	body := &compute.BackendService{
+		Protocol:       strings.ToUpper(cmp.Or(s.Text("protocol"), "HTTP")),
+		HealthChecks:   gce.References(s, "health_check", checks, "healthChecks"),
+		SecurityPolicy: gce.Reference(s, s.Text("security_policy"), gce.ScopeOf(ref), "securityPolicies"),
 	}
 	return lifecycle.Overlay{Struct: body, Finish: func(body object) {
-		links := append(lifecycle.Mapping(s.Links, gce.AddBackend), lifecycle.Mapping(s.Links, gce.AddRegionBackend)...)
-		if len(links) > 0 && body["healthChecks"] == nil {
-			s.Errorf("health_check", "a service with instance groups needs health_check; give it the selfLink of a HealthCheck")
-		}
-		if groups := append(gce.Related(s, "instanceGroups"), gce.Related(s, "instanceGroupManagers")...); len(groups) > 0 && len(links) == 0 && body["backends"] == nil {
+		checkLegacyProbe(s, ref, body)
+		links := backendLinks(s)
+		groups := slices.Concat(gce.Related(s, "instanceGroups"), gce.Related(s, "instanceGroupManagers"), gce.Related(s, "networkEndpointGroups"))
+		if len(groups) > 0 && len(links) == 0 && body["backends"] == nil {
 			s.Warnf("", "it has no backends; to make %s one, relate to it with uses_as_backend, or uses_as_region_backend in a region", groups[0].Name)
 		}
 		for _, link := range links {
 			group := gce.GroupOf(fields.String(link.Inputs, "group_self_url"))
+			if body["healthChecks"] == nil && body["haPolicy"] == nil && (!link.Peer.Is("NetworkEndpointGroup") || group.Zone() != "") {
+				s.Errorf("health_check", "a service with instance groups needs health_check; give it the selfLink of a HealthCheck")
+			}
 			if group != "" && link.Concerns("backend_service_name", ref) && gce.Rules.Find(body, "backends", "group", group.URL()) == nil {
-				s.AddToInsert(object{"backends": []any{gce.Backend(group, ref, fields.String(body, "loadBalancingScheme"))}})
+				s.AddToInsert(object{"backends": []any{gce.Backend(group, ref, body)}})
 			}
 		}
 	}}
 }
 
-func serviceKind(nodeType string, regional bool) []importer.Kind {
-	return []importer.Kind{{
-		NodeType: nodeType, List: "aggregated/backendServices", Regional: &regional, Describe: importBackendService,
-		Settings: []string{
-			"loadBalancingScheme", "portName", "timeoutSec", "sessionAffinity", "affinityCookieTtlSec", "enableCDN", "cdnPolicy",
-			"connectionDraining", "logConfig", "localityLbPolicy", "customRequestHeaders", "customResponseHeaders",
-		},
-		Defaults: object{
-			"timeoutSec": 30, "portName": "http", "connectionDraining.drainingTimeoutSec": 300, "logConfig.optionalMode": "EXCLUDE_ALL_OPTIONAL",
-			"backends.capacityScaler": 1, "backends.balancingMode": "UTILIZATION", "backends.maxUtilization": 0.8,
-		},
-	}}
-}
-
-func importBackendService(d *importer.Describer) {
-	d.Region()
-	d.Copy("health_check", "healthChecks.0")
-	d.Copy("protocol", "protocol", "HTTP")
-	relationship := "uses_as_backend"
-	if d.Ref.Region() != "" {
-		relationship = "uses_as_region_backend"
-	}
-	var listed []any
-	for _, backend := range fields.Objects(d.Live, "backends") {
-		ref := gcp.ParseRef(fields.String(backend, "group"))
-		group := cmp.Or(d.ManagerOf(ref), d.ByRef[ref])
-		usual := gce.Backend(ref, d.Ref, fields.String(d.Live, "loadBalancingScheme"))
-		entry := d.Tidy("backends", backend).(object)
-		// A backend with settings of its own is more than the relationship says.
-		if group == nil || !group.Selected || len(entry) > len(usual) || len(entry) > 1 && entry["balancingMode"] != usual["balancingMode"] {
-			listed = append(listed, entry)
-			d.Order(group)
-		} else {
-			d.Relate(relationship, group)
-		}
-	}
-	if len(listed) > 0 {
-		d.Settings["backends"] = listed
-	}
+func backendLinks(s *lifecycle.Spec) []lifecycle.Mapped {
+	return append(lifecycle.Mapping(s.Links, gce.AddBackend), lifecycle.Mapping(s.Links, gce.AddRegionBackend)...)
 }

@@ -3,7 +3,6 @@
 package compute
 
 import (
-	"net/netip"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -11,12 +10,16 @@ import (
 )
 
 // Types returns them, each after those that it can depend on.
+//
+// Each lists how its fields change. Unless a comment says otherwise, the methods
+// are those of the discovery document, and a field is immutable where that has no
+// method for it and the Terraform provider replaces the resource.
 func Types() []*lifecycle.Type {
 	return []*lifecycle.Type{
 		network(), peering(), subnetwork(), firewall(), securityGroup(), address(), externalIP(), router(),
-		image(), volume(), snapshot(), existingSnapshot(), instanceGroup(), instance(), access(), route(),
-		healthCheck(), instanceTemplate(), managedInstanceGroup(),
-		backendService(), regionBackendService(), urlMap(), sslCertificate(), targetProxy(),
+		resourcePolicy(), securityPolicy(), sslPolicy(), image(), volume(), snapshot(), existingSnapshot(), instanceGroup(), instance(), access(), route(),
+		healthCheck(), instanceTemplate(), managedInstanceGroup(), networkEndpointGroup(),
+		backendService(), regionBackendService(), backendBucket(), urlMap(), sslCertificate(), targetProxy(),
 		forwardingRule("compute.global_forwarding_rule"), forwardingRule("compute.forwarding_rule"),
 	}
 }
@@ -29,17 +32,10 @@ const (
 	mostDiskSize = 1 << 20 // in GB
 )
 
+func isGlobal(ref gcp.Ref) bool { return ref.Region() == "" && ref.Zone() == "" }
+
 // one is the usual result of an update: a single request.
 func one(request gcp.Request) []gcp.Request { return []gcp.Request{request} }
-
-// cidr reads a range, of which a bare address is the smallest.
-func cidr(text string) (netip.Prefix, bool) {
-	if address, err := netip.ParseAddr(text); err == nil {
-		return netip.PrefixFrom(address, address.BitLen()), true
-	}
-	prefix, err := netip.ParsePrefix(text)
-	return prefix, err == nil
-}
 
 // words splits the items of a list further, so that "80, 443" is two.
 func words(texts []string) []string {

@@ -22,20 +22,24 @@ func firewall() *lifecycle.Type {
 		},
 		Kind: firewallKind(),
 		Import: []importer.Kind{{
-			NodeType: "FirewallRule", List: "global/firewalls", Describe: importFirewall,
-			Settings: []string{"sourceServiceAccounts", "targetServiceAccounts", "logConfig"},
+			NodeType: "FirewallRule", List: "global/firewalls", Model: compute.Firewall{}, Describe: importFirewall,
 		}},
 	}
 }
 
 func firewallKind() lifecycle.Kind {
-	return lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{{
-		Except: []string{"direction", "network"},
-		Judge: func(change fields.Change, _ object) lifecycle.Verdict { // a rule cannot turn from allow to deny
-			return lifecycle.Verdict{Replace: change.New == nil && fields.Under(change.Path.String(), "allowed", "denied")}
-		},
-		Send: gce.Patch,
-	}}}
+	// Each of these can let more traffic in, whether it is added to a rule that allows or to one that denies.
+	const matching = "allowed denied sourceRanges sourceTags sourceServiceAccounts destinationRanges targetTags targetServiceAccounts"
+	return lifecycle.Kind{
+		Conventions: gce.Resources, Serves: true, Closed: strings.Fields(matching), Immutable: "name direction network params",
+		Updates: []lifecycle.Update{{
+			Fields: matching + " description disabled logConfig priority", Others: true,
+			Judge: func(change fields.Change, _, _ object) lifecycle.Verdict { // a rule cannot turn from allow to deny
+				return lifecycle.Verdict{Replace: change.New == nil && fields.Under(change.Path.String(), "allowed", "denied")}
+			},
+			Send: gce.Patch,
+		}},
+	}
 }
 
 // firewallBody reads a rule from the inputs whose paths start with at.

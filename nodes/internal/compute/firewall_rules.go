@@ -58,7 +58,7 @@ func portRange(text string) (first, last int, valid bool) {
 // rangesAndTags sorts a list into addresses and network tags.
 func rangesAndTags(s *lifecycle.Spec, input string) (ranges, tags []string) {
 	for _, text := range words(s.Strings(input)) {
-		_, isRange := cidr(text)
+		_, isRange := gce.CIDR(text)
 		switch {
 		case isRange, !fields.Known(text):
 			ranges = gce.Union(ranges, text)
@@ -75,7 +75,7 @@ func rangesAndTags(s *lifecycle.Spec, input string) (ranges, tags []string) {
 func mixesFamilies(ranges []string) bool {
 	families := map[bool]bool{}
 	for _, text := range ranges {
-		if prefix, valid := cidr(text); valid {
+		if prefix, valid := gce.CIDR(text); valid {
 			families[prefix.Addr().Is4()] = true
 		}
 	}
@@ -84,7 +84,7 @@ func mixesFamilies(ranges []string) bool {
 
 func warnOfOpenLogins(s *lifecycle.Spec, input string, body object) {
 	everyone := slices.ContainsFunc(fields.Texts(body["sourceRanges"]), func(text string) bool {
-		prefix, valid := cidr(text)
+		prefix, valid := gce.CIDR(text)
 		return valid && prefix.Bits() <= 1 // the internet is also written as its two halves
 	})
 	if !everyone {

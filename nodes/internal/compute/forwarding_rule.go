@@ -24,11 +24,20 @@ func forwardingRule(module string) *lifecycle.Type {
 			return gce.Region(s).Child("forwardingRules", gce.Name(s))
 		},
 		Body: forwardingRuleBody,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{
-			{Fields: []string{"target"}, Judge: judgeTarget, Send: gce.Setter("setTarget", "target").Send},
-			gce.Labels(),
-			{Fields: []string{"allowGlobalAccess"}, Send: gce.Patch},
-		}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, Serves: true, Adjust: keepAddress, Resolve: resolveRule,
+			Updates: []lifecycle.Update{
+				{Fields: "target", Judge: judgeTarget, Send: gce.Setter("setTarget", "target").Send},
+				gce.Labels(),
+				{Fields: "allowGlobalAccess allowPscGlobalAccess sourceIpRanges", Others: true, Judge: judgeAccess, Send: gce.Patch},
+				{
+					Fields: "loadBalancingScheme externalManagedBackendBucketMigrationState externalManagedBackendBucketMigrationTestingPercentage",
+					Judge:  judgeScheme("externalManagedBackendBucketMigrationState"), Send: gce.Patch,
+				},
+			},
+			Immutable: `name description IPAddress IPAddresses IPProtocol allPorts backendService ipCollection ipVersion isMirroringCollector
+				metadataFilters network networkTier noAutomateDnsZone portRange ports serviceDirectoryRegistrations serviceLabel subnetwork`,
+		},
 		Import: ruleKind(strings.Contains(module, "global")),
 	}
 }
@@ -45,7 +54,7 @@ func forwardingRuleBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		IPAddress:           s.Text("ip_address"),
 		PortRange:           s.Text("port_range"),
 	}
-	if _, isAddress := cidr(body.IPAddress); !isAddress {
+	if _, isAddress := gce.CIDR(body.IPAddress); !isAddress {
 		body.IPAddress = gce.Reference(s, body.IPAddress, scope, "addresses")
 	}
 	checkAddressScope(s, ref, body.IPAddress)
@@ -64,29 +73,20 @@ func forwardingRuleBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	case body.Target == "":
 		s.Errorf("target_proxy", "a forwarding rule needs target_proxy, or a forwarding_rule_connected_to_target_proxy relationship")
 	}
-	return body
-}
-
-// checkAddressScope notices a regional address on a global rule, and the reverse.
-func checkAddressScope(s *lifecycle.Spec, rule gcp.Ref, given string) {
-	if scheme := s.Setting("loadBalancingScheme"); scheme == "INTERNAL_MANAGED" || scheme == fields.Unknown { // a cross-region balancer takes its address from a subnetwork
-		return
-	}
-	fix := "a GlobalForwardingRule takes a GlobalAddress, and a ForwardingRule an Address"
-	misplaced := func(address gcp.Ref) bool {
-		return address.Collection() == "addresses" && (address.Region() == "") != (rule.Region() == "")
-	}
-	related := gce.Related(s, "addresses")
-	switch {
-	case misplaced(gcp.ParseRef(given)):
-		s.Errorf("ip_address", "%s is of the wrong kind: %s", gcp.ParseRef(given).Name(), fix)
-	case len(related) == 1 && misplaced(gce.RefOf(related[0])) && related[0].String("address") == given: // both may be unknown
-		s.Warnf("", "if ip_address is that of %s, it is of the wrong kind: %s", related[0].Name, fix)
-	}
+	return lifecycle.Overlay{Struct: body, Finish: func(body object) {
+		if isGlobal(ref) || strings.HasPrefix(fields.String(body, "loadBalancingScheme"), "INTERNAL") || body["ipVersion"] == "IPV6" {
+			needPremium(s, body)
+		}
+	}}
 }
 
 // judgeTarget lets a rule move only between targets of one type.
-func judgeTarget(change fields.Change, _ object) lifecycle.Verdict {
+func judgeTarget(change fields.Change, _, _ object) lifecycle.Verdict {
 	old, wanted := gcp.ParseRef(fields.Text(change.Old)), gcp.ParseRef(fields.Text(change.New))
 	return lifecycle.Verdict{Replace: change.New != fields.Unknown && old.Collection() != wanted.Collection()}
+}
+
+// judgeAccess is the provider's rule: an internal application balancer's access is fixed.
+func judgeAccess(change fields.Change, live, _ object) lifecycle.Verdict {
+	return lifecycle.Verdict{Replace: change.Path.String() == "allowGlobalAccess" && live["loadBalancingScheme"] == "INTERNAL_MANAGED"}
 }

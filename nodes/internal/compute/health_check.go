@@ -17,15 +17,22 @@ func healthCheck() *lifecycle.Type {
 		Module: "compute.health_check",
 		Locate: func(s *lifecycle.Spec) gcp.Ref {
 			collection := "healthChecks"
-			if protocol := probeProtocol(s); s.Bool("legacy", true) && (protocol == "http" || protocol == "https") {
+			if protocol := probeProtocol(s); s.Bool("legacy", true) && !s.Has("region") && (protocol == "http" || protocol == "https") {
 				collection = protocol + "HealthChecks"
 			}
-			return gce.Global(s).Child(collection, gce.Name(s))
+			return gce.Scope(s).Child(collection, gce.Name(s))
 		},
 		Varieties: []string{"healthChecks", "httpHealthChecks", "httpsHealthChecks"},
 		Body:      healthCheckBody,
-		Kind:      lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true, Updates: []lifecycle.Update{{Except: []string{"type"}, Send: gce.Patch}}},
-		Import:    []importer.Kind{probeKind("httpHealthChecks"), probeKind("httpsHealthChecks"), probeKind("healthChecks")},
+		Kind: lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true, Immutable: "name", Updates: []lifecycle.Update{{
+			Fields: `description checkIntervalSec timeoutSec healthyThreshold unhealthyThreshold logConfig sourceRegions host port requestPath type
+				httpHealthCheck httpsHealthCheck http2HealthCheck grpcHealthCheck grpcTlsHealthCheck tcpHealthCheck sslHealthCheck`,
+			Others: true, Send: gce.Patch,
+		}}},
+		Import: []importer.Kind{
+			probeKind("global/httpHealthChecks", compute.HttpHealthCheck{}), probeKind("global/httpsHealthChecks", compute.HttpsHealthCheck{}),
+			probeKind("aggregated/healthChecks", compute.HealthCheck{}),
+		},
 	}
 }
 

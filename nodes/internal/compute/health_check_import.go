@@ -7,24 +7,25 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-func probeKind(collection string) importer.Kind {
-	return importer.Kind{
-		NodeType: "HealthCheck", List: "global/" + collection, Describe: importHealthCheck, Defaults: object{"timeoutSec": 5},
-		Settings: []string{"checkIntervalSec", "timeoutSec", "healthyThreshold", "unhealthyThreshold", "host", "logConfig"},
+func probeKind(list string, model any) importer.Kind {
+	defaults := object{"timeoutSec": 5}
+	for _, protocol := range []string{"http", "https", "http2", "tcp", "ssl"} {
+		defaults[protocol+"HealthCheck.proxyHeader"] = "NONE"
 	}
+	return importer.Kind{NodeType: "HealthCheck", List: list, Model: model, Describe: importHealthCheck, Defaults: defaults}
 }
 
 func importHealthCheck(d *importer.Describer) {
 	protocol, legacy := strings.CutSuffix(d.Ref.Collection(), "HealthChecks")
 	probe := d.Live
-	if !legacy {
+	if d.Region(); !legacy {
 		protocol = strings.ToLower(fields.String(d.Live, "type"))
 		probe, _ = d.Live[protocol+"HealthCheck"].(object)
-		if protocol == "http" || protocol == "https" {
-			d.Properties["legacy"] = false
+		if protocol == "grpc_with_tls" { // only the settings can say that
+			protocol = "grpc"
 		}
-		if rest := d.Tidy("", fields.Pick(probe, "host", "request", "response", "portName", "grpcServiceName")); !fields.IsZero(rest) {
-			d.Settings[protocol+"HealthCheck"] = rest
+		if (protocol == "http" || protocol == "https") && isGlobal(d.Ref) {
+			d.Properties["legacy"] = false
 		}
 	}
 	d.Set("health_check_type", protocol, "http")

@@ -34,16 +34,19 @@ func image() *lifecycle.Type {
 			Later:       []string{"deprecated"},
 			Prepare:     uploadImage,
 			CleanUp:     removeUpload,
+			Immutable: contentField + ` name architecture archiveSizeBytes diskSizeGb guestOsFeatures imageEncryptionKey licenseCodes licenses
+				params rawDisk shieldedInstanceInitialState sourceDisk sourceDiskEncryptionKey sourceImage sourceImageEncryptionKey
+				sourceSnapshot sourceSnapshotEncryptionKey sourceType storageLocations`,
 			Updates: []lifecycle.Update{
 				gce.Labels(),
-				{Fields: []string{"family", "description"}, Send: gce.Patch},
-				{Fields: []string{"deprecated"}, Send: func(e lifecycle.Edit) []gcp.Request {
+				{Fields: "family description", Others: true, Send: gce.Patch},
+				{Fields: "deprecated", Send: func(e lifecycle.Edit) []gcp.Request {
 					status, _ := e.Next["deprecated"].(object)
 					return one(gce.Post(e.Ref, "deprecate", fields.Merge(object{"state": "ACTIVE"}, status)))
 				}},
 			},
 		},
-		Import: []importer.Kind{{NodeType: "Image", List: "global/images", Describe: importImage, Settings: []string{"labels"}}},
+		Import: []importer.Kind{{NodeType: "Image", List: "global/images", Model: compute.Image{}, Describe: importImage}},
 	}
 }
 
@@ -90,9 +93,10 @@ func digestOf(path string) (string, error) {
 
 func importImage(d *importer.Describer) {
 	d.Properties = object{"image_name": d.Live["name"]}
+	d.Omit("archiveSizeBytes", "diskSizeGb", "licenseCodes", "rawDisk", "sourceType") // they follow from the source
 	for _, source := range []string{"sourceDisk", "sourceImage", "sourceSnapshot"} {
-		if d.Live[source] != nil && d.Query.Own {
-			d.Settings[source] = d.Live[source]
+		if d.Live[source] != nil {
+			d.Carry(source)
 			d.Copy("family", "family")
 			return
 		}

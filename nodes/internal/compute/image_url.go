@@ -1,12 +1,15 @@
 package compute
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 var datedImage = regexp.MustCompile(`\d{8}[a-z]?$`)
@@ -18,7 +21,7 @@ var publicImages = map[string]string{
 }
 
 // imageURL reads a URL, a path, a name, family/NAME, or PROJECT/NAME, where a
-// name that ends in a date is an image and any other a family.
+// name that ends in a date is an image and any other a family, until [namedImage] knows better.
 func imageURL(s *lifecycle.Spec, input string) string {
 	text := s.Public(s.Text(input))
 	project, name, short := strings.Cut(text, "/")
@@ -49,4 +52,16 @@ func warnOfPublicName(s *lifecycle.Spec, input, name string) {
 				name, project, name, name)
 		}
 	}
+}
+
+// namedImage returns the image that PROJECT/NAME names, where the body has taken
+// NAME for a family. It is nil if there is no such image, or it cannot be read.
+func namedImage(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, input, link string) object {
+	project, name, _ := strings.Cut(s.String(input), "/")
+	images := gcp.Ref("projects/" + project + "/global/images")
+	if gcp.ParseRef(link) != images.Child("family", name) || !fields.Known(link) {
+		return nil
+	}
+	image, _ := cloud.Lookup(ctx, images+gcp.Ref("/"+name))
+	return image
 }

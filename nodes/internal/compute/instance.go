@@ -23,6 +23,9 @@ func instance() *lifecycle.Type {
 		Kind: lifecycle.Kind{
 			Conventions: gce.Resources,
 			Updates:     instanceUpdates(),
+			Immutable:   immutableInVM,
+			Later:       []string{"networkInterfaces.accessConfigs.securityPolicy"},
+			Resolve:     resolveInstance,
 			RunsVMs:     true, LosesData: lostDisks, Spare: spareDisks,
 			Shared: []string{"tags", "networkInterfaces"},
 		},
@@ -34,13 +37,12 @@ func instance() *lifecycle.Type {
 			return attributes
 		},
 		Use: addKeysToExternal, Entry: sshKeyEntry(),
-		Harms:  map[string]lifecycle.Harm{"stop": {Outage: true}, "resize": {Outage: true}},
+		Harms:  map[string]lifecycle.Harm{"stop": {Pause: gce.StoppedVM}, "resize": {Pause: gce.StoppedVM}},
 		Review: reviewInstance,
 		Check:  checkInstance,
 		Tasks:  map[string]lifecycle.Task{"start": startInstance, "stop": stopInstance, "resize": resizeInstance},
 		Import: []importer.Kind{{
-			NodeType: "Instance", List: "aggregated/instances", Children: importer.ReadMembers, Describe: importInstance,
-			Settings: []string{"deletionProtection", "minCpuPlatform", "hostname", "guestAccelerators"}, Defaults: machineDefaults,
+			NodeType: "Instance", List: "aggregated/instances", Model: compute.Instance{}, Children: importer.ReadMembers, Describe: importInstance,
 		}},
 	}
 }
@@ -69,7 +71,12 @@ func firstZone(region string) string {
 func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	machine := describeMachine(s, s.Value("additional_settings"))
 	zone, _, name := ref.Split()
-	machine.Tags.Items = gce.Union(machine.Tags.Items, name)
+	if s.Bool("cloudify_defaults", true) {
+		machine.Tags.Items = gce.Union(machine.Tags.Items, name)
+	}
+	if machine.Scheduling == nil {
+		s.Close("scheduling.provisioningModel", "scheduling.preemptible")
+	}
 	if region := gcp.ParseRef(machine.NetworkInterfaces[0].Subnetwork).Region(); region != "" && region != gce.RegionOf(ref.Zone()) {
 		s.Errorf("zone", "the zone %s is not in %s, the region of the VM's subnetwork; choose a zone there", ref.Zone(), region)
 	}
@@ -80,6 +87,7 @@ func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		Labels:            machine.Labels,
 		Metadata:          machine.Metadata,
 		NetworkInterfaces: machine.NetworkInterfaces,
+		ResourcePolicies:  gce.References(s, "resource_policies", gce.RegionAround(ref), "resourcePolicies"),
 		Scheduling:        machine.Scheduling,
 		ServiceAccounts:   machine.ServiceAccounts,
 		Tags:              machine.Tags,

@@ -14,11 +14,33 @@ func instanceGroup() *lifecycle.Type {
 		Module: "compute.instance_group",
 		Locate: gce.InZone("instanceGroups"),
 		Body: func(s *lifecycle.Spec, _ gcp.Ref) any {
+			if network := groupNetwork(s); network != "" {
+				s.AddToInsert(object{"network": network})
+			}
 			return &compute.InstanceGroup{NamedPorts: namedPorts(s)}
 		},
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")}},
-		Import: []importer.Kind{{NodeType: "InstanceGroup", List: "aggregated/instanceGroups", Describe: importInstanceGroup}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, Serves: true, Immutable: "name description network",
+			Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")},
+		},
+		Import: []importer.Kind{{NodeType: "InstanceGroup", List: "aggregated/instanceGroups", Model: compute.InstanceGroup{}, Describe: importInstanceGroup}},
 	}
+}
+
+// groupNetwork returns the network that an internal balancer needs a group to have.
+// It is "" for a group that will take that of its first member.
+func groupNetwork(s *lifecycle.Spec) string {
+	subnetworks, networks := gce.Related(s, "subnetworks"), gce.Related(s, "networks")
+	switch {
+	case len(subnetworks) > 0:
+		return subnetworks[0].String("network")
+	case len(networks) == 1:
+		return networks[0].String("selfLink")
+	case len(networks) == 0 && len(lifecycle.Mapping(s.Incoming, gce.AddRegionBackend)) > 0 && len(lifecycle.Mapping(s.Incoming, gce.AddToGroup)) == 0:
+		network, _ := gce.Network(s)
+		return network
+	}
+	return ""
 }
 
 func namedPorts(s *lifecycle.Spec) []*compute.NamedPort {
@@ -34,6 +56,7 @@ func namedPorts(s *lifecycle.Spec) []*compute.NamedPort {
 func importInstanceGroup(d *importer.Describer) {
 	d.ConfiguredZone()
 	d.Copy("named_ports", "namedPorts")
+	d.Omit("network")
 	d.Order(d.Find(d.Live["subnetwork"])) // its members have tied it to their network
 	d.Order(d.Find(d.Live["network"]))
 }

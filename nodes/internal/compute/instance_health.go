@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -9,8 +10,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // checkInstance passes a VM that runs, and that every backend service which
@@ -20,21 +19,32 @@ func checkInstance(ctx context.Context, r *lifecycle.Run, live object) error {
 		return fmt.Errorf("the VM is %s; run `provision heal` to start it", live[statusField])
 	}
 	if live[statusField] != running {
-		return &plugin.RetryableError{Err: fmt.Errorf("the VM is %s", live[statusField])}
+		return notYet("the VM is %s", live[statusField])
 	}
-	groups := lifecycle.Mapping(r.Links, gce.AddToGroup)
+	var groups []gcp.Ref
+	for _, link := range append(lifecycle.Mapping(r.Links, gce.AddToGroup), lifecycle.Mapping(r.Links, gce.AddEndpoint)...) {
+		groups = append(groups, gce.RefOf(link.Peer))
+	}
 	client, err := r.Client()
-	if err != nil || len(groups) == 0 {
+	if err != nil {
 		return err
 	}
-	services, err := client.List(ctx, "projects/"+r.Ref().Project()+"/aggregated/backendServices")
+	return checkBackends(ctx, client, groups, r.Ref())
+}
+
+// checkBackends fails until every backend service that uses one of the groups finds the VMs healthy.
+func checkBackends(ctx context.Context, client *gcp.Client, groups []gcp.Ref, vms ...gcp.Ref) error {
+	if len(groups) == 0 || len(vms) == 0 {
+		return nil
+	}
+	services, err := client.List(ctx, "projects/"+vms[0].Project()+"/aggregated/backendServices")
 	if err != nil {
 		return err
 	}
 	for _, service := range services {
 		for _, group := range groups {
-			if link := gce.RefOf(group.Peer).URL(); gce.Rules.Find(service, "backends", "group", link) != nil {
-				if err := checkBackend(ctx, client.Compute(), gcp.ParseRef(fields.String(service, "selfLink")), link, r.Ref()); err != nil {
+			if gce.Rules.Find(service, "backends", "group", group.URL()) != nil {
+				if err := checkBackend(ctx, client.Compute(), gce.API{}.Ref(service), group.URL(), vms); err != nil {
 					return err
 				}
 			}
@@ -43,7 +53,7 @@ func checkInstance(ctx context.Context, r *lifecycle.Run, live object) error {
 	return nil
 }
 
-func checkBackend(ctx context.Context, api *compute.Service, service gcp.Ref, group string, vm gcp.Ref) (err error) {
+func checkBackend(ctx context.Context, api *compute.Service, service gcp.Ref, group string, vms []gcp.Ref) (err error) {
 	var health *compute.BackendServiceGroupHealth
 	reference := &compute.ResourceGroupReference{Group: group}
 	if region := service.Region(); region != "" {
@@ -54,16 +64,16 @@ func checkBackend(ctx context.Context, api *compute.Service, service gcp.Ref, gr
 	if err != nil || len(health.HealthStatus) == 0 { // a service that no rule leads to probes nobody
 		return gcp.Explain(err)
 	}
-	state := "not yet probed"
-	for _, status := range health.HealthStatus {
-		if gcp.ParseRef(status.Instance) == vm {
-			if state = status.HealthState; state != "HEALTHY" {
-				break
-			}
+	states := map[gcp.Ref]string{}
+	for _, status := range health.HealthStatus { // a VM is listed once for each port
+		if vm := gcp.ParseRef(status.Instance); states[vm] == "" || states[vm] == "HEALTHY" {
+			states[vm] = status.HealthState
 		}
 	}
-	if state != "HEALTHY" {
-		return &plugin.RetryableError{Err: fmt.Errorf("the VM is %s in the backend service %s", state, service.Name())}
+	for _, vm := range vms {
+		if states[vm] != "HEALTHY" {
+			return notYet("the VM %s is %s in the backend service %s", vm.Name(), cmp.Or(states[vm], "not yet probed"), service.Name())
+		}
 	}
 	return nil
 }

@@ -1,7 +1,9 @@
 package compute
 
 import (
+	"cmp"
 	"path"
+	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
@@ -10,23 +12,84 @@ import (
 
 func importInstance(d *importer.Describer) {
 	d.Set("zone", d.Ref.Zone(), d.Zone)
-	importMachine(d, d.Live, d.Settings)
-	if disk := d.OwnBootDisk(d.Node); disk != nil {
-		d.Set("image_id", d.Tidy("", disk.Live["sourceImage"]))
-		d.Set("boot_disk_size", wholeNumber(disk.Live["sizeGb"]), 10)
-		d.Set("boot_disk_type", path.Base(fields.String(disk.Live, "type")), "pd-standard", ".")
-	} else if disk := d.Find(fields.Get(d.Live, "disks.0.source")); disk != nil {
-		d.DependOn("", disk)
-	} else {
-		d.KeepExternal("its boot disk cannot be read")
-	}
-	if address := d.AddressWith(fields.Get(d.Live, gce.PublicIP)); address != nil && address.Selected {
-		delete(d.Properties, "external_ip")
-		d.Relate("instance_connected_to_ip", address)
+	d.Copy("resource_policies", "resourcePolicies")
+	importMachine(d, d.Want, d.Settings, d.Ref.Name())
+	importDisks(d)
+	for i, nic := range fields.Objects(d.Want, "networkInterfaces") {
+		delete(nic, "ipv6Address")
+		delete(nic, "internalIpv6PrefixLength")
+		nic["ipv6AccessConfigs"] = fields.Without(nic, "ipv6AccessConfigs.externalIpv6", "ipv6AccessConfigs.externalIpv6PrefixLength")["ipv6AccessConfigs"]
+		for _, config := range fields.Objects(nic, "accessConfigs") {
+			address := d.AddressWith(config["natIP"])
+			plain := gce.Rules.Satisfies(gce.AccessConfig(""), fields.Without(config, "natIP", "networkTier"))
+			if address == nil {
+				delete(config, "natIP") // an ephemeral one
+			} else if i == 0 && address.Selected && plain {
+				delete(d.Properties, "external_ip")
+				d.Relate("instance_connected_to_ip", address)
+			}
+		}
 	}
 	for _, group := range d.Groups {
 		if group.Selected {
 			d.Relate("instance_connected_to_instance_group", group)
 		}
 	}
+}
+
+// disksAttachedLater are a VM's last disks, as far as instance_connected_to_disk would attach them just so.
+func disksAttachedLater(d *importer.Describer, vm *importer.Node) []any {
+	disks := fields.List(vm.Live["disks"])
+	first := len(disks)
+	for ; first > 1; first-- {
+		disk, volume := disks[first-1], d.Find(fields.Get(disks[first-1], "source"))
+		if volume == nil || !volume.Selected || !fields.Satisfies(disk, object{"deviceName": volume.Ref.Name(), "mode": "READ_WRITE", "autoDelete": false}) {
+			break
+		}
+	}
+	return disks[first:]
+}
+
+// importDisks turns the attached disks into what an insert would ask for.
+func importDisks(d *importer.Describer) {
+	disks := fields.Objects(d.Want, "disks")
+	disks = disks[:len(disks)-len(disksAttachedLater(d, d.Node))]
+	var wanted []any
+	for position, disk := range disks {
+		volume := d.Find(disk["source"])
+		size := disk["diskSizeGb"]
+		disk = fields.Without(disk, "diskSizeGb", "guestOsFeatures")
+		switch {
+		case disk["type"] == "SCRATCH":
+			disk["initializeParams"] = object{"diskType": gce.ScopeOf(d.Ref).Child("diskTypes", "local-ssd").URL(), "diskSizeGb": size}
+		case volume != nil && volume == d.OwnBootDisk(d.Node):
+			importBootDisk(d, disk, volume)
+		case volume != nil:
+			d.DependOn("", volume)
+		case position == 0:
+			d.KeepExternal("its boot disk cannot be read")
+		}
+		if disk["source"] == nil && disk["deviceName"] == "persistent-disk-"+strconv.Itoa(position) {
+			delete(disk, "deviceName")
+		}
+		wanted = append(wanted, disk)
+	}
+	d.Want["disks"] = wanted
+}
+
+func importBootDisk(d *importer.Describer, attached object, disk *importer.Node) {
+	own := diskToCreate(disk)
+	params := fields.Pick(own, "sourceImage", "description", "labels", "resourcePolicies", "licenses", "architecture",
+		"provisionedIops", "provisionedThroughput", "storagePool", "enableConfidentialCompute", "replicaZones")
+	if wholeNumber(own["sizeGb"]) != cmp.Or(wholeNumber(disk.Image["diskSizeGb"]), usualDiskSize) {
+		params["diskSizeGb"] = own["sizeGb"]
+	}
+	if params["diskType"] = own["type"]; disk.Ref.Name() != d.Ref.Name() {
+		params["diskName"] = disk.Ref.Name()
+	}
+	delete(attached, "source")
+	attached["initializeParams"], attached["guestOsFeatures"] = params, own["guestOsFeatures"]
+	d.Set("image_id", d.Tidy("sourceImage", own["sourceImage"]))
+	d.Set("boot_disk_size", wholeNumber(params["diskSizeGb"]))
+	d.Set("boot_disk_type", path.Base(fields.String(own, "type")), ".")
 }

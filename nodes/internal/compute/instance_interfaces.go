@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -46,7 +47,7 @@ func replaceAccessConfigs(e nicEdit) []gcp.Request {
 			fields.Find(e.live, "accessConfigs", "natIP", fields.String(config, "natIP")) != nil {
 			config = fields.Merge(config, object{"natIP": nil})
 		}
-		requests = append(requests, gce.AddAccessConfig(e.vm, e.name, config))
+		requests = append(requests, gce.AddAccessConfig(e.vm, e.name, fields.Merge(config, object{"securityPolicy": nil})))
 	}
 	return requests
 }
@@ -56,10 +57,40 @@ func patchInterface(e nicEdit) []gcp.Request {
 	for _, change := range e.changes {
 		name := change.Path[2].Name
 		maps.Copy(body, fields.MergePatch(e.live, e.next, name))
-		if body[name] == nil {
+		switch {
+		case strings.HasPrefix(name, "alias"):
+			kept, added := splitAliases(e, name)
+			body[name] = append(kept, added...)
+		case name == "stackType" && body[name] == nil:
+			body[name] = "IPV4_ONLY"
+		case body[name] == nil:
 			delete(body, name) // the server picks a new one
 		}
 	}
+	return e.patch(body)
+}
+
+// judgeMove lets an internal address change only along with the subnetwork, as gcloud and the provider do.
+func judgeMove(change fields.Change, live, want object) lifecycle.Verdict {
+	place := fields.Pick(fields.As[object](change.Path[:2].At(want)), "network", "subnetwork")
+	stays := gce.Rules.Satisfies(change.Path[:2].At(live), place)
+	return lifecycle.Verdict{Replace: change.Path[2].Name == "networkIP" && stays}
+}
+
+func updateAccessConfig(e nicEdit) (requests []gcp.Request) {
+	for _, config := range fields.Objects(e.next, "accessConfigs") {
+		body := fields.Merge(object{"setPublicPtr": false}, fields.Pick(config, "name", "type", "setPublicPtr", "publicPtrDomainName"))
+		requests = append(requests, gce.Post(e.vm, "updateAccessConfig", body, "networkInterface", e.name))
+	}
+	return requests
+}
+
+func protectInterface(e nicEdit) []gcp.Request {
+	body := fields.Merge(object{"networkInterfaces": []any{e.name}}, object{"securityPolicy": fields.Get(e.next, "accessConfigs.0.securityPolicy")})
+	return one(gce.Post(e.vm, "setSecurityPolicy", body))
+}
+
+func (e nicEdit) patch(body object) []gcp.Request {
 	request := gce.Post(e.vm, "updateNetworkInterface", body, "networkInterface", e.name)
 	request.Method = http.MethodPatch
 	return one(request)

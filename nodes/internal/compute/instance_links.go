@@ -21,15 +21,20 @@ func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
 	case len(addresses) > 1:
 		s.Errorf("", "it has instance_connected_to_ip to both %s and %s; a VM takes one", addresses[0].Peer.Name, addresses[1].Peer.Name)
 	case len(addresses) == 0:
-		s.Publish(gce.LinkedIP, nil)
+		if s.Publish(gce.LinkedIP, nil); s.Node.Attributes[gce.LinkedIP] != true && fields.Get(body, "networkInterfaces.0.accessConfigs") == nil {
+			s.Close("networkInterfaces[0].accessConfigs") // unless it is a relationship's, whose unlink takes it away
+		}
 		known := fields.Known([]any{s.Value("external_ip"), s.Value("additional_settings")})
 		if s.Planning() && !s.Made() && known && fields.IsZero(fields.Get(body, "networkInterfaces.0.accessConfigs")) {
 			s.Publish(gce.NoPublicIP, true)
 		}
 	case addresses[0].Concerns("instance_name", ref):
-		config := gce.AccessConfig(gce.AddressFor(s, addresses[0].Peer))
+		config := gce.AccessConfigFor(gce.AddressFor(s, addresses[0].Peer), addresses[0].Peer)
 		s.AddToInsert(object{"networkInterfaces": []any{object{"accessConfigs": []any{config}}}})
 		s.Ignore("networkInterfaces[0].accessConfigs")
+	}
+	for _, link := range lifecycle.Mapping(s.Incoming, gce.AttachDisk) {
+		s.Account("disks[" + fields.String(link.Inputs, "disk.deviceName") + "]")
 	}
 	for _, link := range lifecycle.Mapping(s.Incoming, gce.RemoveAccessConfig) {
 		nic := strings.TrimPrefix(fields.String(link.Inputs, "interface"), "nic")

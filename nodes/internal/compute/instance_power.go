@@ -64,7 +64,7 @@ func stopInstance(ctx context.Context, r *lifecycle.Run) error {
 		if live[statusField] == "TERMINATED" {
 			return nil
 		}
-		return one(gce.Post(r.Ref(), "stop", nil))
+		return one(gce.StoppedVM.Stop(r.Ref(), live))
 	})
 	if errors.Is(err, gcp.ErrNotFound) && r.Planned() != nil {
 		return nil

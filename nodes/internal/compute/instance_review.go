@@ -15,7 +15,7 @@ import (
 // that the run will change.
 func reviewInstance(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 	restarts := proposal.Disruptive
-	if starts := s.OperationsOf(instanceModule + ".start"); next[statusField] != running && len(starts) > 0 {
+	if starts := s.OperationsOf(instanceModule + ".start"); next[statusField] != running && len(starts) > 0 && !s.Ignores(statusField) {
 		proposal.Fields = append(proposal.Fields, plugin.FieldChange{Path: statusField, Old: next[statusField], New: running, Drift: true})
 		proposal.Operations, next[statusField], restarts = starts, running, true
 	}
@@ -25,6 +25,11 @@ func reviewInstance(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 	proposal.LosesProtection = slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool {
 		return f.Path == "deletionProtection" && f.Old == true || strings.HasSuffix(f.Path, ".autoDelete") && f.New == true
 	})
+	if _, applied := s.Recorded(); s.Strict && linesOf(applied) != nil { // otherwise the whole item is listed
+		for _, line := range gce.Without(linesOf(next), slices.Concat(linesOf(applied), fields.Texts(s.Node.Attributes[gce.SSHKeys]))...) {
+			proposal.Fields = append(proposal.Fields, lifecycle.Addition("metadata.items["+sshKeysItem+"]", line))
+		}
+	}
 	links := lifecycle.Mapping(s.Links, gce.AddExternalIP)
 	reserved := len(links) > 0 && gce.AddressFor(s, links[0].Peer) != ""
 	unlinked := len(links) == 0 && s.Node.Attributes[gce.LinkedIP] == true

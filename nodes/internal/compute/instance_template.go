@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"context"
+
 	"google.golang.org/api/compute/v1"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -24,21 +26,25 @@ func instanceTemplate() *lifecycle.Type {
 			}
 			return &compute.InstanceTemplate{Properties: machine}
 		},
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true},
-		Import: []importer.Kind{{NodeType: "InstanceTemplate", List: "global/instanceTemplates", Describe: importTemplate, Defaults: machineDefaults}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, CreateFirst: true, Immutable: "name description properties sourceInstance sourceInstanceParams",
+			Resolve: func(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, _ gcp.Ref, body object) (object, error) {
+				resolved, err := resolveMachine(ctx, s, cloud, "", fields.As[object](body["properties"]))
+				return object{"properties": resolved}, err
+			},
+		},
+		Import: []importer.Kind{{NodeType: "InstanceTemplate", List: "global/instanceTemplates", Model: compute.InstanceTemplate{}, Describe: importTemplate}},
 	}
 }
 
 func importTemplate(d *importer.Describer) {
-	machine, _ := d.Live["properties"].(object)
-	settings := object{}
-	importMachine(d, machine, settings)
+	machine, settings := fields.As[object](d.Want["properties"]), object{}
+	importMachine(d, machine, settings, "")
 	boot := fields.Get(machine, "disks.0.initializeParams")
-	d.Set("image_id", d.Tidy("", fields.Get(boot, "sourceImage")))
-	d.Set("boot_disk_size", wholeNumber(fields.Get(boot, "diskSizeGb")))
-	d.Set("boot_disk_type", fields.Get(boot, "diskType"))
-	if disks := fields.List(machine["disks"]); len(disks) > 1 || d.Properties["image_id"] == nil {
-		settings["disks"] = d.Tidy("disks", disks)
+	d.Set("image_id", d.Tidy("sourceImage", fields.Get(boot, "sourceImage")))
+	if d.Properties["image_id"] != nil {
+		d.Set("boot_disk_size", wholeNumber(fields.Get(boot, "diskSizeGb")))
+		d.Set("boot_disk_type", fields.Get(boot, "diskType"))
 	}
 	if len(settings) > 0 {
 		d.Settings["properties"] = settings

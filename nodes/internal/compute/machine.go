@@ -52,6 +52,12 @@ func firstInterface(s *lifecycle.Spec, settings any) *compute.NetworkInterface {
 			}
 		}
 	}
+	if s.Bool("ipv6", false) {
+		nic.StackType = "IPV4_IPV6"
+		if subnetworks := gce.Related(s, "subnetworks"); len(subnetworks) > 0 && subnetworks[0].String("ipv6AccessType") == "EXTERNAL" {
+			nic.Ipv6AccessConfigs = []*compute.AccessConfig{{Name: "external-ipv6", Type: "DIRECT_IPV6", NetworkTier: premiumTier}}
+		}
+	}
 	if s.Bool("external_ip", false) {
 		config := gce.AccessConfig("")
 		nic.AccessConfigs = []*compute.AccessConfig{{Name: fields.String(config, "name"), Type: fields.String(config, "type")}}

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -9,31 +10,35 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-var machineDefaults = object{"scheduling.onHostMaintenance": "MIGRATE", "scheduling.automaticRestart": true, "scheduling.provisioningModel": "STANDARD"}
-
-// importMachine writes what a VM and a template have in common.
-func importMachine(d *importer.Describer, live, settings object) {
-	d.Set("instance_type", path.Base(fields.String(live, "machineType")), "n1-standard-1")
-	d.Set("tags", fields.FromTexts(gce.Without(fields.Texts(fields.Get(live, "tags.items")), d.Ref.Name())))
-	d.Set("labels", live["labels"])
-	d.Set("can_ip_forward", live["canIpForward"])
-	if fields.Get(live, "scheduling.provisioningModel") == "SPOT" {
-		d.Properties["spot"] = true
-	} else if scheduling := d.Tidy("scheduling", live["scheduling"]); !fields.IsZero(scheduling) {
-		settings["scheduling"] = scheduling
+// importMachine writes what a VM and a template have in common. vm is "" for a template.
+func importMachine(d *importer.Describer, want, settings object, vm string) {
+	tags, metadata := fields.Texts(fields.Get(want, "tags.items")), object{}
+	for _, item := range fields.Objects(want, "metadata.items") {
+		metadata[fields.String(item, "key")] = fields.Text(item["value"])
 	}
-	importIdentity(d, fields.Objects(live, "serviceAccounts"), settings)
-	metadata := object{}
-	for _, item := range fields.Objects(live, "metadata.items") {
-		switch key := fields.String(item, "key"); {
-		case key == "startup-script", key == "user-data":
-			d.Set(strings.ReplaceAll(key, "-", "_"), item["value"])
-		case key != "bucket" || item["value"] != d.Project:
-			metadata[key] = fields.Text(item["value"])
+	if metadata["bucket"] == d.Project && (vm == "" || slices.Contains(tags, vm)) {
+		tags = gce.Without(tags, vm)
+		delete(metadata, "bucket")
+	} else {
+		d.Properties["cloudify_defaults"] = false
+	}
+	for _, key := range []string{"startup-script", "user-data"} {
+		if d.Set(strings.ReplaceAll(key, "-", "_"), metadata[key]); metadata[key] != "" {
+			delete(metadata, key)
 		}
 	}
 	d.Set("metadata", metadata)
-	importInterfaces(d, fields.Objects(live, "networkInterfaces"), settings)
+	d.Set("tags", fields.FromTexts(tags))
+	d.Set("instance_type", path.Base(fields.String(want, "machineType")), "n1-standard-1")
+	d.Set("labels", want["labels"])
+	d.Set("can_ip_forward", want["canIpForward"])
+	d.Set("spot", fields.Get(want, "scheduling.provisioningModel") == "SPOT")
+	importIdentity(d, fields.Objects(want, "serviceAccounts"), settings)
+	if nic := fields.As[object](fields.Get(want, "networkInterfaces.0")); nic != nil {
+		if d.Set("external_ip", nic["accessConfigs"] != nil); len(fields.List(want["networkInterfaces"])) > 1 || !d.InSubnetwork(nic) {
+			settings["networkInterfaces"] = []any{d.Tidy("networkInterfaces", fields.Pick(nic, "network", "subnetwork"))}
+		}
+	}
 }
 
 func importIdentity(d *importer.Describer, accounts []object, settings object) {
@@ -42,7 +47,7 @@ func importIdentity(d *importer.Describer, accounts []object, settings object) {
 		return
 	}
 	usual := []any{"devstorage.read_write", "logging.write"}
-	if email := fields.String(accounts[0], "email"); email != "default" && !strings.HasSuffix(email, "-compute@developer.gserviceaccount.com") {
+	if email := fields.String(accounts[0], "email"); email != "default" && !gce.IsDefaultAccount(email) {
 		d.Properties["service_account"], usual = email, []any{"cloud-platform"}
 	}
 	var scopes []any
@@ -50,27 +55,4 @@ func importIdentity(d *importer.Describer, accounts []object, settings object) {
 		scopes = append(scopes, strings.TrimPrefix(scope, "https://www.googleapis.com/auth/"))
 	}
 	d.Set("scopes", scopes, usual)
-}
-
-func importInterfaces(d *importer.Describer, nics []object, settings object) {
-	if len(nics) == 0 {
-		return
-	}
-	d.Set("external_ip", nics[0]["accessConfigs"] != nil)
-	if subnetwork := d.Find(nics[0]["subnetwork"]); len(nics) == 1 && subnetwork != nil && !d.Automatic(subnetwork) {
-		d.DependOn("contained_in_network", subnetwork)
-		return
-	}
-	if len(nics) == 1 && d.InNetwork(nics[0]["network"]) {
-		return
-	}
-	var listed []any
-	for i, nic := range nics {
-		entry := d.Tidy("", fields.Pick(nic, "network", "subnetwork")).(object)
-		if i > 0 && nic["accessConfigs"] != nil {
-			entry["accessConfigs"] = []any{gce.AccessConfig("")}
-		}
-		listed = append(listed, entry)
-	}
-	settings["networkInterfaces"] = listed
 }

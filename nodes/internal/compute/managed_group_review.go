@@ -1,6 +1,8 @@
 package compute
 
 import (
+	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
@@ -11,8 +13,11 @@ import (
 const lostVMs = "its VMs are deleted, with their disks"
 
 // reviewGroup marks an update by which a managed group deletes or recreates VMs.
-func reviewGroup(_ *lifecycle.Spec, next object, proposal *plugin.Proposal) {
+func reviewGroup(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 	proactive := fields.String(next, "updatePolicy.type") == "PROACTIVE" && !fields.IsZero(next["targetSize"])
+	if !proactive && !fields.IsZero(next["targetSize"]) {
+		reviewRoll(s, next, proposal)
+	}
 	for _, f := range proposal.Fields {
 		switch {
 		case f.Path == "targetSize" && fewer(f.New, f.Old),
@@ -25,6 +30,19 @@ func reviewGroup(_ *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 			continue
 		}
 		proposal.Disruptive, proposal.LosesData, proposal.Reason = true, true, f.Reason
+	}
+}
+
+// reviewRoll says what becomes of the VMs on an earlier template, which GCP leaves as they are.
+func reviewRoll(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
+	changed := slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool { return fields.Under(f.Path, "instanceTemplate", "versions") })
+	switch behind := changed || fields.Get(next, "status.versionTarget.isReached") == false; {
+	case behind && s.Rolling > 0:
+		proposal.Fields = append(proposal.Fields, plugin.FieldChange{Path: rolledField, Old: "an earlier template", New: "the group's template"})
+		proposal.Disruptive, proposal.LosesData = true, true
+		proposal.Reason = fmt.Sprintf("its VMs are recreated %d at a time, with new disks", s.Rolling)
+	case changed:
+		proposal.Reason = "its VMs stay on the old template; --rolling N recreates them N at a time"
 	}
 }
 

@@ -2,8 +2,6 @@ package compute
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"strings"
 
 	"google.golang.org/api/compute/v1"
@@ -13,7 +11,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 const mostGroupSize = 10000
@@ -33,27 +30,36 @@ func managedInstanceGroup() *lifecycle.Type {
 		Varieties: []string{"instanceGroupManagers"},
 		Body:      managedGroupBody,
 		Review:    reviewGroup,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, RunsVMs: true, Shrinks: true, Spare: spareGroupDisks, LosesData: func(object) (bool, string) { return true, lostVMs }, Updates: []lifecycle.Update{
-			// The policies go first, since they say how a new template is rolled out.
-			{Except: []string{"instanceTemplate", "targetSize", "namedPorts", "description", "distributionPolicy.zones"}, Send: gce.Patch},
-			gce.Setter("setInstanceTemplate", "instanceTemplate"),
-			{Fields: []string{"targetSize"}, Send: func(e lifecycle.Edit) []gcp.Request {
-				return one(gce.Post(e.Ref, "resize", nil, "size", cmp.Or(fields.String(e.Next, "targetSize"), "0")))
-			}},
-			{Fields: []string{"namedPorts"}, Send: func(e lifecycle.Edit) []gcp.Request {
-				e.Ref = gce.GroupOf(string(e.Ref))
-				return gce.Setter("setNamedPorts", "namedPorts").Send(e)
-			}},
-		}},
-		Check: func(_ context.Context, _ *lifecycle.Run, live object) error {
-			if fields.Get(live, "status.isStable") != true {
-				return &plugin.RetryableError{Err: errors.New("the group is still creating or repairing its VMs")}
-			}
-			return nil
+		Finish:    finishGroup,
+		Check:     checkGroup,
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, RunsVMs: true, Shrinks: true, Spare: spareGroupDisks,
+			LosesData: func(object) (bool, string) { return true, lostVMs },
+			Updates: []lifecycle.Update{
+				// The policies go first, since they say how a new template is rolled out.
+				{
+					Fields: `description allInstancesConfig autoHealingPolicies distributionPolicy.targetShape instanceFlexibilityPolicy
+					instanceLifecyclePolicy listManagedInstancesResults resourcePolicies standbyPolicy statefulPolicy
+					targetStoppedSize targetSuspendedSize updatePolicy versions`,
+					Others: true, Send: gce.Patch,
+				},
+				gce.Setter("setInstanceTemplate", "instanceTemplate"),
+				gce.Setter("setTargetPools", "targetPools"),
+				{Fields: "targetSize", Send: func(e lifecycle.Edit) []gcp.Request {
+					return one(gce.Post(e.Ref, "resize", nil, "size", cmp.Or(fields.String(e.Next, "targetSize"), "0")))
+				}},
+				{Fields: "namedPorts", Send: func(e lifecycle.Edit) []gcp.Request {
+					e.Ref = gce.GroupOf(string(e.Ref))
+					return gce.Setter("setNamedPorts", "namedPorts").Send(e)
+				}},
+				// The provider replaces the group for it, though a patch takes it.
+				{Fields: "baseInstanceName", Send: gce.Patch},
+			},
+			Immutable: "name distributionPolicy.zones targetSizePolicy",
 		},
 		Import: []importer.Kind{
-			{List: "aggregated/autoscalers"},
-			{NodeType: "ManagedInstanceGroup", List: "aggregated/instanceGroupManagers", Describe: importManagedGroup},
+			{List: "aggregated/autoscalers", Model: compute.Autoscaler{}, Defaults: autoscalerDefaults},
+			{NodeType: "ManagedInstanceGroup", List: "aggregated/instanceGroupManagers", Model: compute.InstanceGroupManager{}, Describe: importManagedGroup, Defaults: groupDefaults},
 		},
 	}
 }
@@ -78,6 +84,7 @@ func managedGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
 			HealthCheck: check, InitialDelaySec: s.Int("initial_delay", 300, 3600), ForceSendFields: []string{"InitialDelaySec"},
 		}}
 	}
+	s.Bool("wait_until_stable", false)
 	if len(s.Map("autoscaling")) > 0 {
 		addAutoscaler(s, ref)
 		s.Ignore("targetSize")

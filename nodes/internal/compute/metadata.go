@@ -20,7 +20,10 @@ const (
 )
 
 func describeMetadata(s *lifecycle.Spec) *compute.Metadata {
-	items := map[string]string{"bucket": s.Config.Project().Project()}
+	items := map[string]string{}
+	if s.Bool("cloudify_defaults", true) {
+		items["bucket"] = s.Config.Project().Project()
+	}
 	if s.Bool("block_project_ssh_keys", false) {
 		items["block-project-ssh-keys"] = "TRUE"
 	}

@@ -76,8 +76,8 @@ func linesOf(vm object) []string {
 // `gcloud compute ssh` adds its user's key there.
 func metadataUpdate() lifecycle.Update {
 	return lifecycle.Update{
-		Fields: []string{"metadata"},
-		Judge: func(change fields.Change, live object) lifecycle.Verdict {
+		Fields: "metadata",
+		Judge: func(change fields.Change, live, _ object) lifecycle.Verdict {
 			onlyAdded := change.Path.String() == "metadata.items["+sshKeysItem+"].value" && change.Drift &&
 				len(gce.Without(lines(fields.Text(change.New)), linesOf(live)...)) == 0
 			return lifecycle.Verdict{Ignore: onlyAdded}

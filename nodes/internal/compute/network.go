@@ -18,25 +18,32 @@ func network() *lifecycle.Type {
 			// Left out, the field would ask for a legacy network.
 			return &compute.Network{AutoCreateSubnetworks: s.Bool("auto_subnets", true), ForceSendFields: []string{"AutoCreateSubnetworks"}}
 		},
-		Kind: lifecycle.Kind{Conventions: gce.Resources, Updates: []lifecycle.Update{
-			{Fields: []string{"routingConfig"}, Send: gce.Patch},
-			{Fields: []string{"mtu", "networkFirewallPolicyEnforcementOrder"}, Send: gce.Patch},
+		Kind: lifecycle.Kind{Conventions: gce.Resources, Immutable: "name description IPv4Range networkProfile params", Updates: []lifecycle.Update{
+			{Fields: "routingConfig", Send: gce.Patch},
+			{Fields: "mtu networkFirewallPolicyEnforcementOrder", Others: true, Send: gce.Patch},
+			{Fields: "enableUlaInternalIpv6 internalIpv6Range", Judge: judgeInternalIPv6, Send: gce.Patch},
 			{
-				Fields: []string{"autoCreateSubnetworks"},
-				Judge: func(change fields.Change, _ object) lifecycle.Verdict {
+				Fields: "autoCreateSubnetworks",
+				Judge: func(change fields.Change, _, _ object) lifecycle.Verdict {
 					return lifecycle.Verdict{Replace: change.New != false}
 				},
 				Send: func(e lifecycle.Edit) []gcp.Request { return one(gce.Post(e.Ref, "switchToCustomMode", nil)) },
 			},
 		}},
 		Import: []importer.Kind{{
-			NodeType: "Network", List: "global/networks", Describe: importNetwork, Settings: []string{"mtu", "routingConfig"},
-			Defaults: object{"routingConfig.bgpBestPathSelectionMode": "LEGACY"},
+			NodeType: "Network", List: "global/networks", Model: compute.Network{}, Describe: importNetwork,
 		}},
 	}
 }
 
+// judgeInternalIPv6 lets it be turned on, with a range or without. GCP cannot take that back.
+func judgeInternalIPv6(change fields.Change, live, _ object) lifecycle.Verdict {
+	enabled := live["enableUlaInternalIpv6"] == true
+	return lifecycle.Verdict{Replace: enabled && change.New != nil, Ignore: change.New == nil}
+}
+
 func importNetwork(d *importer.Describer) {
+	d.Omit("internalIpv6Range") // it is unique among all of GCP's customers
 	if d.Live["autoCreateSubnetworks"] != true {
 		d.Properties["auto_subnets"] = false
 	}

@@ -3,6 +3,7 @@ package compute
 import (
 	"cmp"
 	"net/http"
+	"slices"
 
 	"google.golang.org/api/compute/v1"
 
@@ -34,21 +35,24 @@ func peering() *lifecycle.Type {
 		Kind: lifecycle.Kind{
 			Conventions: gce.Peerings,
 			Serves:      true,
+			Immutable:   "name network autoCreateRoutes exchangeSubnetRoutes importSubnetRoutesWithPublicIp exportSubnetRoutesWithPublicIp",
 			Updates: []lifecycle.Update{{
-				Fields: []string{"importCustomRoutes", "exportCustomRoutes", "stackType"},
+				Fields: "importCustomRoutes exportCustomRoutes stackType updateStrategy",
 				Send:   updatePeering,
 			}},
 		},
 		Import: []importer.Kind{{
-			NodeType: "VPCNetworkPeering", Children: importer.ReadPeerings, Describe: importPeering,
-			Settings: []string{"importCustomRoutes", "exportCustomRoutes"},
+			NodeType: "VPCNetworkPeering", Children: importer.ReadPeerings, Model: compute.NetworkPeering{}, Describe: importPeering,
 		}},
 	}
 }
 
 func updatePeering(e lifecycle.Edit) []gcp.Request {
 	changed := fields.Merge(object{"importCustomRoutes": false, "exportCustomRoutes": false},
-		fields.Pick(e.Next, "name", "importCustomRoutes", "exportCustomRoutes", "stackType"))
+		fields.Pick(e.Next, "name", "importCustomRoutes", "exportCustomRoutes", "stackType", "updateStrategy"))
+	if slices.Contains(e.Changed(), "stackType") && changed["stackType"] == nil {
+		changed["stackType"] = "IPV4_ONLY"
+	}
 	request := gce.PostToParent(e.Ref, "updatePeering", object{"networkPeering": changed})
 	request.Method = http.MethodPatch
 	return one(request)
@@ -56,6 +60,7 @@ func updatePeering(e lifecycle.Edit) []gcp.Request {
 
 func importPeering(d *importer.Describer) {
 	own, _, _ := d.Ref.Split()
-	d.Set("network", d.Tidy("", own.URL()))
+	d.Omit("autoCreateRoutes") // it is exchangeSubnetRoutes by its older name
+	d.Set("network", d.Tidy("network", own.URL()))
 	d.Copy("peerNetwork", "network")
 }

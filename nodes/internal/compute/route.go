@@ -18,8 +18,12 @@ import (
 func route() *lifecycle.Type {
 	return &lifecycle.Type{
 		Module: "compute.route", Locate: gce.InGlobal("routes"), Body: routeBody,
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, Serves: true},
-		Import: []importer.Kind{{NodeType: "Route", List: "global/routes", Describe: importRoute}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, Serves: true,
+			Immutable: `name description destRange network params priority tags
+				nextHopGateway nextHopIlb nextHopInstance nextHopIp nextHopNetwork nextHopVpnTunnel`,
+		},
+		Import: []importer.Kind{{NodeType: "Route", List: "global/routes", Model: compute.Route{}, Describe: importRoute}},
 	}
 }
 
@@ -31,7 +35,7 @@ func routeBody(s *lifecycle.Spec, _ gcp.Ref) any {
 		Tags:            gce.Tags(s.Strings("tags")),
 		ForceSendFields: []string{"Priority"},
 	}
-	if prefix, valid := cidr(body.DestRange); valid {
+	if prefix, valid := gce.CIDR(body.DestRange); valid {
 		body.DestRange = prefix.String()
 	} else if body.DestRange != "" {
 		s.Errorf("dest_range", "%q is not a range in CIDR form, such as 10.0.0.0/8", body.DestRange)

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"strconv"
-	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 func router() *lifecycle.Type {
@@ -19,21 +17,23 @@ func router() *lifecycle.Type {
 		Module: "compute.router",
 		Locate: gce.InRegion("routers"),
 		Body:   routerBody,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, Serves: true, Updates: []lifecycle.Update{
-			{Except: []string{"network", "nats.type", "encryptedInterconnectRouter"}, Send: gce.Patch},
-		}},
-		Review: func(_ *lifecycle.Spec, _ object, proposal *plugin.Proposal) {
-			for _, f := range proposal.Fields {
-				if f.New == nil && (f.Path == "nats" || strings.HasPrefix(f.Path, "nats[") && strings.Index(f.Path, "]") == len(f.Path)-1) {
-					proposal.Disruptive, proposal.Reason = true, "the VMs behind the NAT lose their way out"
-				}
-			}
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, Serves: true,
+			Updates:   []lifecycle.Update{{Fields: "description bgp bgpPeers interfaces md5AuthenticationKeys nats", Others: true, Judge: judgeNAT, Send: gce.Patch}},
+			Immutable: "name network params encryptedInterconnectRouter nccGateway nats.type nats.endpointTypes",
 		},
 		Import: []importer.Kind{{
-			NodeType: "Router", List: "aggregated/routers", Describe: importRouter,
+			NodeType: "Router", List: "aggregated/routers", Model: compute.Router{}, Describe: importRouter,
 			Defaults: object{"nats.type": "PUBLIC", "nats.endpointTypes": "ENDPOINT_TYPE_VM", "nats.autoNetworkTier": "PREMIUM"},
 		}},
 	}
+}
+
+func judgeNAT(change fields.Change, _, _ object) lifecycle.Verdict {
+	if change.Path.Pattern() == "nats" && fields.IsZero(change.New) {
+		return lifecycle.Verdict{Outage: "the VMs behind it lose their way out"}
+	}
+	return lifecycle.Verdict{}
 }
 
 func routerBody(s *lifecycle.Spec, ref gcp.Ref) any {

@@ -48,11 +48,16 @@ func takeSnapshot(ctx context.Context, r *lifecycle.Run) error {
 		return r.Err()
 	}
 	source := gcp.ParseRef(gce.Reference(r.Spec, disk, gce.Zone(r.Spec, ""), "disks"))
-	kind := &lifecycle.Kind{
-		Conventions: gce.With(gce.Resources, snapshotAPI{disk: source}),
+	return r.MakeDetached(ctx, snapshotKind(source), snapshotRef(r), &compute.Snapshot{Description: r.Text("snapshot_type")})
+}
+
+func snapshotKind(disk gcp.Ref) *lifecycle.Kind {
+	return &lifecycle.Kind{
+		Conventions: gce.With(gce.Resources, snapshotAPI{disk: disk}),
 		Updates:     []lifecycle.Update{gce.Labels()},
+		Immutable: `name description chainName guestFlush locationHint params snapshotEncryptionKey snapshotType storageLocations sourceDisk
+			sourceDiskEncryptionKey sourceDiskForRecoveryCheckpoint sourceInstantSnapshot sourceInstantSnapshotEncryptionKey`,
 	}
-	return r.MakeDetached(ctx, kind, snapshotRef(r), &compute.Snapshot{Description: r.Text("snapshot_type")})
 }
 
 func dropSnapshot(ctx context.Context, r *lifecycle.Run) error {

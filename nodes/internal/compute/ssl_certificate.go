@@ -15,15 +15,21 @@ import (
 func sslCertificate() *lifecycle.Type {
 	return &lifecycle.Type{
 		Module: "compute.ssl_certificate",
-		Locate: gce.InGlobal("sslCertificates"),
+		Locate: gce.InScope("sslCertificates"),
 		Body:   certificateBody,
-		Kind:   lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true},
-		Import: []importer.Kind{{NodeType: "SslCertificate", List: "global/sslCertificates", Describe: importCertificate}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, CreateFirst: true, Needed: awaitsSuccessor,
+			Immutable: "name description certificate privateKey managed selfManaged type",
+		},
+		Import: []importer.Kind{{NodeType: "SslCertificate", List: "aggregated/sslCertificates", Model: compute.SslCertificate{}, Describe: importCertificate}},
 	}
 }
 
-func certificateBody(s *lifecycle.Spec, _ gcp.Ref) any {
+func certificateBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	if domains := words(s.Strings("domains")); len(domains) > 0 {
+		if !isGlobal(ref) {
+			s.Errorf("domains", "Google manages only global certificates; remove region, or give certificate and private_key")
+		}
 		if s.Has("certificate") || s.Has("private_key") {
 			s.Errorf("domains", "give either domains, for a certificate that Google manages, or certificate and private_key")
 		}
@@ -61,8 +67,12 @@ func pemInput(s *lifecycle.Spec, input string) string {
 }
 
 func importCertificate(d *importer.Describer) {
-	if d.Copy("domains", "managed.domains"); d.Properties["domains"] == nil && d.Query.Own {
-		d.Properties["certificate"] = object{"type": "text", "data": d.Live["certificate"]}
-		d.Properties["private_key"] = object{"type": "uploaded"}
+	d.Region()
+	d.Omit("selfManaged")
+	if d.Copy("domains", "managed.domains"); d.Properties["domains"] != nil {
+		d.Omit("certificate") // Google has issued it
+		return
 	}
+	d.Properties["certificate"] = object{"type": "text", "data": d.Live["certificate"]}
+	d.Properties["private_key"] = object{"type": "uploaded"}
 }

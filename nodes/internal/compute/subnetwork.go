@@ -2,6 +2,7 @@ package compute
 
 import (
 	"net/netip"
+	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -9,7 +10,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 func subnetwork() *lifecycle.Type {
@@ -17,26 +17,33 @@ func subnetwork() *lifecycle.Type {
 		Module: "compute.subnetwork",
 		Locate: gce.InRegion("subnetworks"),
 		Body:   subnetworkBody,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, Updates: []lifecycle.Update{
-			{Fields: []string{"ipCidrRange"}, Judge: judgeRange, Send: gce.Setter("expandIpCidrRange", "ipCidrRange").Send},
-			gce.Setter("setPrivateIpGoogleAccess", "privateIpGoogleAccess"),
-			// GCP takes only one of these in a patch.
-			{Fields: []string{"secondaryIpRanges"}, Send: gce.Patch},
-			{Fields: []string{"logConfig", "enableFlowLogs"}, Send: gce.Patch},
-			{Fields: []string{"stackType", "ipv6AccessType"}, Send: gce.Patch},
-			{Fields: []string{"privateIpv6GoogleAccess"}, Send: gce.Patch},
-			{Fields: []string{"role"}, Send: gce.Patch},
-		}},
-		Import: []importer.Kind{{
-			NodeType: "SubNetwork", List: "aggregated/subnetworks", Describe: importSubnetwork,
-			Settings: []string{"privateIpGoogleAccess", "secondaryIpRanges", "purpose", "role", "stackType", "ipv6AccessType"},
-		}},
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources,
+			Updates: []lifecycle.Update{
+				{Fields: "ipCidrRange", Judge: judgeRange, Send: gce.Setter("expandIpCidrRange", "ipCidrRange").Send},
+				gce.Setter("setPrivateIpGoogleAccess", "privateIpGoogleAccess"),
+				// GCP takes only one of these in a patch.
+				{Fields: "secondaryIpRanges", First: dropSecondaryRanges, Send: gce.Patch},
+				{Fields: "logConfig enableFlowLogs", Send: patchFlowLogs},
+				{Fields: "stackType ipv6AccessType ipCollection", Judge: judgeStack, Send: patchStack},
+				{Fields: "privateIpv6GoogleAccess allowSubnetCidrRoutesOverlap", Others: true, Send: gce.Patch},
+				{Fields: "role", Send: gce.Patch},
+				{Fields: "purpose", Judge: judgePurpose, Send: gce.Patch},
+			},
+			Immutable: "name description network region params reservedInternalRange resolveSubnetMask externalIpv6Prefix internalIpv6Prefix",
+		},
+		Import: []importer.Kind{{NodeType: "SubNetwork", List: "aggregated/subnetworks", Model: compute.Subnetwork{}, Describe: importSubnetwork}},
 	}
 }
 
 func subnetworkBody(s *lifecycle.Spec, _ gcp.Ref) any {
-	s.RequireUnlessSet("subnet", "ipCidrRange")
+	if s.Setting("stackType") != "IPV6_ONLY" && s.Setting("reservedInternalRange") == nil {
+		s.RequireUnlessSet("subnet", "ipCidrRange")
+	}
 	body := &compute.Subnetwork{IpCidrRange: s.Text("subnet")}
+	if access := s.Choice("ipv6", "none", "internal", "external"); access != "none" {
+		body.StackType, body.Ipv6AccessType = "IPV4_IPV6", strings.ToUpper(access)
+	}
 	if prefix, err := netip.ParsePrefix(body.IpCidrRange); body.IpCidrRange != "" && (err != nil || prefix != prefix.Masked()) {
 		s.Errorf("subnet", "%q is not a range in CIDR form that starts at its first address, such as 10.8.0.0/20", body.IpCidrRange)
 	}
@@ -56,20 +63,15 @@ func subnetworkBody(s *lifecycle.Spec, _ gcp.Ref) any {
 	return body
 }
 
-// judgeRange lets a range widen in place. One that was widened by hand cannot be narrowed again.
-func judgeRange(change fields.Change, _ object) lifecycle.Verdict {
-	old, _ := cidr(fields.Text(change.Old))
-	wanted, known := cidr(fields.Text(change.New))
-	return lifecycle.Verdict{Replace: !known || wanted.Bits() > old.Bits() || !wanted.Contains(old.Addr())}
-}
-
 func importSubnetwork(d *importer.Describer) {
 	d.Region()
 	d.Copy("subnet", "ipCidrRange")
+	if d.Omit("externalIpv6Prefix", "internalIpv6Prefix"); d.Live["logConfig"] != nil {
+		d.Omit("enableFlowLogs") // it is logConfig.enable by its older name
+	}
 	if network := d.Find(d.Live["network"]); network != nil && (network.Live["autoCreateSubnetworks"] != true || !network.Selected) {
 		d.DependOn("contained_in_network", network)
 	} else {
-		d.Settings["network"] = d.Live["network"]
-		d.Order(network)
+		d.Carry("network")
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 func targetProxy() *lifecycle.Type {
@@ -17,20 +16,35 @@ func targetProxy() *lifecycle.Type {
 		Module: "compute.target_proxy",
 		Locate: func(s *lifecycle.Spec) gcp.Ref {
 			protocol := proxyProtocol(s)
-			return gce.Global(s).Child("target"+strings.ToUpper(protocol[:1])+protocol[1:]+"Proxies", gce.Name(s))
+			return gce.Scope(s).Child("target"+strings.ToUpper(protocol[:1])+protocol[1:]+"Proxies", gce.Name(s))
 		},
 		Varieties: []string{"targetHttpProxies", "targetHttpsProxies", "targetTcpProxies", "targetSslProxies"},
 		Body:      targetProxyBody,
-		Kind: lifecycle.Kind{Conventions: gce.Resources, CreateFirst: true, Updates: []lifecycle.Update{
-			withOddPath(gce.Setter("setUrlMap", "urlMap")),
-			withOddPath(gce.Setter("setSslCertificates", "sslCertificates")),
-			gce.Setter("setBackendService", "service"),
-			gce.Setter("setSslPolicy", "sslPolicy"),
-			gce.Setter("setProxyHeader", "proxyHeader"),
-			gce.Setter("setQuicOverride", "quicOverride"),
-			gce.Setter("setCertificateMap", "certificateMap"),
-		}},
-		Import: []importer.Kind{proxyKind("Http"), proxyKind("Https"), proxyKind("Tcp"), proxyKind("Ssl")},
+		Review:    reviewProxy,
+		Kind: lifecycle.Kind{
+			Conventions: gce.Resources, CreateFirst: true, Adjust: keepServing,
+			Updates: []lifecycle.Update{
+				withOddPath(gce.Setter("setUrlMap", "urlMap")),
+				withOddPath(gce.Setter("setSslCertificates", certificatesField)),
+				gce.Only(isGlobal, gce.Setter("setBackendService", "service")),
+				gce.Only(isGlobal, orNone(gce.Setter("setProxyHeader", "proxyHeader"))),
+				gce.Only(isGlobal, orNone(gce.Setter("setQuicOverride", "quicOverride"))),
+				gce.Only(isGlobal, gce.Setter("setCertificateMap", "certificateMap")),
+				{Fields: "sslPolicy", Send: func(e lifecycle.Edit) []gcp.Request {
+					if isGlobal(e.Ref) {
+						return gce.Setter("setSslPolicy", "sslPolicy").Send(e)
+					}
+					return gce.Patch(e)
+				}},
+				// The provider replaces a proxy for some of these, which gcloud patches.
+				gce.Only(hasPatch, lifecycle.Update{Fields: "description authorizationPolicy httpKeepAliveTimeoutSec serverTlsPolicy tlsEarlyData", Send: gce.Patch}),
+			},
+			Immutable: "name proxyBind loadBalancingScheme",
+		},
+		Import: []importer.Kind{
+			proxyKind("aggregated/targetHttpProxies", compute.TargetHttpProxy{}), proxyKind("aggregated/targetHttpsProxies", compute.TargetHttpsProxy{}),
+			proxyKind("aggregated/targetTcpProxies", compute.TargetTcpProxy{}), proxyKind("global/targetSslProxies", compute.TargetSslProxy{}),
+		},
 	}
 }
 
@@ -38,16 +52,19 @@ func proxyProtocol(s *lifecycle.Spec) string {
 	return s.Choice("target_proxy_type", "http", "https", "tcp", "ssl")
 }
 
-func targetProxyBody(s *lifecycle.Spec, _ gcp.Ref) any {
-	protocol := proxyProtocol(s)
-	urlMap := gce.Reference(s, s.Text("url_map"), gce.Global(s), "urlMaps")
-	service := gce.Reference(s, s.Text("service"), gce.Global(s), "backendServices")
-	var certificates []string
-	for _, certificate := range s.Strings("ssl_certificate") {
-		certificates = append(certificates, gce.Reference(s, certificate, gce.Global(s), "sslCertificates"))
+func targetProxyBody(s *lifecycle.Spec, ref gcp.Ref) any {
+	protocol, scope := proxyProtocol(s), gce.ScopeOf(ref)
+	if protocol == "ssl" && !isGlobal(ref) {
+		s.Errorf("region", "GCP has no regional ssl proxy; remove region, or choose another target_proxy_type")
 	}
+	urlMap := gce.Reference(s, s.Text("url_map"), scope, "urlMaps")
+	service := gce.Reference(s, s.Text("service"), scope, "backendServices")
+	certificates := gce.References(s, "ssl_certificate", scope, "sslCertificates")
+	policy := gce.Reference(s, s.Text("ssl_policy"), scope, "sslPolicies")
 	if secure := protocol == "https" || protocol == "ssl"; !secure && len(certificates) > 0 {
 		s.Errorf("ssl_certificate", "a proxy of type %s takes no ssl_certificate; set target_proxy_type to https or ssl", protocol)
+	} else if !secure && policy != "" {
+		s.Errorf("ssl_policy", "a proxy of type %s takes no ssl_policy; set target_proxy_type to https or ssl", protocol)
 	} else if secure && s.Setting("certificateMap") == nil {
 		s.RequireUnlessSet("ssl_certificate", "sslCertificates")
 	}
@@ -58,42 +75,11 @@ func targetProxyBody(s *lifecycle.Spec, _ gcp.Ref) any {
 	}
 	switch protocol {
 	case "https":
-		return &compute.TargetHttpsProxy{UrlMap: urlMap, SslCertificates: certificates}
+		return &compute.TargetHttpsProxy{UrlMap: urlMap, SslCertificates: certificates, SslPolicy: policy}
 	case "tcp":
 		return &compute.TargetTcpProxy{Service: service}
 	case "ssl":
-		return &compute.TargetSslProxy{Service: service, SslCertificates: certificates}
+		return &compute.TargetSslProxy{Service: service, SslCertificates: certificates, SslPolicy: policy}
 	}
 	return &compute.TargetHttpProxy{UrlMap: urlMap}
-}
-
-// withOddPath suits the two methods of HTTP(S) proxies whose paths lack "global".
-func withOddPath(update lifecycle.Update) lifecycle.Update {
-	send := update.Send
-	update.Send = func(e lifecycle.Edit) []gcp.Request {
-		if _, collection, name := e.Ref.Split(); collection != "targetSslProxies" {
-			e.Ref = gcp.Ref("projects/"+e.Ref.Project()).Child(collection, name)
-		}
-		return send(e)
-	}
-	return update
-}
-
-func proxyKind(protocol string) importer.Kind {
-	return importer.Kind{
-		NodeType: "TargetProxy", List: "global/target" + protocol + "Proxies", Describe: importTargetProxy,
-		Settings: []string{"sslPolicy", "proxyHeader", "quicOverride", "certificateMap"},
-	}
-}
-
-func importTargetProxy(d *importer.Describer) {
-	protocol := strings.TrimSuffix(strings.TrimPrefix(d.Ref.Collection(), "target"), "Proxies")
-	d.Set("target_proxy_type", strings.ToLower(protocol), "http")
-	d.Copy("url_map", "urlMap")
-	d.Copy("service", "service")
-	if len(fields.List(d.Live["sslCertificates"])) == 1 {
-		d.Copy("ssl_certificate", "sslCertificates.0")
-	} else {
-		d.Copy("ssl_certificate", "sslCertificates")
-	}
 }

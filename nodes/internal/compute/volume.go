@@ -1,12 +1,6 @@
 package compute
 
 import (
-	"cmp"
-	"context"
-	"fmt"
-	"strconv"
-	"strings"
-
 	"google.golang.org/api/compute/v1"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -18,34 +12,35 @@ import (
 
 func volume() *lifecycle.Type {
 	return &lifecycle.Type{
-		Module: "compute.disk",
-		Locate: gce.InZone("disks"),
-		Body: func(s *lifecycle.Spec, ref gcp.Ref) any {
-			body := &compute.Disk{SourceImage: imageURL(s, "image"), SizeGb: s.Int("size", 10, mostDiskSize)}
-			return lifecycle.Overlay{Struct: body, Finish: func(body object) {
-				if zone, _, _ := ref.Split(); body["type"] != nil {
-					body["type"] = gce.Reference(s, fields.String(body, "type"), zone, "diskTypes")
-				}
-			}}
-		},
+		Module:    "compute.disk",
+		Locate:    volumeRef,
+		Varieties: []string{"disks"},
+		Body:      volumeBody,
 		Kind: lifecycle.Kind{
 			Conventions: gce.Resources,
 			LosesData:   func(object) (bool, string) { return true, "" },
+			Resolve:     resolveVolume,
 			Updates: []lifecycle.Update{
 				gce.Labels(),
+				gce.ResourcePolicies(),
 				{
-					Fields: []string{"sizeGb"},
-					Judge: func(c fields.Change, live object) lifecycle.Verdict {
+					Fields: "sizeGb",
+					Judge: func(c fields.Change, live, _ object) lifecycle.Verdict {
 						return judgeSize(c, fields.String(live, "sizeGb"))
 					},
 					Send: func(e lifecycle.Edit) []gcp.Request { return growDisk(e.Ref, e.Live["sizeGb"], e.Next["sizeGb"]) },
 				},
-				{Fields: []string{"provisionedIops", "provisionedThroughput"}, Send: func(e lifecycle.Edit) []gcp.Request {
-					request := gce.Patch(e)[0]
-					request.Query = map[string]string{"updateMask": strings.Join(e.Changed(), ",")}
+				// These are what gcloud sends to disks.update.
+				{Fields: "provisionedIops provisionedThroughput accessMode architecture guestOsFeatures licenses", Others: true, Send: func(e lifecycle.Edit) []gcp.Request {
+					request := gce.MaskedPatch(e)[0]
+					delete(request.Body, "type")
 					return one(request)
 				}},
 			},
+			Immutable: `name description type asyncPrimaryDisk diskEncryptionKey enableConfidentialCompute licenseCodes locationHint options
+				params physicalBlockSizeBytes replicaZones storagePool sourceDisk sourceImage sourceImageEncryptionKey sourceInstantSnapshot
+				sourceMachineImage sourceMachineImageDiskDeviceName sourceMachineImageEncryptionKey sourceSnapshot
+				sourceSnapshotEncryptionKey sourceStorageObject`,
 		},
 		Attributes: func(s *lifecycle.Spec, live object) object {
 			if s.Value("boot") == fields.Unknown && !s.Made() { // a guess could leave its VM with nothing to boot from
@@ -57,36 +52,7 @@ func volume() *lifecycle.Type {
 		},
 		Tasks: map[string]lifecycle.Task{"resize": resizeVolume},
 		Import: []importer.Kind{{
-			NodeType: "Volume", List: "aggregated/disks", Regional: new(false), Describe: importVolume, Settings: []string{"labels", "sourceSnapshot"},
+			NodeType: "Volume", List: "aggregated/disks", Model: compute.Disk{}, Children: importer.ReadImage, Describe: importVolume,
 		}},
 	}
-}
-
-// judgeSize lets a disk only grow. One that was grown by other means stays so.
-func judgeSize(change fields.Change, present string) lifecycle.Verdict {
-	have, _ := strconv.Atoi(present)
-	want, err := strconv.Atoi(fields.Text(change.New))
-	switch {
-	case change.New == nil, change.Drift && want <= have:
-		return lifecycle.Verdict{Ignore: true}
-	case err == nil && want < have:
-		return lifecycle.Verdict{Refuse: fmt.Sprintf("a disk cannot shrink from %d GB to %d GB; keep its size, or copy the data to a new one", have, want)}
-	}
-	return lifecycle.Verdict{}
-}
-
-func growDisk(disk gcp.Ref, present, wanted any) []gcp.Request {
-	if fields.Same(present, wanted) {
-		return nil
-	}
-	return one(gce.Post(disk, "resize", object{"sizeGb": fields.Text(wanted)}))
-}
-
-func resizeVolume(ctx context.Context, r *lifecycle.Run) error {
-	size := r.Int("size_gb", r.Int("size", 10, mostDiskSize), mostDiskSize)
-	if err := cmp.Or(r.Err(), r.RequireOwn()); err != nil {
-		return err
-	}
-	_, err := r.Change(ctx, func(live object) []gcp.Request { return growDisk(r.Ref(), live["sizeGb"], size) })
-	return err
 }

@@ -4,16 +4,42 @@ import (
 	"path"
 	"strconv"
 
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
+// diskToCreate returns what a disk has beyond its defaults and what its image gives it.
+func diskToCreate(disk *importer.Node) object {
+	want := fields.Without(disk.Writable(), "licenseCodes")
+	for _, name := range []string{"licenses", "guestOsFeatures", "architecture"} {
+		if disk.Image != nil && gce.Rules.Satisfies(fields.Pick(disk.Image, name), fields.Pick(want, name)) {
+			delete(want, name)
+		}
+	}
+	if path.Base(fields.String(want, "type")) == "pd-standard" {
+		delete(want, "type")
+	}
+	if wholeNumber(want["physicalBlockSizeBytes"]) == 4096 {
+		delete(want, "physicalBlockSizeBytes")
+	}
+	return want
+}
+
 func importVolume(d *importer.Describer) {
-	d.ConfiguredZone()
+	d.Want = diskToCreate(d.Node)
+	var zones []any
+	for _, zone := range fields.Texts(d.Live["replicaZones"]) {
+		zones = append(zones, path.Base(zone))
+	}
+	if d.Set("replica_zones", zones); d.Ref.Zone() != "" {
+		d.ConfiguredZone()
+	}
 	d.Copy("image", "sourceImage")
-	d.Set("size", wholeNumber(d.Live["sizeGb"]), 10)
-	if diskType := path.Base(fields.String(d.Live, "type")); diskType != "pd-standard" && diskType != "." {
-		d.Settings["type"] = diskType
+	d.Copy("resource_policies", "resourcePolicies")
+	d.Set("size", wholeNumber(d.Live["sizeGb"]), usualDiskSize)
+	if diskType := fields.String(d.Want, "type"); diskType != "" {
+		d.Settings["type"] = path.Base(diskType)
 	}
 	for _, user := range fields.List(d.Live["users"]) {
 		vm := d.Find(user)
@@ -21,7 +47,7 @@ func importVolume(d *importer.Describer) {
 		case vm == nil:
 		case d.Find(fields.Get(vm.Live, "disks.0.source")) == d.Node:
 			d.Properties["boot"] = true
-		case vm.Selected:
+		case vm.Selected && gce.Rules.Find(object{"disks": disksAttachedLater(d, vm)}, "disks", "source", d.Ref.URL()) != nil:
 			d.Relate("instance_connected_to_disk", vm)
 		}
 	}

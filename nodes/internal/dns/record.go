@@ -2,6 +2,7 @@ package dns
 
 import (
 	"cmp"
+	"path"
 	"strings"
 
 	"google.golang.org/api/dns/v1"
@@ -20,8 +21,8 @@ func dnsRecord() *lifecycle.Type {
 		Locate: recordRef,
 		Body:   recordBody,
 		Kind: lifecycle.Kind{
-			Conventions: clouddns.RecordSets, Serves: true, Swap: clouddns.Swap,
-			Updates: []lifecycle.Update{{Except: []string{"name", "type"}, Send: func(e lifecycle.Edit) []gcp.Request {
+			Conventions: clouddns.RecordSets, Serves: true, Swap: clouddns.Swap, Swaps: sameName, Immutable: "name type",
+			Updates: []lifecycle.Update{{Fields: "ttl rrdatas routingPolicy signatureRrdatas", Others: true, Send: func(e lifecycle.Edit) []gcp.Request {
 				return []gcp.Request{clouddns.Swap(e.Ref, e.Live, e.Next)}
 			}}},
 		},
@@ -32,8 +33,13 @@ func dnsRecord() *lifecycle.Type {
 			}
 			return attributes
 		},
-		Import: []importer.Kind{{NodeType: "DNSRecord", Children: importer.ReadRecords, Describe: importRecord, Settings: []string{"routingPolicy"}}},
+		Import: []importer.Kind{{NodeType: "DNSRecord", Children: importer.ReadRecords, Model: dns.ResourceRecordSet{}, Describe: importRecord}},
 	}
+}
+
+// sameName reports whether two sets differ only in type. The name must not be missing between them.
+func sameName(from, to gcp.Ref) bool {
+	return path.Dir(string(from)) == path.Dir(string(to)) && fields.Known(string(to))
 }
 
 func recordLabel(s *lifecycle.Spec) string { return cmp.Or(s.GivenName("name"), s.Node.Name) }
@@ -72,6 +78,9 @@ func recordBody(s *lifecycle.Spec, ref gcp.Ref) any {
 			s.Errorf("resources", "%v", err)
 		}
 		body.Rrdatas = gce.Union(body.Rrdatas, s.Derived(text, data))
+	}
+	if policy := s.Setting("routingPolicy"); len(body.Rrdatas) > 0 && !fields.IsZero(policy) && policy != fields.Unknown {
+		s.Errorf("resources", "a record has either data or a routing policy; remove one of them")
 	}
 	if len(body.Rrdatas) == 0 && s.Setting("routingPolicy") == nil && s.Setting("rrdatas") == nil {
 		s.Errorf("resources", "the record has no data; list it in resources, or connect the record to an Instance or an Address")

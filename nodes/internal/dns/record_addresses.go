@@ -1,6 +1,7 @@
 package dns
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/clouddns"
@@ -18,6 +19,12 @@ func linkedAddresses(s *lifecycle.Spec, recordType string) []string {
 		case peer.Is("ExternalIP"):
 			continue
 		case peer.String("kind") != "compute#instance":
+		case recordType == "AAAA":
+			address = cmp.Or(peer.String(gce.PublicIPv6), peer.String("networkInterfaces.0.ipv6Address"))
+			if address == "" {
+				s.Errorf("", "%s has no IPv6 address for the record; give its interface the stack type IPV4_IPV6", peer.Name)
+				address = fields.Unknown
+			}
 		case private:
 			address = peer.String("networkInterfaces.0.networkIP")
 		case peer.Value(gce.NoPublicIP) == true:

@@ -2,6 +2,8 @@ package dns
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"google.golang.org/api/dns/v1"
 
@@ -20,16 +22,29 @@ func dnsZone() *lifecycle.Type {
 			return s.Config.Project().Child("managedZones", s.Public(lifecycle.Sanitize(zoneName(s))))
 		},
 		Body: dnsZoneBody,
-		Kind: lifecycle.Kind{Conventions: clouddns.Zones, Serves: true, Updates: []lifecycle.Update{{
-			Fields: []string{"description", "labels", "privateVisibilityConfig", "dnssecConfig", "forwardingConfig", "peeringConfig", "cloudLoggingConfig"},
-			Send:   gce.Patch,
-		}}},
+		Kind: lifecycle.Kind{
+			Conventions: clouddns.Zones, Serves: true,
+			Updates: []lifecycle.Update{{
+				Fields: "description labels privateVisibilityConfig dnssecConfig forwardingConfig peeringConfig cloudLoggingConfig",
+				Others: true, Send: patchZone,
+			}},
+			// As the Terraform provider has them. The last three are output only.
+			Immutable: "name dnsName visibility nameServerSet reverseLookupConfig serviceDirectoryConfig id creationTime nameServers",
+		},
 		// A zone has no selfLink, and its records must find it.
 		Attributes: func(s *lifecycle.Spec, _ object) object { return object{"project": s.Config.Project().Project()} },
 		Import: []importer.Kind{{
-			NodeType: "DNSZone", List: "managedZones", Describe: importZone, Settings: []string{"labels", "forwardingConfig", "peeringConfig"},
+			NodeType: "DNSZone", List: "managedZones", Model: dns.ManagedZone{}, Describe: importZone,
 		}},
 	}
+}
+
+// patchZone turns DNSSEC off by its state, since a null would leave it on.
+func patchZone(e lifecycle.Edit) []gcp.Request {
+	if slices.Contains(e.Changed(), "dnssecConfig") {
+		e.Next = fields.Merge(object{"dnssecConfig": object{"state": "off"}}, e.Next)
+	}
+	return gce.Patch(e)
 }
 
 func zoneName(s *lifecycle.Spec) string { return cmp.Or(s.GivenName("name"), s.Node.Name) }
@@ -63,6 +78,8 @@ func dnsZoneBody(s *lifecycle.Spec, _ gcp.Ref) any {
 }
 
 func importZone(d *importer.Describer) {
+	d.Omit("creationTime", "nameServers")
+	maps.Copy(d.Settings, fields.Pick(d.Want, "reverseLookupConfig")) // it is empty
 	d.Copy("dns_name", "dnsName")
 	d.Copy("visibility", "visibility", "public")
 	var networks []any
