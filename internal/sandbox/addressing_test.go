@@ -78,3 +78,39 @@ func TestNetworkTiers(t *testing.T) {
 		POST global/forwardingRules {` + rule + `,"networkTier":"PREMIUM"}
 		POST ` + region + `forwardingRules {` + rule + `,"IPAddress":"ip"}`)
 }
+
+func TestVPN(t *testing.T) {
+	network, one := `"network":"global/networks/default"`, `"interfaces":[{"id":0,"ipAddress":"192.0.2.1"}]`
+	peer := `"bgpPeers":[{"name":"p","interfaceName":"i","peerAsn":64513,"peerIpAddress":"169.254.0.2"}]`
+	tunnel := `"name":"t","vpnGateway":"` + region + `vpnGateways/g","router":"` + region + `routers/r",` +
+		`"peerExternalGateway":"global/externalVpnGateways/far","sharedSecret":"word"`
+	startCorrupting(t).run(`
+		POST ` + region + `vpnGateways {"name":"g",` + network + `}
+		POST ` + region + `routers {"name":"r",` + network + `,"bgp":{"asn":64512}}
+		POST global/externalVpnGateways {"name":"far","redundancyType":"TWO_IPS_REDUNDANCY",` + one + `} => 400 invalid
+		POST global/externalVpnGateways {"name":"far","redundancyType":"SINGLE_IP_INTERNALLY_REDUNDANT",` + one + `}
+		POST ` + region + `vpnTunnels {` + tunnel + `,"peerExternalGatewayInterface":1} => 400 invalid
+		POST ` + region + `vpnTunnels {` + tunnel + `}
+		GET ` + region + `vpnTunnels/t => peerIp=192.0.2.1; sharedSecret=*************
+		PATCH ` + region + `routers/r {` + peer + `} => 400 invalid
+		PATCH ` + region + `routers/r {` + peer + `,"interfaces":[{"name":"i","ipRange":"169.254.0.1/30","linkedVpnTunnel":"` + region + `vpnTunnels/t"}]}
+		GET ` + region + `routers/r => bgpPeers.0.ipAddress=169.254.0.1
+		DELETE ` + region + `vpnGateways/g => 400 resourceInUseByAnotherResource`)
+}
+
+func TestPublishedServices(t *testing.T) {
+	attachment := `"name":"s","connectionPreference":"ACCEPT_AUTOMATIC","targetService":"` + region + `forwardingRules/in"`
+	endpoint := `"name":"out","network":"global/networks/default","target":"` + region + `serviceAttachments/s"`
+	startCorrupting(t).run(`
+		POST ` + zone + `instances ` + vm("a") + `
+		POST ` + zone + `targetInstances {"name":"a","instance":"` + zone + `instances/a"}
+		POST ` + region + `forwardingRules {"name":"in","loadBalancingScheme":"INTERNAL","target":"` + zone + `targetInstances/a","ports":["80"]}
+		POST ` + region + `subnetworks {"name":"nat","network":"global/networks/default","ipCidrRange":"10.0.0.0/24","purpose":"PRIVATE_SERVICE_CONNECT"}
+		POST ` + region + `serviceAttachments {` + attachment + `,"natSubnets":["` + region + `subnetworks/default"]} => 400 invalid
+		POST ` + region + `serviceAttachments {` + attachment + `,"natSubnets":["` + region + `subnetworks/nat"]}
+		POST ` + region + `forwardingRules {` + endpoint + `} => 400 invalid
+		POST ` + region + `addresses {"name":"ip","addressType":"INTERNAL"}
+		POST ` + region + `forwardingRules {` + endpoint + `,"IPAddress":"ip"}
+		GET ` + region + `forwardingRules/out => pscConnectionStatus=ACCEPTED; loadBalancingScheme=
+		DELETE ` + region + `forwardingRules/in => 400 resourceInUseByAnotherResource`)
+}

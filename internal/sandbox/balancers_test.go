@@ -112,6 +112,8 @@ func TestBackendRules(t *testing.T) {
 		POST ` + region + `targetPools/p/addHealthCheck {"healthChecks":[{"healthCheck":"global/httpHealthChecks/legacy"}]}
 		POST ` + region + `targetPools/p/removeInstance {"instances":[{"instance":"` + zone + `instances/later"}]}
 		POST ` + region + `forwardingRules {"name":"r","target":"` + region + `targetPools/p"}
+		POST ` + region + `forwardingRules {"name":"steer","target":"` + region + `targetPools/p","sourceIpRanges":["192.0.2.0/24"]} => 400 invalid
+		POST ` + region + `forwardingRules {"name":"steer","target":"` + region + `targetPools/p","sourceIpRanges":["192.0.2.0/24"],"IPAddress":"198.18.0.2"}
 		DELETE ` + region + `targetPools/p => 400 resourceInUseByAnotherResource`)
 }
 

@@ -26,7 +26,8 @@ func TestDNSSECAndPolicies(t *testing.T) {
 		PATCH managedZones/z {"dnssecConfig":{"state":"off"}}
 		PATCH managedZones/z {"dnssecConfig":{"state":"on","nonExistence":"nsec"}}
 
-		POST ` + policies + ` {"name":"a",` + networks + `} => networks.0.kind=dns#policyNetwork
+		POST ` + policies + ` {"name":"a",` + networks + `} => networks.0.kind=dns#policyNetwork;
+			networks.0.networkUrl=` + links + `global/networks/default
 		POST ` + policies + ` {"name":"b",` + networks + `} => 400 invalid
 		DELETE ` + policies + `/a => 400 inUse
 		PATCH ` + policies + `/a {"networks":null}

@@ -121,6 +121,8 @@ func TestBetaAndNullItems(t *testing.T) {
 	open(t, sandbox.Options{}).run(`
 		POST /compute/beta/projects/demo/` + zone + `instances ` + vm("a", `"scheduling":{"nodeAffinities":[null]}`) + `
 		GET /compute/beta/projects/demo/` + zone + `instances/a => selfLink=` + links + zone + `instances/a; scheduling.nodeAffinities=
+		POST /compute/beta/projects/demo/global/backendServices {"name":"s"}
+		PATCH /compute/beta/projects/demo/global/backendServices/s {"timeoutSec":9}
 		GET /compute/beta/projects/demo/global/onlyInBeta => 501 notImplemented
 		GET /compute/alpha/projects/demo/` + zone + `instances/a => 501 notImplemented`)
 }

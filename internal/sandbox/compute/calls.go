@@ -73,6 +73,9 @@ func (c *call) serve() (any, error) {
 		return nil, core.Unimplemented(c.Method.ID)
 	case isImageProject(t.project):
 		return nil, c.forbidden(t.project)
+	case c.Beta && verb == "patch" && t.collection == "backendServices":
+		// The Cloudify plugin sends no fingerprint there, and works on GCP. Nothing shows that v1 allows it.
+		c.Body.Fill(object{"fingerprint": c.read(t.path())["fingerprint"]})
 	}
 	return c.mutate(t)
 }

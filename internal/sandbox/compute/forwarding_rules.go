@@ -52,6 +52,9 @@ func prepareForwardingRule(p *pendingResource) error {
 	if apiBundlePattern.MatchString(b.Str("target")) || apiBundlePattern.MatchString(p.old.Str("target")) {
 		return p.prepareAPIEndpoint()
 	}
+	if linked(b.Str("target")).collection == "serviceAttachments" || linked(p.old.Str("target")).collection == "serviceAttachments" {
+		return p.prepareServiceEndpoint()
+	}
 	b.Fill(object{"loadBalancingScheme": "EXTERNAL"})
 	p.fillTier(b)
 	if err := cmp.Or(
@@ -76,8 +79,9 @@ func (p *pendingResource) checkRuleTarget() error {
 	classic := scheme == "EXTERNAL" && hasProxy(b) && to.global() && b["networkTier"] == "STANDARD"
 	return cmp.Or(
 		b.Check(b.Count("target", "backendService") == 1, "target", "Exactly one of target and backendService must be given."),
-		b.Check(!b.Has("target") || to.scope == p.scope || classic, "target", "It must be in the same scope, "+p.scope+"."),
-		b.Check(scheme != "INTERNAL" || b.Has("backendService") && !p.global(), "loadBalancingScheme", "An INTERNAL rule is regional and has a backend service."),
+		b.Check(!b.Has("target") || to.region() == p.region() || classic, "target", "It must be in the same scope, "+p.scope+"."),
+		b.Check(scheme != "INTERNAL" || (b.Has("backendService") || to.collection == "targetInstances") && !p.global(),
+			"loadBalancingScheme", "An INTERNAL rule is regional, and has a backend service or a target instance."),
 		b.Check(!hasProxy(b) || to.global() || strings.HasSuffix(scheme, "_MANAGED"), "loadBalancingScheme", "A regional proxy needs EXTERNAL_MANAGED or INTERNAL_MANAGED."),
 		b.Check(hasProxy(b) || !strings.HasSuffix(scheme, "_MANAGED"), "loadBalancingScheme", "A rule with this scheme needs a target proxy."),
 		b.Check(p.old == nil || to.collection == linked(p.old.Str("target")).collection, "target", "The new target must be of the same type."),
@@ -87,7 +91,9 @@ func (p *pendingResource) checkRuleTarget() error {
 func (p *pendingResource) checkRuleConflicts() error {
 	b := p.body
 	for _, user := range p.Paths(ruleKey(b)) {
-		if other := p.read(user); collectionOf(user) != "forwardingRules" || other["IPProtocol"] == b["IPProtocol"] && portsOverlap(b, other) {
+		other := p.read(user)
+		steers := !core.Equal(b["sourceIpRanges"], other["sourceIpRanges"]) // A steering rule shares its parent's address and ports.
+		if collectionOf(user) != "forwardingRules" || other["IPProtocol"] == b["IPProtocol"] && portsOverlap(b, other) && !steers {
 			return core.Invalid("IPAddress", b["IPAddress"], "Specified IP address is in-use and would result in a conflict.")
 		}
 	}
@@ -113,7 +119,7 @@ func prepareRulePorts(b object) error {
 	return cmp.Or(
 		b.Check(len(b.List("ports")) <= 5, "ports", "At most 5 ports can be given."),
 		b.Check(!hasRange || b["loadBalancingScheme"] != "INTERNAL", "portRange", "An INTERNAL rule takes ports or allPorts."),
-		b.Check(b.Count("ports", "portRange") == 1 != b.Bool("allPorts") || b.Has("target") && b.Count("ports", "portRange") == 0,
+		b.Check(b.Count("ports", "portRange") == 1 != b.Bool("allPorts") || b["loadBalancingScheme"] == "EXTERNAL" && b.Count("ports", "portRange") == 0,
 			"ports", "Exactly one of ports, portRange and allPorts must be given."),
 	)
 }
@@ -121,7 +127,7 @@ func prepareRulePorts(b object) error {
 func rulePorts(rule object) []string {
 	if text := rule.Str("portRange"); text != "" {
 		return append(rule.Strings("ports"), text)
-	} else if rule.Bool("allPorts") {
+	} else if !rule.Has("ports") {
 		return []string{"1-65535"}
 	}
 	return rule.Strings("ports")

@@ -75,6 +75,8 @@ func (p *pendingResource) prepareInterfaceIPv6(field string, nic, subnet object)
 	case nic["stackType"] == "IPV4_ONLY":
 		nic.CopyFrom(nil, "ipv6AccessType", "ipv6Address", "internalIpv6PrefixLength")
 		return nic.Check(configs == nil, "stackType", "An IPv6 access config needs a stack type with IPv6.")
+	case p.old != nil && !nic.Has("ipv6AccessType") && !p.changed("networkInterfaces"):
+		return nil // An older journal holds such interfaces, with no IPv6 address.
 	case access == "":
 		return core.Invalid(field+"stackType", nic["stackType"], "The subnetwork has no IPv6 range.")
 	case len(configs) > 1:

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"cmp"
+	"maps"
 	"strings"
 	"time"
 
@@ -116,8 +117,11 @@ func (p *pendingResource) save() error {
 		p.body["labelFingerprint"] = fingerprint(p.body["labels"])
 	}
 	if k.locking != noFingerprint {
-		delete(p.body, "fingerprint")
-		p.body["fingerprint"] = fingerprint(p.body)
+		covered := maps.Clone(p.body)
+		if delete(covered, "fingerprint"); k.labels == labelsLater { // The Terraform provider sets labels, then patches with the old one.
+			covered.CopyFrom(nil, "labels", "labelFingerprint")
+		}
+		p.body["fingerprint"] = fingerprint(covered)
 	}
 	p.stored.Body = core.Encode(p.body)
 	stored := p.stored

@@ -179,12 +179,6 @@ func (p *pendingResource) checkManagedPolicies() error {
 	if !p.changed("distributionPolicy", "updatePolicy.instanceRedistributionType", "statefulPolicy", "instanceFlexibilityPolicy") {
 		return nil
 	}
-	for _, selection := range b.Obj("instanceFlexibilityPolicy.instanceSelections") {
-		names := core.AsObject(selection).Strings("machineTypes")
-		if slices.ContainsFunc(names, func(name string) bool { _, known := findMachine(name); return !known }) {
-			return core.Invalid("instanceFlexibilityPolicy.instanceSelections", names, "Each must be the name of a machine type.")
-		}
-	}
 	even, redistributes := b.Get("distributionPolicy.targetShape") == "EVEN", b.Get("updatePolicy.instanceRedistributionType") == "PROACTIVE"
 	return cmp.Or(
 		b.Check(!redistributes || p.zone() != "" || even && !b.Has("statefulPolicy"), "updatePolicy.instanceRedistributionType", "It must be NONE in a stateful group, and with any target shape but EVEN."),

@@ -20,6 +20,7 @@ func (g *managedGroup) memberNamed(name string) *member {
 	return nil
 }
 
+// createInstances adds to the target size, which Terraform then plans to undo (terraform-provider-google#20662).
 func createInstances(g *managedGroup, request input) error {
 	for _, config := range request.Body.Objects("instances") {
 		if name := config.Str("name"); g.memberNamed(name) != nil || g.configs().Has(name) {

@@ -38,7 +38,8 @@ func versionSizes(versions []object, total int) []int {
 		sizes[i] = min(total, version.Int("targetSize.fixed")+(version.Int("targetSize.percent")*total+99)/100)
 		rest -= sizes[i]
 	}
-	sizes[slices.IndexFunc(versions, func(version object) bool { return !version.Has("targetSize") })] = rest
+	// An older journal can hold one version that has a size.
+	sizes[max(0, slices.IndexFunc(versions, func(version object) bool { return !version.Has("targetSize") }))] += rest
 	return sizes
 }
 

@@ -38,6 +38,14 @@ func httpsProxyKind() *kind {
 	}
 }
 
+func grpcProxyKind() *kind {
+	return &kind{
+		name: "targetGrpcProxy", locking: fingerprintRequired,
+		refs: []ref{urlMapRef}, required: []string{"urlMap"},
+		saved: checkRulesInFront,
+	}
+}
+
 func tcpProxyKind() *kind {
 	return &kind{
 		name: "targetTcpProxy", quota: "TARGET_TCP_PROXIES",

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
@@ -15,6 +16,11 @@ func routerKind() *kind {
 		refs: []ref{
 			{field: "network", to: "networks"},
 			{field: "nats.subnetworks.name", to: "subnetworks", local: true, asSent: true},
+			{field: "interfaces.linkedVpnTunnel", to: "vpnTunnels", local: true, weak: true},
+			{field: "interfaces.linkedInterconnectAttachment", to: "interconnectAttachments"},
+			{field: "interfaces.subnetwork", to: "subnetworks", local: true},
+			{field: "nats.drainNatIps", to: "addresses", local: true},
+			{field: "nats.rules.action.sourceNatActiveIps", to: "addresses", local: true},
 			{field: "nats.natIps", to: "addresses", local: true},
 		},
 		required:  []string{"network"},
@@ -60,7 +66,22 @@ func prepareRouter(p *pendingResource) error {
 			return err
 		}
 	}
-	return p.checkNATCoverage()
+	return cmp.Or(p.checkNATCoverage(), prepareBGPPeers(p.body))
+}
+
+func prepareBGPPeers(router object) error {
+	interfaces := router.Objects("interfaces")
+	for _, peer := range router.Objects("bgpPeers") {
+		i := indexOfName(interfaces, peer.Str("interfaceName"))
+		if i < 0 {
+			return core.Invalid("bgpPeers.interfaceName", peer["interfaceName"], "The router has no such interface.")
+		}
+		peer.Fill(object{"enable": "TRUE", "enableIpv4": !strings.Contains(peer.Str("peerIpAddress"), ":"), "enableIpv6": strings.Contains(peer.Str("peerIpAddress"), ":")})
+		if r, ok := parseRange(interfaces[i].Str("ipRange")); ok && peer.Str("ipAddress") == "" {
+			peer["ipAddress"] = r.Addr().String()
+		}
+	}
+	return nil
 }
 
 func (p *pendingResource) checkNATSubnetworks(nat object) error {

@@ -37,6 +37,9 @@ func (p *pendingResource) prepareRuleAddress() error {
 		b["IPAddress"] = cmp.Or(wanted, "0.0.0.0")
 	case strings.HasPrefix(scheme, "INTERNAL"), isIPv6 && !p.global():
 		err = p.addressFromSubnet(wanted, isIPv6)
+	case b.Has("sourceIpRanges"):
+		parent := parseTarget(p.First(ipKey(keyIP, external, wanted)))
+		err = b.Check(parent.parent() == p.parent(), "sourceIpRanges", "A steering rule needs a parent rule with the same address.")
 	case wanted != "":
 		_, err = p.checkReserved("IPAddress", wanted)
 	case isIPv6:

@@ -87,11 +87,11 @@ func (service) IgnoresBadEnum(field string) bool {
 }
 
 func (service) Redact(c *core.Call) []byte {
-	if c.Method.Request != "compute.SslCertificate" {
+	if c.Method.Request != "compute.SslCertificate" && c.Method.Request != "compute.VpnTunnel" {
 		return c.Raw
 	}
 	body, _ := core.ParseObject(c.Raw)
-	for _, field := range []string{"privateKey", "selfManaged.privateKey"} {
+	for _, field := range []string{"privateKey", "selfManaged.privateKey", "sharedSecret"} {
 		body.Rewrite(field, func(string) string { return "REDACTED" })
 	}
 	return core.Encode(body)

@@ -23,6 +23,7 @@ type Call struct {
 	Query           url.Values
 	Header          http.Header
 	Host            string // set for a request that opens a resumable upload
+	Beta            bool   // it came by the API's beta path
 	Mutation        bool
 	Raw             []byte
 	Body            Object        // Raw, once Run has checked it
@@ -40,6 +41,7 @@ func (c *Cloud) NewCall(r *http.Request, method *apispec.Method, params map[stri
 	service := c.services[method.API()]
 	return &Call{
 		Method: method, Params: params, Query: r.URL.Query(), Header: r.Header, Latency: c.Config.Latency,
+		Beta:     strings.HasPrefix(r.URL.Path, "/"+method.API()+"/beta/"),
 		Mutation: r.Method != http.MethodGet && service.Mutates(method), cloud: c, service: service,
 	}
 }

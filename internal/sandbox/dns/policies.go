@@ -47,6 +47,9 @@ func (c *call) savePolicy(parent string, policy, old object) error {
 	policy.Prune()
 	policy.Fill(object{"description": "", "enableInboundForwarding": false, "enableLogging": false})
 	setKinds("dns.Policy", policy)
+	if err := c.checkNetworks("entity.policy.networks", policy.Objects("networks"), old.Objects("networks")); err != nil {
+		return err
+	}
 	r := &core.Resource{Path: parent + "/" + policy.Str("name"), Parent: parent, Body: core.Encode(policy)}
 	for _, network := range policy.Objects("networks") {
 		_, path, _ := strings.Cut(network.Str("networkUrl"), "/projects/")
@@ -56,7 +59,7 @@ func (c *call) savePolicy(parent string, policy, old object) error {
 		r.Claims = append(r.Claims, keyPolicy+path)
 	}
 	c.Put(r)
-	return c.checkNetworks("entity.policy.networks", policy.Objects("networks"), old.Objects("networks"))
+	return nil
 }
 
 const keyPolicy = "dns-policy:"

@@ -3,7 +3,9 @@ package dns
 
 import (
 	"cmp"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -41,6 +43,7 @@ func (s service) Serve(c *core.Call) (any, error) { return (&call{s.cloud, c}).s
 // serve answers a call, and remembers its answer if clientOperationId is to count.
 func (c *call) serve() (any, error) {
 	c.Synchronous = c.Mutation && c.Method.ID != "dns.changes.create"
+	useGoogleLinks(c.Body)
 	id := c.Query.Get("clientOperationId")
 	if id == "" || !c.Mutation || !c.Enabled(Deduplicates) && !c.Enabled(RefusesRepeats) {
 		return c.serveMethod()
@@ -141,4 +144,17 @@ func setKinds(schema string, o object) {
 
 func required(field string) error {
 	return core.BadRequest("required", "The '%s' parameter is required but was missing.", field)
+}
+
+// useGoogleLinks rewrites the network URLs that name the sandbox. The Terraform provider builds them from its endpoint,
+// and knows only HTTPS ones when it reads them back.
+func useGoogleLinks(v any) {
+	items, _ := v.([]any)
+	o := core.AsObject(v)
+	if _, path, ok := strings.Cut(o.Str("networkUrl"), "/compute/"); ok && strings.HasPrefix(o.Str("networkUrl"), "http://") {
+		o["networkUrl"] = "https://www.googleapis.com/compute/" + path
+	}
+	for _, member := range slices.Concat(items, slices.Collect(maps.Values(o))) {
+		useGoogleLinks(member)
+	}
 }

@@ -97,12 +97,12 @@ func (z zoneCall) saveZone(old object) error {
 	return core.CheckLabels(b.Obj("labels"))
 }
 
-// checkNetworks wants full URLs. The Terraform provider builds them from its endpoint, so they may name the sandbox.
+// checkNetworks wants full URLs.
 func (c *call) checkNetworks(field string, networks, known []object) error {
 	for _, network := range networks {
 		url := network.Str("networkUrl")
 		if !slices.ContainsFunc(known, func(n object) bool { return n["networkUrl"] == url }) &&
-			(!strings.Contains(url, "://") || !compute.NetworkExists(c.Cloud, c.Params["project"], url)) {
+			(!strings.HasPrefix(url, "https://") || !compute.NetworkExists(c.Cloud, c.Params["project"], url)) {
 			return invalid(field+".networkUrl", url)
 		}
 	}

@@ -1,6 +1,8 @@
 package peers_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -55,6 +57,37 @@ func TestOpenTofu(t *testing.T) {
 	}
 	run(t, tofu, "plan -detailed-exitcode", "No changes")
 	run(t, tofu, "destroy -auto-approve -var=poll_interval=100ms", "16 destroyed")
+}
+
+// TestScenarios takes each configuration in testdata through two days. The provider knows how GCP wants each change made,
+// so a refusal or a leftover difference is the sandbox's fault.
+func TestScenarios(t *testing.T) {
+	t.Parallel()
+	if !peers.Isolate(t, peers.TofuPrefixVariable) {
+		return
+	}
+	files, err := filepath.Glob("testdata/*.tf")
+	if err != nil || files == nil {
+		t.Fatalf("no scenarios: %v", err)
+	}
+	for _, file := range files {
+		t.Run(filepath.Base(file), func(t *testing.T) {
+			t.Parallel()
+			configuration, err := os.ReadFile(file)
+			if err != nil {
+				t.Fatal(err)
+			}
+			tofu, err := peers.Tofu(t.Context(), t.TempDir(), serve(t).URL(), "demo-project", string(configuration)+"variable \"later\" { type = bool }\n")
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, later := range []string{"false", "true"} {
+				run(t, tofu, "apply -auto-approve -var=poll_interval=100ms -var=later="+later, "Apply complete")
+				run(t, tofu, "plan -detailed-exitcode -var=later="+later, "No changes")
+			}
+			run(t, tofu, "destroy -auto-approve -var=poll_interval=100ms -var=later=true", "Destroy complete")
+		})
+	}
 }
 
 func TestGCloud(t *testing.T) {
