@@ -50,11 +50,12 @@ var load = sync.OnceValue(func() *table {
 	for line := range strings.Lines(tableText) {
 		record, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
 		name, rest, _ := strings.Cut(rest, " ")
-		if record == "method" {
+		switch record {
+		case "method":
 			words := append(strings.SplitN(rest, " ", 5), "")
 			t.methods = append(t.methods, &Method{ID: name, HTTPMethod: words[0], Path: words[1], Request: strings.Trim(words[2], "-"), Response: strings.Trim(words[3], "-")})
 			rest = words[4]
-		} else if record == "parameters" {
+		case "parameters":
 			t.apis = append(t.apis, name)
 		}
 		t.fields[name] = sync.OnceValue(func() map[string]Field { return parseFields(rest) })

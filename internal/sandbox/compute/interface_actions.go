@@ -32,7 +32,7 @@ func addAccessConfig(_ *pendingResource, nic object, request input) error {
 	return nil
 }
 
-// updateAccessConfig changes what "gcloud compute instances update-access-config" offers: the PTR record and the tier.
+// updateAccessConfig changes the PTR record, as gcloud does, and the tier, which gcloud has a flag for.
 func updateAccessConfig(p *pendingResource, nic object, request input) error {
 	configs := nic.Objects(accessConfigsFor(request.Body))
 	if configs == nil {

@@ -30,7 +30,7 @@ type member struct {
 	memberNote
 	vm      object
 	version object // the one that it should have
-	surplus bool // the version that it has is gone or has too many VMs
+	surplus bool   // the version that it has is gone or has too many VMs
 }
 
 // A memberNote is stored beside a VM's body. Journals hold it, and older ones have none.

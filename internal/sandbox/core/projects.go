@@ -7,6 +7,7 @@ import (
 	"strconv"
 )
 
+// ProjectNumber gives the number that goes with a project's id.
 func ProjectNumber(project string) string { return StableID(project) }
 
 // StableID gives a numeric id that depends only on the path.

@@ -157,7 +157,7 @@ func (p *player) try(m *apispec.Method, e exchange, target, query string, named 
 	if e.Response.Code != http.StatusPreconditionFailed {
 		p.refreshFingerprints(m, target, body)
 	}
-	if want["kind"] == "compute#operation" && want["status"] == "DONE" && want["operationType"] == "delete" {
+	if want["kind"] == "compute#operation" && want["status"] == "DONE" && strings.HasSuffix(fmt.Sprint(want["operationType"]), "delete") {
 		p.finish(path.Base(strings.TrimSuffix(target, "/wait")))
 	}
 	status, got := p.send(e.Request.Method, target+"?"+query, body)
