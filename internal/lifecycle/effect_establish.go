@@ -24,7 +24,7 @@ func (e *Effect) establish(ctx context.Context, r *Run) error {
 		r.memo.Keep(rec)
 		return nil
 	}
-	if err := r.sender.CheckAdded(ctx, rec); err != nil {
+	if err := r.sender.FinishAdd(ctx, rec); err != nil {
 		return err
 	}
 	// On an object of ours, an entry that its own body does not ask for is the

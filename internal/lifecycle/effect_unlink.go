@@ -26,7 +26,7 @@ func (e *Effect) unlink(ctx context.Context, r *Run) error {
 	// On an object of ours it may have been a setting's, which has since gone.
 	end, held := r.end(rec.Ref)
 	onSource := end.Node == &r.Node && held.Made()
-	err := r.sender.CheckAdded(ctx, rec)
+	err := r.sender.FinishAdd(ctx, rec)
 	switch {
 	case err != nil:
 	case r.releasesBothEnds(), e.EndsWithSource && going && r.recordOf(r.Self()).Made() && !r.Keeps():

@@ -38,7 +38,7 @@ func (s *Spec) staleEntries() (stale []*mutation.Record) {
 func (r *Run) convergeEntries(ctx context.Context, holder *mutation.Record) error {
 	effect := r.nodeType.Entry
 	for _, rec := range r.staleEntries() {
-		if err := r.sender.CheckAdded(ctx, rec); err != nil {
+		if err := r.sender.FinishAdd(ctx, rec); err != nil {
 			return err
 		}
 		if rec.Added {

@@ -86,6 +86,8 @@ func (s *Sender) sendEach(ctx context.Context, rec *Record, requests []gcp.Reque
 		next := Intent{}
 		if i == len(requests)-1 {
 			next = last
+		} else if last.Purpose == Adding {
+			next.Purpose = Adding
 		}
 		next.Request = request
 		if _, err := s.Send(ctx, rec, next); err != nil {

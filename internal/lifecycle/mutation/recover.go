@@ -87,20 +87,17 @@ func (r *Record) closeChange(live Object, arrived, succeeded bool) {
 	}
 }
 
-// CheckAdded gives up an entry whose interrupted addition has still not arrived.
-func (s *Sender) CheckAdded(ctx context.Context, rec *Record) error {
-	if rec.Unanswered == nil || rec.Unanswered.Purpose != Adding || rec.Displaced != nil {
+// FinishAdd sends an interrupted addition again, so that it cannot land after it is
+// undone. If GCP refuses it, an entry that is there now is someone else's.
+func (s *Sender) FinishAdd(ctx context.Context, rec *Record) error {
+	if rec.Unanswered == nil || rec.Unanswered.Purpose != Adding {
 		return nil
 	}
-	client, err := s.Connect()
-	if err != nil {
+	_, err := s.Send(ctx, rec, *rec.Unanswered)
+	if gcp.Answered(err) == nil {
 		return err
 	}
-	arrived, err := client.Await(ctx, rec.Unanswered.Request)
-	if err != nil && gcp.Answered(err) == nil {
-		return err
-	}
-	rec.Added = arrived && err == nil
+	rec.Added = rec.Displaced != nil
 	return nil
 }
 
