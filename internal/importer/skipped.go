@@ -11,7 +11,7 @@ import (
 )
 
 // skippedLists hold what users create in Compute Engine and Cloud DNS, and no node type stands for.
-var skippedLists = strings.Fields(`global/snapshots global/machineImages global/externalVpnGateways global/firewallPolicies
+var skippedLists = strings.Fields(`global/snapshots global/machineImages global/externalVpnGateways aggregated/firewallPolicies
 	global/targetGrpcProxies global/interconnects aggregated/instanceTemplates aggregated/instantSnapshots aggregated/storagePools
 	aggregated/targetPools aggregated/targetInstances aggregated/vpnGateways aggregated/targetVpnGateways aggregated/vpnTunnels
 	aggregated/interconnectAttachments aggregated/serviceAttachments aggregated/networkAttachments aggregated/packetMirrorings

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -107,6 +108,11 @@ func (c *call) serveCatalogue(t target) (any, error) {
 		return object{"image": image}, err
 	case "sslPolicies.listAvailableFeatures", "regionSslPolicies.listAvailableFeatures":
 		return object{"features": core.AsList(sslFeatures["COMPATIBLE"])}, nil
+	}
+	// Only a client creates such things, and none can here, so there are truly none.
+	insert := "compute." + c.Method.Resource() + ".insert"
+	if verb := c.Method.Verb(); (verb == "list" || verb == "aggregatedList") && slices.ContainsFunc(apispec.Methods(), func(m *apispec.Method) bool { return m.ID == insert }) {
+		return object{"kind": "compute#" + singular + "List"}, nil
 	}
 	return nil, core.Unimplemented(c.Method.ID)
 }

@@ -67,6 +67,8 @@ func (c *call) serveMethod() (any, error) {
 			"kind": "dns#quota", "rrsetAdditionsPerChange": maxChangeSets, "rrsetDeletionsPerChange": maxChangeSets,
 			"totalRrdataSizePerChange": maxChangeBytes, "resourceRecordsPerRrset": maxRecords,
 		}}, nil
+	case "dns.responsePolicies.list": // none can be created here
+		return object{"responsePolicies": []any{}}, nil
 	case "dns.managedZones.create":
 		return c.createZone(zones)
 	case "dns.managedZones.list":
