@@ -100,6 +100,7 @@ func TestNoPropertyIsIgnored(t *testing.T) {
 	readElsewhere := []string{
 		"Instance.use_public_ip",                             // once the VM has an address
 		"Snapshot.disk_name", "Snapshot.additional_settings", // by snapshot.create
+		"Snapshot.ignore_changes", "KeyPair.ignore_changes", "ExternalIP.ignore_changes", // they have no field that is ever updated
 	}
 	probes := []any{"probe", true, false, int64(7), plugin.Values{"probe": "probe"}}
 	served, types := Plugin(), declaredTypes(t)

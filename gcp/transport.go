@@ -81,10 +81,12 @@ type signInError struct{ error }
 // exchangeStatus finds the status in the errors of a token exchange, which the library gives only as text.
 var exchangeStatus = regexp.MustCompile(`oauth2/google[^ ]*: status code (\d{3})`)
 
+var sessionExpired = regexp.MustCompile(`invalid_rapt|expired or revoked`)
+
 func tokenError(err error) error {
-	status := 0
+	status, expired := 0, false
 	if refusal, found := errors.AsType[*oauth2.RetrieveError](err); found {
-		status = refusal.Response.StatusCode
+		status, expired = refusal.Response.StatusCode, sessionExpired.Match(refusal.Body)
 	} else if refusal, found := errors.AsType[*googleapi.Error](err); found {
 		status = refusal.Code
 	} else if _, found := errors.AsType[metadata.NotDefinedError](err); found { // a VM with no service account
@@ -100,7 +102,7 @@ func tokenError(err error) error {
 	}
 	fix := fixes[errSignIn]
 	switch {
-	case strings.Contains(message, "invalid_rapt"), strings.Contains(message, "expired or revoked"):
+	case expired, sessionExpired.MatchString(message):
 		fix = "sign in again with `gcloud auth application-default login`"
 	case strings.Contains(message, "oauth2/google"):
 		fix = "check the workload identity provider, its audience and attribute condition, and the account that it may act as"

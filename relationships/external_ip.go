@@ -22,7 +22,11 @@ func externalIP() *lifecycle.Effect {
 			return config != nil && (entry["address"] == "" || config["natIP"] == entry["address"])
 		},
 		Add: func(b lifecycle.Binding) []gcp.Request {
-			return swapAccessConfig(b, gce.AccessConfigFor(fields.String(b.Entry, "address"), b.Target))
+			config := gce.AccessConfigFor(fields.String(b.Entry, "address"), b.Target)
+			if config["networkTier"] == nil {
+				config = gce.InTierOfAddress(b.Lookups, b.Ref, config)
+			}
+			return swapAccessConfig(b, config)
 		},
 		Remove:    func(b lifecycle.Binding) []gcp.Request { return swapAccessConfig(b, b.Restore) },
 		Displaces: accessConfigOf,

@@ -33,6 +33,18 @@ func AccessConfigFor(address string, holder lifecycle.Peer) fields.Object {
 	return config
 }
 
+// InTierOfAddress does the same for an access config that names a reserved address by its value alone.
+func InTierOfAddress(lookups *lifecycle.Lookups, vm gcp.Ref, config fields.Object) fields.Object {
+	if config["natIP"] != nil {
+		for _, reserved := range lookups.List(string(RegionAround(vm)) + "/addresses") {
+			if reserved["address"] == config["natIP"] {
+				return fields.Merge(config, fields.Pick(reserved, "networkTier"))
+			}
+		}
+	}
+	return config
+}
+
 // AddAccessConfig returns the request that gives an interface a public address.
 func AddAccessConfig(vm gcp.Ref, nic string, config fields.Object) gcp.Request {
 	return Post(vm, "addAccessConfig", fields.Merge(config, fields.Object{"kind": nil}), "networkInterface", nic)

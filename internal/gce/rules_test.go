@@ -98,3 +98,56 @@ func TestAPatchKeepsWhatOthersAdded(t *testing.T) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }
+
+func TestADeltaLeadsFromOneBodyToAnother(t *testing.T) {
+	for name, test := range map[string]struct{ base, target, want string }{
+		"nothing":       {`{a: 1, tags: {items: [x, y]}}`, `{a: 1, tags: {items: [y, x]}}`, `{}`},
+		"nested":        {`{scheduling: {a: 1, b: 2}}`, `{scheduling: {a: 1, b: 3}}`, `{scheduling: {b: 3}}`},
+		"removed":       {`{description: a, networkTier: PREMIUM}`, `{}`, `{description: null}`},
+		"keyed entry":   {`{metadata: {items: [{key: a}]}}`, `{metadata: {items: [{key: a}, {key: b}]}}`, `{metadata: {items: [{key: b}]}}`},
+		"by position":   {`{disks: [{boot: true}]}`, `{disks: [{boot: true}, {type: SCRATCH}]}`, `{disks: [{}, {type: SCRATCH}]}`},
+		"a plain list":  {`{hostRules: [{a: 1}]}`, `{hostRules: [{a: 1}, {a: 2}]}`, `{hostRules: [{a: 1}, {a: 2}]}`},
+		"a bare switch": {`{}`, `{logConfig: {}}`, `{logConfig: {}}`},
+	} {
+		if got := gce.Rules.Delta(parse(t, test.base), parse(t, test.target)); !reflect.DeepEqual(got, parse(t, test.want)) {
+			t.Errorf("%s: got %v, want %s", name, got, test.want)
+		}
+	}
+}
+
+func TestPathsAreRespelt(t *testing.T) {
+	for typed, want := range map[string]string{
+		"can_ip_forward":                  "canIpForward",
+		"labels.cost_center":              "labels.cost_center",
+		"metadata.startup-script":         "metadata.items[startup-script]",
+		"metadata.items[a.b]":             "metadata.items[a.b]",
+		"network_interfaces.0.network_ip": "networkInterfaces[0].networkIP",
+		"disks.initialize_params":         "disks.initializeParams",
+	} {
+		if got, problem := gce.Rules.Respell(fields.SchemaOf(compute.Instance{}), typed); got != want || problem != "" {
+			t.Errorf("%s: got %s (%s), want %s", typed, got, problem, want)
+		}
+	}
+	for _, typed := range []string{"lables", "name.first", "guest_accelerators.0", "scheduling.[", "[0]"} {
+		if _, problem := gce.Rules.Respell(fields.SchemaOf(compute.Instance{}), typed); problem == "" {
+			t.Errorf("%s is accepted", typed)
+		}
+	}
+}
+
+func TestAnUpdateIsReadBack(t *testing.T) {
+	for name, test := range map[string]struct{ applied, sent, live, ineffective string }{
+		"taken":            {`{a: x}`, `{a: y}`, `{a: y}`, ``},
+		"respelt":          {`{a: x}`, `{a: y}`, `{a: Y}`, ``},
+		"ignored":          {`{a: x}`, `{a: y}`, `{a: x}`, `a`},
+		"not cleared":      {`{a: x}`, `{}`, `{a: x}`, `a`},
+		"back to a number": {`{a: 30}`, `{}`, `{a: 30}`, ``},
+	} {
+		before := parse(t, test.applied)
+		next, ineffective := gce.Rules.Advance(fields.Applied{Body: before}, parse(t, test.sent), []string{"a"}, before, parse(t, test.live))
+		stays := len(gce.Rules.Diff(parse(t, test.sent), next, parse(t, test.live))) > 0
+		if strings.Join(ineffective, " ") != test.ineffective || stays != (test.ineffective != "") {
+			t.Errorf("%s: %q had no effect, and a later plan has a change: %v", name, ineffective, stays)
+		}
+	}
+}

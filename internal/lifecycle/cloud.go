@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -16,6 +17,36 @@ type Cloud struct {
 	List func(ctx context.Context, path string) ([]Object, error)
 	// Lookup is Get for what GCP provides, such as a public image. It is read once for all nodes.
 	Lookup mutation.Getter
+}
+
+// Lookups read other objects while requests are made up. If a read fails, the
+// requests are not sent, and the run fails with its error.
+type Lookups struct {
+	// Read returns nil if there is no such object.
+	Read func(gcp.Ref) Object
+	// List returns nothing if the caller may not list the collection.
+	List func(path string) []Object
+	err  error
+}
+
+func (r *Run) lookups(ctx context.Context) *Lookups {
+	cloud, err := r.Cloud()
+	lookups := &Lookups{err: err}
+	lookups.Read = func(ref gcp.Ref) (found Object) {
+		if lookups.err == nil {
+			found, lookups.err = cloud.Get(ctx, ref)
+		}
+		return found
+	}
+	lookups.List = func(path string) (found []Object) {
+		if lookups.err == nil {
+			if found, lookups.err = cloud.List(ctx, path); errors.Is(lookups.err, gcp.ErrForbidden) {
+				lookups.err = nil
+			}
+		}
+		return found
+	}
+	return lookups
 }
 
 // catalogue remembers the results of [Cloud.Lookup], but no failure.

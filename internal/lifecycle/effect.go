@@ -46,8 +46,9 @@ type Binding struct {
 	Ref gcp.Ref
 	// Live is the holder as just read.
 	Live, Entry Object
-	// Target is the relationship's, for Add.
+	// Target is the relationship's. It and Lookups are for Add, where the holder shows its entries.
 	Target Peer
+	*Lookups
 	// Restore is, for Remove, what belongs in the entry's place.
 	Restore Object
 	// Wanted is, for Remove, what the holder's node asks for, which must stay.

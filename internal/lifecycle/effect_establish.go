@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
@@ -71,17 +72,22 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 		rec.Added, rec.Displaced = false, nil
 	}
 	rec.ID, rec.Added = id, rec.Added || ours
+	lookups := r.lookups(ctx)
 	live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
 		if e.Holds(live, rec.Entry) {
+			return nil, mutation.Intent{}
+		}
+		requests := e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Target: r.Target(), Lookups: lookups})
+		if lookups.err != nil {
 			return nil, mutation.Intent{}
 		}
 		if e.Displaces != nil && !rec.Added {
 			rec.Displaced = e.Displaces(live)
 		}
 		rec.Added = true
-		return e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Target: r.Target()}), mutation.Intent{Purpose: r.purposeFor(rec, mutation.Adding)}
+		return requests, mutation.Intent{Purpose: r.purposeFor(rec, mutation.Adding)}
 	})
-	if err == nil {
+	if err = cmp.Or(err, lookups.err); err == nil {
 		e.publish(r, rec, live, rec.Entry)
 	}
 	return err

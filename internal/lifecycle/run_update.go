@@ -112,21 +112,15 @@ func (r *Run) runUpdate(ctx context.Context, update *Update, steps []step, want 
 		}
 	}
 	r.Host.Progress("updating " + strings.Join(done.Paths, ", "))
-	cloud, readErr := r.Cloud()
-	read := func(ref gcp.Ref) (other Object) {
-		if readErr == nil {
-			other, readErr = cloud.Get(ctx, ref)
-		}
-		return other
-	}
+	lookups := r.lookups(ctx)
 	send := func(requests func(Edit) []gcp.Request, last mutation.Intent) (Object, error) {
 		return r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
 			changes := changesOf(stepsOf(update, r.allowedSteps(want, rec, live)), step.effective)
 			if changes = slices.DeleteFunc(changes, func(c fields.Change) bool { return c.Met }); len(changes) == 0 {
 				return nil, last
 			}
-			edit := Edit{Ref: rec.Ref, Live: live, Next: fields.Apply(live, changes), Applied: rec.Applied.Body, Wanted: want.body, Changes: changes, Read: read}
-			if planned := requests(edit); readErr == nil {
+			edit := Edit{Ref: rec.Ref, Live: live, Next: fields.Apply(live, changes), Applied: rec.Applied.Body, Wanted: want.body, Changes: changes, Lookups: lookups}
+			if planned := requests(edit); lookups.err == nil {
 				return planned, last
 			}
 			return nil, mutation.Intent{}
@@ -138,7 +132,7 @@ func (r *Run) runUpdate(ctx context.Context, update *Update, steps []step, want 
 	if err == nil {
 		live, err = send(update.Send, done)
 	}
-	return live, cmp.Or(err, readErr)
+	return live, cmp.Or(err, lookups.err)
 }
 
 func stepsOf(update *Update, steps []step) []step {

@@ -50,8 +50,7 @@ type Edit struct {
 	// Applied is the body that we last asked for, and Wanted the one that the blueprint has now.
 	Applied, Wanted Object
 	Changes         []fields.Change
-	// Read returns another object, or nil. If it fails, so does the update, before anything is sent.
-	Read func(gcp.Ref) Object
+	*Lookups
 }
 
 // Changed returns the top-level fields that the edit touches.

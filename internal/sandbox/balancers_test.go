@@ -150,7 +150,7 @@ func TestEndpointGroups(t *testing.T) {
 
 func TestSecurityPolicies(t *testing.T) {
 	waf, match := "global/securityPolicies/waf", `"match":{"versionedExpr":"SRC_IPS_V1","config":{"srcIpRanges":["192.0.2.0/24"]}}`
-	startCorrupting(t).run(`
+	startCorrupting(t, "securityPolicy").run(`
 		POST global/securityPolicies {"name":"waf","rules":[{"priority":1,"action":"allow",` + match + `}]} => 400 invalid
 		POST global/securityPolicies {"name":"waf","labels":{"a":"b"}}
 		GET ` + waf + ` => rules.0.priority=2147483647; rules.0.action=allow; type=CLOUD_ARMOR; labels=

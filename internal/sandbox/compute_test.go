@@ -329,7 +329,8 @@ func TestLists(t *testing.T) {
 		GET regions/us-east1 => zones.#=3
 		GET zones/us-east1-a => 404 notFound
 		GET ` + zone + `machineTypes/n1-standard-2 => guestCpus=2
-		GET global/interconnects => 501 notImplemented; error.message=The sandbox does not implement compute.interconnects.list.
+		GET global/interconnects => items=
+		POST global/interconnects {"name":"a"} => 501 notImplemented; error.message=The sandbox does not implement compute.interconnects.insert.
 		POST ` + zone + `instances/a/simulateMaintenanceEvent => 501 notImplemented`)
 }
 

@@ -65,8 +65,8 @@ func checkCorruptedRequests(t *testing.T, requests []sandbox.Request) {
 }
 
 // startCorrupting starts a sandbox whose traffic also goes through checkCorruptedRequests when the test ends.
-func startCorrupting(t *testing.T) client {
-	c := start(t, sandbox.Options{})
+func startCorrupting(t *testing.T, tolerate ...string) client {
+	c := start(t, sandbox.Options{}, tolerate...)
 	t.Cleanup(func() { checkCorruptedRequests(t, c.Requests()) })
 	return c
 }

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -38,6 +39,7 @@ type method struct {
 type schema struct {
 	Ref                         string `json:"$ref"`
 	Type, Format, Location      string
+	Description                 string
 	ReadOnly, Required          bool
 	Enum                        []string
 	Items, AdditionalProperties *schema
@@ -106,12 +108,18 @@ func (w writer) schema(name string, s *schema) {
 	fmt.Fprintf(w.out, "schema %s%s\n", name, fields)
 }
 
+// outputOnly finds the fields that lack the readOnly flag, and say so only in words.
+var outputOnly = regexp.MustCompile(`(?i)^(\[output only\]|output only\.)`)
+
+// inserted are fields that say so too, though gcloud and the Terraform provider set them in an insert.
+var inserted = []string{"compute.InstanceGroup.network", "compute.InstanceGroupManager.namedPorts"}
+
 // fields renders each field as NAME:TYPE[:FLAGS[:ENUM|ENUM]].
 func (w writer) fields(parent string, fields map[string]*schema) string {
 	var line strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		f, flags := fields[name], ""
-		if f.ReadOnly {
+		if f.ReadOnly || outputOnly.MatchString(f.Description) && !slices.Contains(inserted, parent+"."+name) {
 			flags += "o"
 		}
 		if f.Required {

@@ -115,7 +115,7 @@ func TestThePlanTheEventsAndTheSummaryAgree(t *testing.T) {
 		t.Errorf("an external node is planned as %+v", change)
 	}
 	e2e.Says(t, d.install().Stderr, "= use network", "Plan: 4 to create, 1 to use.", ": used in", "Done: 4 created, 1 used in")
-	d.edit(`{check: {health_check_type: tcp}, vm: {links: []}}`)
+	d.edit(`{check: {name: other}, vm: {links: []}}`)
 	e2e.Says(t, d.install().Stderr, "Plan: 1 to update, 1 to replace.", ": replaced in", "deleted the old one", "Done: 1 updated, 1 replaced in")
 	output := d.edit(`kept: null`).install().Stderr
 	e2e.Says(t, output, "Plan: 1 to release.", ": released in", "Done: 1 released in")

@@ -8,7 +8,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
-var pathSteps = regexp.MustCompile(`\[[^\]]*\]|[^.\[]+`)
+var pathSteps = regexp.MustCompile(`\[[^\]]*\]?|[^.\[]+`)
 
 // Respell turns a path as a user wrote it into the form that a plan shows. A key
 // may follow its list in brackets or after a dot. If a name is not the schema's,

@@ -19,6 +19,7 @@ type nicEdit struct {
 	name                string
 	live, next, applied object
 	changes             []fields.Change
+	lookups             *lifecycle.Lookups
 }
 
 func eachInterface(send func(nicEdit) []gcp.Request) func(lifecycle.Edit) []gcp.Request {
@@ -29,7 +30,7 @@ func eachInterface(send func(nicEdit) []gcp.Request) func(lifecycle.Edit) []gcp.
 			changes := slices.DeleteFunc(slices.Clone(e.Changes), func(c fields.Change) bool { return c.Path[1].Name != strconv.Itoa(i) })
 			if len(changes) > 0 {
 				applied, _ := changes[0].Path[:2].At(e.Applied).(object)
-				requests = append(requests, send(nicEdit{e.Ref, fields.String(live, "name"), live, next[i], applied, changes})...)
+				requests = append(requests, send(nicEdit{e.Ref, fields.String(live, "name"), live, next[i], applied, changes, e.Lookups})...)
 			}
 		}
 		return requests
@@ -46,6 +47,9 @@ func replaceAccessConfigs(e nicEdit) []gcp.Request {
 		if asked := fields.Find(e.applied, "accessConfigs", "natIP", fields.String(config, "natIP")); asked == nil &&
 			fields.Find(e.live, "accessConfigs", "natIP", fields.String(config, "natIP")) != nil {
 			config = fields.Merge(config, object{"natIP": nil})
+		}
+		if !slices.ContainsFunc(e.changes, func(c fields.Change) bool { return c.Path[len(c.Path)-1].Name == "networkTier" }) {
+			config = gce.InTierOfAddress(e.lookups, e.vm, config)
 		}
 		requests = append(requests, gce.AddAccessConfig(e.vm, e.name, fields.Merge(config, object{"securityPolicy": nil})))
 	}

@@ -41,13 +41,10 @@ func instanceUpdates() []lifecycle.Update {
 				networkInterfaces.internalIpv6PrefixLength networkInterfaces.igmpQuery networkInterfaces.enableVpcScopedDns`,
 			Send: eachInterface(patchInterface),
 		},
-		// GPUs suit only some machine types, and only a VM that is not migrated live.
-		gce.Stopped(lifecycle.Update{Fields: "machineType", First: dropGPUs, Send: gce.Setter("setMachineType", "machineType").Send}),
-		gce.Stopped(lifecycle.Update{Fields: "guestAccelerators", First: stopMigrating, Send: gce.Setter("setMachineResources", "guestAccelerators").Send}),
+		gce.Stopped(lifecycle.Update{Fields: "machineType guestAccelerators scheduling", Send: setHardware}),
 		gce.Stopped(lifecycle.Update{Fields: "minCpuPlatform", Send: func(e lifecycle.Edit) []gcp.Request {
 			return one(gce.Post(e.Ref, "setMinCpuPlatform", object{"minCpuPlatform": cmp.Or(fields.String(e.Next, "minCpuPlatform"), "Automatic")}))
 		}}),
-		gce.Stopped(lifecycle.Update{Fields: "scheduling", Send: setScheduling}),
 		gce.Stopped(patched(member("updateShieldedInstanceConfig", "shieldedInstanceConfig"))),
 		gce.Stopped(patched(member("updateDisplayDevice", "displayDevice"))),
 		gce.Stopped(lifecycle.Update{Fields: "serviceAccounts", Send: func(e lifecycle.Edit) []gcp.Request {

@@ -64,7 +64,7 @@ func volumeBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		}
 		body["replicaZones"] = zones
 		isStandard := body["type"] == nil || path.Base(fields.String(body, "type")) == "pd-standard"
-		if size, err := strconv.Atoi(fields.String(body, "sizeGb")); isStandard && err == nil && size < leastRegionalStandardSize && s.Known("size") {
+		if size, err := strconv.Atoi(fields.String(body, "sizeGb")); isStandard && err == nil && size < leastRegionalStandardSize && s.Known("size") && s.Known("replica_zones") {
 			s.Errorf("size", "a regional pd-standard disk has at least %d GB; raise size, or set type: pd-balanced in additional_settings", leastRegionalStandardSize)
 		}
 	}}
