@@ -74,7 +74,8 @@ func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	if s.Bool("cloudify_defaults", true) {
 		machine.Tags.Items = gce.Union(machine.Tags.Items, name)
 	}
-	if machine.Scheduling == nil {
+	if given := s.Setting("scheduling"); machine.Scheduling == nil &&
+		lifecycle.Field(given, "provisioningModel") == nil && lifecycle.Field(given, "preemptible") == nil { // each implies the other
 		s.Close("scheduling.provisioningModel", "scheduling.preemptible")
 	}
 	if region := gcp.ParseRef(machine.NetworkInterfaces[0].Subnetwork).Region(); region != "" && region != gce.RegionOf(ref.Zone()) {

@@ -45,7 +45,7 @@ func wholeScheduling(e lifecycle.Edit) object {
 	for name, value := range fields.As[object](e.Live["scheduling"]) {
 		if _, isList := value.([]any); isList && body[name] == nil {
 			body[name] = []any{}
-		} else if body[name] == nil {
+		} else if duration, isObject := body[name].(object); body[name] == nil || isObject && fields.Same(duration, object{}) {
 			body[name] = nil
 		}
 	}

@@ -41,9 +41,9 @@ func managedInstanceGroup() *lifecycle.Type {
 					Fields: `description allInstancesConfig autoHealingPolicies distributionPolicy.targetShape instanceFlexibilityPolicy
 					instanceLifecyclePolicy listManagedInstancesResults resourcePolicies standbyPolicy statefulPolicy
 					targetStoppedSize targetSuspendedSize updatePolicy versions`,
-					Others: true, Send: gce.Patch,
+					Others: true, Send: patchGroup,
 				},
-				gce.Setter("setInstanceTemplate", "instanceTemplate"),
+				{Fields: "instanceTemplate", Judge: judgeTemplate, Send: gce.Setter("setInstanceTemplate", "instanceTemplate").Send},
 				gce.Setter("setTargetPools", "targetPools"),
 				{Fields: "targetSize", Send: func(e lifecycle.Edit) []gcp.Request {
 					return one(gce.Post(e.Ref, "resize", nil, "size", cmp.Or(fields.String(e.Next, "targetSize"), "0")))
@@ -90,4 +90,17 @@ func managedGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		s.Ignore("targetSize")
 	}
 	return body
+}
+
+// judgeTemplate leaves the template to the versions, if there are any: setting it would end a canary.
+func judgeTemplate(_ fields.Change, _, want object) lifecycle.Verdict {
+	return lifecycle.Verdict{Ignore: !fields.IsZero(want["versions"])}
+}
+
+// patchGroup gives a group that loses its versions the one of its template, since it cannot have none.
+func patchGroup(e lifecycle.Edit) []gcp.Request {
+	if fields.IsZero(e.Next["versions"]) {
+		e.Next = fields.Merge(e.Next, object{"versions": []any{fields.Pick(e.Wanted, "instanceTemplate")}})
+	}
+	return gce.Patch(e)
 }
