@@ -89,7 +89,7 @@ func (s *Spec) configure(ctx context.Context, pool *clients) {
 var configKeys = []string{"auth", "endpoints", "impersonate_service_account", "network", "project", "region", "zone"}
 
 // check reports unknown keys, since a misspelt project would send the work
-// to the environment'c.spec. Cloudify ignored them but required auth, so beside auth
+// to the environment's. Cloudify ignored them but required auth, so beside auth
 // they only warn.
 func (c *GCPConfig) check() {
 	report := c.spec.Errorf

@@ -39,7 +39,7 @@ func (c *GCPConfig) projectID() string {
 	} else if project == rehearsalProject && c.Get("project") == "" && c.spec.ExternalRef() == "" && c.keyLacks(project) {
 		c.spec.Warnf(c.Property+".auth", "no project_id can be read from the key, so the rehearsal is in %s; give the whole key file", project)
 	} else if project == "" {
-		c.spec.Errorf(c.Property, "no project is set; give %c.spec.project, or set GOOGLE_PROJECT", c.Property)
+		c.spec.Errorf(c.Property, "no project is set; give %s.project, or set GOOGLE_PROJECT", c.Property)
 	} else if strings.ContainsAny(project, "/ ") {
 		c.spec.Errorf(c.Property+".project", "%q is not a project's id", project)
 	}
