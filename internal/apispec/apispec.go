@@ -1,91 +1,112 @@
 // Package apispec is Google's discovery documents as data: the methods, parameters and fields of each API.
-// It reads a table condensed from them, and parses a line's fields only when they are asked for.
+// It reads a table condensed from them, one document at a time, and parses a line only when it is asked for.
 package apispec
 
 //go:generate go run ./gen
 
 import (
+	"archive/zip"
 	_ "embed"
+	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 )
 
-//go:embed table.txt
-var tableText string
+//go:embed table.zip
+var table string
 
-// A Method is one call of an API.
-type Method struct {
-	ID         string // such as compute.instances.insert
-	Request    string // the body's schema; empty if there is no body
-	Response   string
-	HTTPMethod string
-	Path       string // such as dns/v1/projects/{project}
+// A Document describes one version of an API.
+type Document struct {
+	API, Version string
+
+	content func() *content
 }
 
-// API is the first part of the ID, such as compute.
-func (m *Method) API() string { return m.ID[:strings.Index(m.ID, ".")] }
-
-// Verb is the last part of the ID, such as insert.
-func (m *Method) Verb() string { return m.ID[strings.LastIndex(m.ID, ".")+1:] }
-
-// Resource is the middle of the ID, such as instances.
-func (m *Method) Resource() string { return m.ID[len(m.API())+1 : strings.LastIndex(m.ID, ".")] }
-
-// A Field is a property of a schema or a query parameter.
-type Field struct {
-	Type       string // string, int64, integer, number, boolean, any, []T, {}T or a schema's name
-	OutputOnly bool
-	Required   bool
-	Enum       []string
-}
-
-type table struct {
-	apis    []string
+type content struct {
+	host    string
 	methods []*Method
-	fields  map[string]func() map[string]Field // by schema, method or API
+	query   func() map[string]Field
+	schemas map[string]func() map[string]Field
 }
 
-var load = sync.OnceValue(func() *table {
-	t := &table{fields: map[string]func() map[string]Field{}}
-	for line := range strings.Lines(tableText) {
-		record, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
-		name, rest, _ := strings.Cut(rest, " ")
-		switch record {
-		case "method":
-			words := append(strings.SplitN(rest, " ", 5), "")
-			t.methods = append(t.methods, &Method{ID: name, HTTPMethod: words[0], Path: words[1], Request: strings.Trim(words[2], "-"), Response: strings.Trim(words[3], "-")})
-			rest = words[4]
-		case "parameters":
-			t.apis = append(t.apis, name)
-		}
-		t.fields[name] = sync.OnceValue(func() map[string]Field { return parseFields(rest) })
+// String gives API/VERSION.
+func (d *Document) String() string { return d.API + "/" + d.Version }
+
+// Host is such as redis.googleapis.com.
+func (d *Document) Host() string { return d.content().host }
+
+// Methods lists every method. One that takes uploads is listed again with its upload path. Do not change the result.
+func (d *Document) Methods() []*Method { return d.content().methods }
+
+// Query gives the query parameters that every method takes. Do not change the result.
+func (d *Document) Query() map[string]Field { return d.content().query() }
+
+// Documents lists them by API, and then by version. It reads none of them. Do not change the result.
+var Documents = sync.OnceValue(func() (documents []*Document) {
+	archive := must(zip.NewReader(strings.NewReader(table), int64(len(table))))
+	for _, file := range archive.File {
+		d := &Document{}
+		d.API, d.Version, _ = strings.Cut(file.Name, ".")
+		d.content = sync.OnceValue(func() *content { return d.parse(string(must(fs.ReadFile(archive, file.Name)))) })
+		documents = append(documents, d)
 	}
-	return t
+	return documents
 })
 
-func parseFields(line string) map[string]Field {
-	fields := map[string]Field{}
-	for word := range strings.FieldsSeq(line) {
-		parts := append(strings.SplitN(word, ":", 4), "", "")
-		f := Field{Type: parts[1], OutputOnly: strings.Contains(parts[2], "o"), Required: strings.Contains(parts[2], "r")}
-		if parts[3] != "" {
-			f.Enum = strings.Split(parts[3], "|")
-		}
-		fields[parts[0]] = f
+// must is for reading the table, which a test holds to what the generator writes.
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic("the embedded API table is damaged: " + err.Error())
 	}
-	return fields
+	return value
 }
 
-// Fields gives a schema's properties, or the query parameters of a method or a whole API. Do not change the result.
-func Fields(name string) map[string]Field {
-	if parse := load().fields[name]; parse != nil {
-		return parse()
+// Versions returns the documents of an API, if there are any.
+func Versions(api string) []*Document {
+	return slices.DeleteFunc(slices.Clone(Documents()), func(d *Document) bool { return d.API != api })
+}
+
+// Find returns a document, or nil.
+func Find(api, version string) *Document {
+	for _, d := range Documents() {
+		if d.API == api && d.Version == version {
+			return d
+		}
 	}
 	return nil
 }
 
-// APIs lists the short names of the APIs in the table. Do not change the result.
-func APIs() []string { return load().apis }
+// Fields gives the properties of a schema, which is named API/VERSION.NAME, or API.NAME in v1. Do not change the result.
+func Fields(schema string) map[string]Field {
+	document, _, _ := strings.Cut(schema, ".")
+	api, version, versioned := strings.Cut(document, "/")
+	if !versioned {
+		version = "v1"
+	}
+	if d := Find(api, version); d != nil && d.content().schemas[schema] != nil {
+		return d.content().schemas[schema]()
+	}
+	return nil
+}
 
-// Methods lists every method. One that takes uploads is listed again with its upload path. Do not change the result.
-func Methods() []*Method { return load().methods }
+func (d *Document) parse(text string) *content {
+	c := &content{schemas: map[string]func() map[string]Field{}}
+	for line := range strings.Lines(text) {
+		record, rest, _ := strings.Cut(strings.TrimSpace(line), " ")
+		name, rest, _ := strings.Cut(rest, " ")
+		switch record {
+		case "host":
+			c.host, c.query = name, lazyFields(rest)
+		case "schema":
+			c.schemas[name] = lazyFields(rest)
+		case "method":
+			words := append(strings.SplitN(rest, " ", 5), "")
+			c.methods = append(c.methods, &Method{
+				Document: d, ID: d.API + "." + name, HTTPMethod: words[0], Path: words[1],
+				Request: strings.Trim(words[2], "-"), Response: strings.Trim(words[3], "-"), query: lazyFields(words[4]),
+			})
+		}
+	}
+	return c
+}

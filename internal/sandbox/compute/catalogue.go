@@ -111,7 +111,7 @@ func (c *call) serveCatalogue(t target) (any, error) {
 	}
 	// Only a client creates such things, and none can here, so there are truly none.
 	insert := "compute." + c.Method.Resource() + ".insert"
-	if verb := c.Method.Verb(); (verb == "list" || verb == "aggregatedList") && slices.ContainsFunc(apispec.Methods(), func(m *apispec.Method) bool { return m.ID == insert }) {
+	if verb := c.Method.Verb(); (verb == "list" || verb == "aggregatedList") && slices.ContainsFunc(c.Method.Document.Methods(), func(m *apispec.Method) bool { return m.ID == insert }) {
 		return object{"kind": "compute#" + singular + "List"}, nil
 	}
 	return nil, core.Unimplemented(c.Method.ID)

@@ -37,11 +37,11 @@ func (p Problem) String() string { return p.Path + " " + string(p.Kind) }
 // Query lists what is wrong with a call's query parameters.
 func Query(m *apispec.Method, query url.Values) []Problem {
 	var problems []Problem
-	own := apispec.Fields(m.ID)
+	own := m.Query()
 	for name, values := range query {
 		f, ok := own[name]
 		if !ok {
-			f, ok = apispec.Fields(m.API())[name]
+			f, ok = m.Document.Query()[name]
 		}
 		switch _, converts := convert(f.Type, values[0]); {
 		case !ok:

@@ -17,7 +17,7 @@ const wildcard = "{}"
 
 var routes = sync.OnceValue(func() *route {
 	root := &route{}
-	for _, m := range apispec.Methods() {
+	for _, m := range methods() {
 		root.add(m)
 	}
 	return root
@@ -72,4 +72,14 @@ func Match(httpMethod string, u *url.URL) (*apispec.Method, map[string]string) {
 		}
 	}
 	return m, params
+}
+
+// APIs are those that are served.
+var APIs = []string{"compute", "dns", "storage"}
+
+func methods() (all []*apispec.Method) {
+	for _, api := range APIs {
+		all = append(all, apispec.Find(api, "v1").Methods()...)
+	}
+	return all
 }

@@ -10,7 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 )
@@ -47,7 +46,7 @@ func Start(t testing.TB, opts sandbox.Options, tolerate ...string) *sandbox.Serv
 func Judge(report Reporter, next http.Handler, tolerate ...string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		api, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-		if (slices.Contains(apispec.APIs(), api) || api == "upload" || api == "download") && !r.URL.Query().Has("upload_id") {
+		if (slices.Contains(conform.APIs, api) || api == "upload" || api == "download") && !r.URL.Query().Has("upload_id") {
 			for _, violation := range judge(r, api != "upload", tolerate) {
 				report.Errorf("%s %s breaks the discovery documents: %s", r.Method, r.URL.Path, violation)
 			}
