@@ -9,6 +9,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/clouddns"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -32,8 +33,11 @@ func Plugin() plugin.Plugin {
 	return &gcpPlugin{lifecycle.New(nodes.Types(), relationships.Effects(), conventionsOf, restorer)}
 }
 
-// conventionsOf is the [mutation.Catalog]. For these APIs the ref tells all that the name would.
-func conventionsOf(_ string, ref gcp.Ref) *mutation.Conventions {
+// conventionsOf is the [mutation.Catalog]. For the types of Compute Engine and Cloud DNS, the ref tells all that the name would.
+func conventionsOf(name string, ref gcp.Ref) *mutation.Conventions {
+	if conventions := generic.Catalog(name, ref); conventions != nil {
+		return conventions
+	}
 	switch ref.Collection() {
 	case "managedZones":
 		return &clouddns.Zones

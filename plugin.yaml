@@ -1270,6 +1270,59 @@ node_types:
         type: string
         default: TXT
 
+  cloudify.nodes.gcp.Resource:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      An object of any API, as its discovery document describes it. `provision types --kinds` lists the kinds, and
+      `provision types KIND` shows the fields of one.
+    properties:
+      <<: *resource
+      kind:
+        description: >-
+          API/VERSION/COLLECTION, such as redis/v1/projects.locations.instances, or redis/instances where that is unambiguous.
+        type: string
+        default: ''
+      name:
+        description: The resource's id, or its whole name. The default is the node instance's id. Some kinds are named by GCP.
+        type: string
+        default: ''
+      parent:
+        description: >-
+          What it lies in, such as projects/p/locations/global. The default is the node that it is contained_in, or else
+          gcp_config's project and region.
+        type: string
+        default: ''
+      location:
+        description: A region, a zone or a word such as global, in place of gcp_config's region.
+        type: string
+        default: ''
+      body:
+        description: The fields of the API object, in camelCase or snake_case. One that this release lacks is an error.
+        default: {}
+      parameters:
+        description: Further parameters, such as force. Each goes with those of the create, update and delete that take it.
+        default: {}
+      sensitive:
+        description: Fields whose texts are hidden and sealed as secrets are, whether you or GCP set them.
+        default: []
+      update_mask:
+        description: The fields that every update names, in place of those that changed.
+        default: []
+      replace_on_change:
+        description: >-
+          Fields, or name or parent, whose change replaces the resource. Any other replacement is refused without --replace.
+        default: []
+      accept_orphan_risk:
+        description: Allow a kind that GCP names and that has no room for a mark, of which a crash can leave an orphan.
+        type: boolean
+        default: false
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.resource.create
+        delete: gcp_plugin.cloudify_gcp.resource.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.resource.check_status
+
   cloudify.gcp.nodes.Access: {derived_from: cloudify.nodes.gcp.Access}
   cloudify.gcp.nodes.Address: {derived_from: cloudify.nodes.gcp.Address}
   cloudify.gcp.nodes.BackendBucket: {derived_from: cloudify.nodes.gcp.BackendBucket}
@@ -1298,6 +1351,7 @@ node_types:
   cloudify.gcp.nodes.Network: {derived_from: cloudify.nodes.gcp.Network}
   cloudify.gcp.nodes.NetworkEndpointGroup: {derived_from: cloudify.nodes.gcp.NetworkEndpointGroup}
   cloudify.gcp.nodes.RegionBackendService: {derived_from: cloudify.nodes.gcp.RegionBackendService}
+  cloudify.gcp.nodes.Resource: {derived_from: cloudify.nodes.gcp.Resource}
   cloudify.gcp.nodes.ResourcePolicy: {derived_from: cloudify.nodes.gcp.ResourcePolicy}
   cloudify.gcp.nodes.Route: {derived_from: cloudify.nodes.gcp.Route}
   cloudify.gcp.nodes.Router: {derived_from: cloudify.nodes.gcp.Router}

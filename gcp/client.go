@@ -1,4 +1,4 @@
-// Package gcp talks to Compute Engine, Cloud DNS and Cloud Storage: it signs
+// Package gcp talks to Google Cloud's APIs: it signs
 // in, retries, waits for operations and explains failures.
 //
 // Bodies travel as plain JSON, because the generated structs would drop zeros
@@ -36,6 +36,7 @@ type Access struct {
 // there should be one for each [Access].
 type Client struct {
 	roots   endpoints
+	access  Access
 	secrets []string
 	project string
 	signIn  func() (identity, error)
@@ -51,7 +52,7 @@ func NewClient(ctx context.Context, access Access) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{roots: roots}
+	c := &Client{roots: roots, access: access}
 	// Tokens are renewed long after the call that first needed one.
 	ctx = context.WithValue(context.WithoutCancel(ctx), oauth2.HTTPClient, &http.Client{Timeout: time.Minute})
 	if err := c.loadCredentials(ctx, access); err != nil {

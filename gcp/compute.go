@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ type computeProtocol struct {
 	inFlight map[string]chan struct{} // a semaphore for each type of operation
 }
 
-func (p *computeProtocol) root() string                        { return p.typed.BasePath }
+func (p *computeProtocol) url(path string) (*url.URL, error)   { return under(p.typed.BasePath, path) }
 func (*computeProtocol) classify(reply *googleapi.Error) Cause { return classifyReply(reply) }
 func (*computeProtocol) repeatable(Request) bool               { return true }
 
@@ -69,17 +70,17 @@ func (p *computeProtocol) send(ctx context.Context, request Request) (object, er
 	return operation, err
 }
 
-func (p *computeProtocol) find(ctx context.Context, request Request) (arrived bool, err error) {
+func (p *computeProtocol) find(ctx context.Context, request Request) (_ object, arrived bool, err error) {
 	if request.ID == "" || !takesRequestID(request.Path) {
-		return false, nil
+		return nil, false, nil
 	}
 	target := Ref(request.Path)
 	filter := map[string]string{"filter": fmt.Sprintf("clientOperationId = %q", request.ID)}
 	page, _, err := p.client.call(ctx, p, Request{Method: http.MethodGet, Path: operationsIn(target.Project(), target.Zone(), target.Region()), Query: filter})
 	if errors.Is(err, ErrForbidden) || errors.Is(err, ErrNotFound) {
-		return false, nil
+		return nil, false, nil
 	} else if err != nil {
-		return false, unanswered("request "+request.ID, err)
+		return nil, false, unanswered("request "+request.ID, err)
 	}
 	operations := objectsIn(page["items"])
 	for _, operation := range operations { // a repeat may have failed only because the first succeeded
@@ -87,7 +88,7 @@ func (p *computeProtocol) find(ctx context.Context, request Request) (arrived bo
 			break
 		}
 	}
-	return len(operations) > 0, err
+	return nil, len(operations) > 0, err
 }
 
 func operationsIn(project, zone, region string) string {

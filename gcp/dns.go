@@ -3,7 +3,7 @@ package gcp
 import (
 	"context"
 	"net/http"
-	"path"
+	"net/url"
 	"sync"
 
 	"google.golang.org/api/googleapi"
@@ -21,22 +21,22 @@ type dnsProtocol struct {
 	batchers map[Ref]*batcher // by zone
 }
 
-func (p *dnsProtocol) root() string                        { return p.base }
+func (p *dnsProtocol) url(path string) (*url.URL, error)   { return under(p.base, path) }
 func (*dnsProtocol) classify(reply *googleapi.Error) Cause { return classifyReply(reply) }
 
 // A repeat is refused if the first one landed, as a change names what it deletes.
 func (*dnsProtocol) repeatable(Request) bool { return true }
 
-func (*dnsProtocol) find(context.Context, Request) (bool, error) { return false, nil }
+func (*dnsProtocol) find(context.Context, Request) (object, bool, error) { return nil, false, nil }
 
-func (*dnsProtocol) items(list string, page object) []object { return objectsIn(page[path.Base(list)]) }
+func (*dnsProtocol) items(list string, page object) []object { return itemsOf(list, page) }
 
 func (p *dnsProtocol) send(ctx context.Context, request Request) (object, error) {
 	if zone, method := cutLast(request.Path, "/"); Ref(zone).isDNS() && method == "changes" {
 		return p.batcherOf(Ref(zone)).submit(ctx, request.Body)
 	}
 	reply, _, err := p.client.call(ctx, p, request)
-	if err != nil || request.Method != http.MethodPatch {
+	if err != nil || request.Method != http.MethodPatch || Ref(request.Path).Collection() != "managedZones" {
 		return reply, err
 	}
 	return reply, p.await(ctx, "DNS operation", Request{Path: request.Path + "/operations/"}, reply)

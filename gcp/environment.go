@@ -5,7 +5,12 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
 func firstSet(names ...string) string {
@@ -32,8 +37,9 @@ func (a Access) endpoints() (endpoints, error) {
 	var roots endpoints
 	apis := map[string]*string{"compute": &roots.compute, "dns": &roots.dns, "storage": &roots.storage, "iamcredentials": &roots.iam}
 	for api := range a.Endpoints {
-		if apis[api] == nil {
-			return roots, fmt.Errorf("endpoints has %q; the APIs are compute, dns, storage and iamcredentials", api)
+		if len(apispec.Versions(api)) == 0 {
+			return roots, fmt.Errorf("endpoints has %q, which is not the short name of an API%s; examples are compute, dns and pubsub",
+				api, spelling.Suggest(api, apispec.APIs()))
 		}
 	}
 	for api, root := range apis {
@@ -41,18 +47,44 @@ func (a Access) endpoints() (endpoints, error) {
 			*root = strings.TrimRight(a.SandboxURL, "/")
 			continue
 		}
-		name := strings.ToUpper(api)
-		terraformName := strings.Replace(name, "IAM", "IAM_", 1)
-		address := cmp.Or(a.Endpoints[api],
-			firstSet("GOOGLE_"+terraformName+"_CUSTOM_ENDPOINT", "CLOUDSDK_API_ENDPOINT_OVERRIDES_"+name),
-			"https://"+api+".googleapis.com")
-		if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http") {
-			return roots, fmt.Errorf("the %s endpoint %q is not an http or https URL", api, address)
+		address, err := a.override(api)
+		if err != nil {
+			return roots, err
 		}
-		*root = strings.TrimRight(address, "/")
-		for _, suffix := range []string{"/" + api + "/v1", "/" + api + "/beta", "/v1"} {
-			*root = strings.TrimSuffix(*root, suffix)
-		}
+		*root = strings.TrimSuffix(cmp.Or(address, "https://"+api+".googleapis.com"), "/"+api)
 	}
 	return roots, nil
+}
+
+var versionSuffix = regexp.MustCompile(`(/(v\d\w*|beta))?/*$`)
+
+// override returns the URL that takes the place of an API's host, without a version, or "".
+func (a Access) override(api string) (string, error) {
+	address := cmp.Or(a.Endpoints[api], terraformEndpoint(api), firstSet(
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_"+strings.ToUpper(api), "CLOUDSDK_API_ENDPOINT_OVERRIDES_"+strings.ToUpper(shortNames[api])))
+	if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http")) {
+		return "", fmt.Errorf("the %s endpoint %q is not an http or https URL", api, address)
+	}
+	return versionSuffix.ReplaceAllString(address, ""), nil
+}
+
+// shortNames are what other tools call an API, where that is not its name give or take "cloud".
+var shortNames = map[string]string{
+	"sqladmin": "sql", "file": "filestore", "aiplatform": "vertexai", "bigtableadmin": "bigtable", "datamigration": "databasemigrationservice",
+	"metastore": "dataprocmetastore", "dlp": "datalossprevention",
+}
+
+var terraformVariable = regexp.MustCompile(`^GOOGLE_(\w+?)(_?V?\d)?_CUSTOM_ENDPOINT=(.+)`)
+
+// terraformEndpoint finds a variable such as GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT, whose words the API's name runs together.
+func terraformEndpoint(api string) string {
+	bare := func(name string) string {
+		return strings.TrimPrefix(strings.ToLower(strings.ReplaceAll(name, "_", "")), "cloud")
+	}
+	for _, variable := range slices.Sorted(slices.Values(os.Environ())) {
+		if match := terraformVariable.FindStringSubmatch(variable); match != nil && (bare(match[1]) == bare(api) || bare(match[1]) == shortNames[api]) {
+			return match[3]
+		}
+	}
+	return ""
 }

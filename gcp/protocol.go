@@ -18,12 +18,12 @@ type object = map[string]any
 
 // protocol is how the APIs of one style are spoken to.
 type protocol interface {
-	// root is the URL that a request's path follows.
-	root() string
+	// url is where a request's path leads.
+	url(path string) (*url.URL, error)
 	// send makes a change, and waits until it has taken effect.
 	send(ctx context.Context, r Request) (object, error)
-	// find is [Client.Await].
-	find(ctx context.Context, r Request) (arrived bool, err error)
+	// find is [Client.Outcome].
+	find(ctx context.Context, r Request) (reply object, arrived bool, err error)
 	// items returns the objects in one page of a collection.
 	items(path string, page object) []object
 	classify(*googleapi.Error) Cause
@@ -32,22 +32,30 @@ type protocol interface {
 }
 
 // protocolFor finds the API of a path. One from "projects/" on is Compute
-// Engine's or Cloud DNS's, and any other starts with //SERVICE/.
-func (c *Client) protocolFor(path string) (protocol, error) {
-	switch rest, named := strings.CutPrefix(path, "//"); {
-	case named:
-		service, _, _ := strings.Cut(rest, "/")
-		return nil, fmt.Errorf("%s is not an API that this release speaks", service)
+// Engine's or Cloud DNS's, and any other starts with //HOST/.
+func (c *Client) protocolFor(path string) protocol {
+	switch {
+	case strings.HasPrefix(path, "//"):
+		return restProtocol{c}
 	case Ref(path).isDNS():
-		return c.dns, nil
+		return c.dns
 	}
-	return c.compute, nil
+	return c.compute
+}
+
+// under returns the URL of an unescaped path within an API's root.
+func under(root, path string) (*url.URL, error) {
+	address, err := url.Parse(root)
+	if err == nil {
+		address.Path += path
+	}
+	return address, err
 }
 
 // call sends one request as JSON, and decodes the reply. repeated is as in [Error].
 func (c *Client) call(ctx context.Context, api protocol, r Request) (reply object, repeated bool, err error) {
 	notes := &callNotes{classify: api.classify, repeatable: r.Method == http.MethodGet || api.repeatable(r)}
-	request, err := newHTTPRequest(context.WithValue(ctx, notesKey{}, notes), api.root(), r)
+	request, err := newHTTPRequest(context.WithValue(ctx, notesKey{}, notes), api, r)
 	if err != nil {
 		return nil, false, err
 	}
@@ -72,7 +80,11 @@ func (c *Client) call(ctx context.Context, api protocol, r Request) (reply objec
 	return reply, notes.repeated, nil
 }
 
-func newHTTPRequest(ctx context.Context, root string, r Request) (*http.Request, error) {
+func newHTTPRequest(ctx context.Context, api protocol, r Request) (*http.Request, error) {
+	address, err := api.url(r.Path)
+	if err != nil {
+		return nil, err
+	}
 	var content io.Reader
 	if r.Body != nil {
 		text, err := json.Marshal(r.Body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -81,15 +93,16 @@ func newHTTPRequest(ctx context.Context, root string, r Request) (*http.Request,
 		}
 		content = bytes.NewReader(text)
 	}
-	request, err := http.NewRequestWithContext(ctx, r.Method, root, content)
-	if err != nil {
-		return nil, fmt.Errorf("make the request: %w", err)
-	}
-	query := url.Values{"prettyPrint": {"false"}}
+	query := address.Query()
+	query.Set("prettyPrint", "false")
 	for name, value := range r.Query {
 		query.Set(name, value)
 	}
-	request.URL.Path, request.URL.RawQuery = request.URL.Path+r.Path, query.Encode()
+	address.RawQuery = query.Encode()
+	request, err := http.NewRequestWithContext(ctx, r.Method, address.String(), content)
+	if err != nil {
+		return nil, fmt.Errorf("make the request: %w", err)
+	}
 	if r.Body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}

@@ -8,11 +8,7 @@ import (
 
 // Get reads an object. It returns nil, and no error, if there is none.
 func (c *Client) Get(ctx context.Context, ref Ref) (map[string]any, error) {
-	api, err := c.protocolFor(string(ref))
-	if err != nil {
-		return nil, err
-	}
-	found, _, err := c.call(ctx, api, Request{Method: http.MethodGet, Path: string(ref)})
+	found, _, err := c.call(ctx, c.protocolFor(string(ref)), Request{Method: http.MethodGet, Path: string(ref)})
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}
@@ -22,10 +18,7 @@ func (c *Client) Get(ctx context.Context, ref Ref) (map[string]any, error) {
 // List reads every page of a collection, such as projects/p/global/networks or
 // projects/p/aggregated/instances.
 func (c *Client) List(ctx context.Context, path string) ([]map[string]any, error) {
-	api, err := c.protocolFor(path)
-	if err != nil {
-		return nil, err
-	}
+	api := c.protocolFor(path)
 	var objects []object
 	for request := (Request{Method: http.MethodGet, Path: path}); ; {
 		page, _, err := c.call(ctx, api, request)

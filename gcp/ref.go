@@ -6,7 +6,8 @@ import (
 
 // Ref is an object's path from "projects/" on, such as
 // projects/p/zones/z/instances/web or projects/p/managedZones/z/rrsets/a.example./A.
-// It is the same whatever host and API version a URL names.
+// It is the same whatever host and API version a URL names. Outside Compute Engine and
+// Cloud DNS it starts with the API's host, as in //pubsub.googleapis.com/projects/p/topics/t.
 type Ref string
 
 // ParseRef reads a URL or a path that holds a project. It returns "" for
@@ -56,8 +57,34 @@ func (r Ref) Siblings() string {
 	return string(parent) + "/" + collection
 }
 
-// Project returns the project's id.
-func (r Ref) Project() string { return r.part(1) }
+// Host returns the host that the ref starts with, or "".
+func (r Ref) Host() string {
+	host, _ := r.cutHost()
+	return host
+}
+
+// Relative returns the ref without its host.
+func (r Ref) Relative() string {
+	_, relative := r.cutHost()
+	return relative
+}
+
+func (r Ref) cutHost() (host, relative string) {
+	rest, hasHost := strings.CutPrefix(string(r), "//")
+	if !hasHost {
+		return "", rest
+	}
+	host, relative, _ = strings.Cut(rest, "/")
+	return host, relative
+}
+
+// Project returns the project's id, or "" for an object outside any.
+func (r Ref) Project() string {
+	if r.Host() != "" && r.part(0) != "projects" {
+		return ""
+	}
+	return r.part(1)
+}
 
 // Zone returns the zone of a zonal object, or "".
 func (r Ref) Zone() string {
@@ -83,7 +110,7 @@ func (r Ref) isDNS() bool {
 }
 
 func (r Ref) part(index int) string {
-	for part := range strings.SplitSeq(string(r), "/") {
+	for part := range strings.SplitSeq(r.Relative(), "/") {
 		if index == 0 {
 			return part
 		}

@@ -13,13 +13,25 @@ const operationDeadline = time.Hour
 // is sent, and sent again after a crash.
 type Request struct {
 	Method string `json:"method"`
-	// Path starts at "projects/".
+	// Path starts at "projects/" for Compute Engine and Cloud DNS. For any other
+	// API it is a URL without its scheme, such as //pubsub.googleapis.com/v1/projects/p/topics/t.
 	Path  string            `json:"path"`
 	Query map[string]string `json:"query,omitempty"`
 	Body  map[string]any    `json:"body,omitzero"`
 	// ID is a UUID by which Compute Engine knows a repeated request. It must be
 	// new after a failure, which GCP would otherwise only repeat.
 	ID string `json:"id,omitempty"`
+
+	// The rest is for the other APIs.
+
+	// SendsID says that the method takes ID as its requestId.
+	SendsID bool `json:"sends_id,omitempty"`
+	// Once says that a repeat would make a second object, so a fault is reported and not retried.
+	Once bool `json:"once,omitempty"`
+	// Poll is set if the reply is an operation. That is read at Poll, followed by its name.
+	Poll string `json:"poll,omitempty"`
+	// Operation is that name, once it is known.
+	Operation string `json:"operation,omitempty"`
 }
 
 // Do sends a mutation and waits until it has taken effect. Changes to one DNS
@@ -32,14 +44,10 @@ func (c *Client) Do(ctx context.Context, request Request) error {
 // Send is [Client.Do], and returns the API's last reply, which may hold a name
 // that the server chose. Changes that were sent together share one.
 func (c *Client) Send(ctx context.Context, request Request) (map[string]any, error) {
-	api, err := c.protocolFor(request.Path)
-	if err != nil {
-		return nil, err
-	}
 	ctx, cancel := context.WithTimeoutCause(ctx, operationDeadline,
 		fmt.Errorf("the operation has not finished in %s; run again to go on waiting", operationDeadline))
 	defer cancel()
-	reply, err := api.send(ctx, request)
+	reply, err := c.protocolFor(request.Path).send(ctx, request)
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
@@ -48,14 +56,16 @@ func (c *Client) Send(ctx context.Context, request Request) (map[string]any, err
 
 // Await waits for a request that an earlier process may have sent, and sends
 // nothing that changes anything. If the request arrived, err is what [Client.Do]
-// would have returned. Only Compute Engine can tell, and only to an account that
-// may list operations, so false does not prove that it never arrived.
+// would have returned. That can be told only from [Request.Operation] or, in Compute Engine,
+// by an account that may list operations, so false does not prove that it never arrived.
 func (c *Client) Await(ctx context.Context, request Request) (arrived bool, err error) {
-	api, err := c.protocolFor(request.Path)
-	if err != nil {
-		return false, err
-	}
-	return api.find(ctx, request)
+	_, arrived, err = c.Outcome(ctx, request)
+	return arrived, err
+}
+
+// Outcome is [Client.Await], and also returns what [Client.Send] would have.
+func (c *Client) Outcome(ctx context.Context, request Request) (reply map[string]any, arrived bool, err error) {
+	return c.protocolFor(request.Path).find(ctx, request)
 }
 
 // unanswered reports a failed poll. It does not wrap the failure, which says

@@ -8,10 +8,11 @@ import (
 	"github.com/gcp-provision/gcp-provision/nodes/internal/compute"
 	"github.com/gcp-provision/gcp-provision/nodes/internal/dns"
 	"github.com/gcp-provision/gcp-provision/nodes/internal/keypair"
+	"github.com/gcp-provision/gcp-provision/nodes/internal/resource"
 )
 
 // Types returns every node type, for the root package to serve. To others the
 // values are opaque.
 func Types() []*lifecycle.Type {
-	return slices.Concat(compute.Types(), dns.Types(), []*lifecycle.Type{keypair.Type()})
+	return slices.Concat(compute.Types(), dns.Types(), []*lifecycle.Type{keypair.Type(), resource.Type()})
 }

@@ -62,6 +62,14 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+// APIs lists their short names, in order.
+func APIs() (names []string) {
+	for _, d := range Documents() {
+		names = append(names, d.API)
+	}
+	return slices.Compact(names)
+}
+
 // Versions returns the documents of an API, if there are any.
 func Versions(api string) []*Document {
 	return slices.DeleteFunc(slices.Clone(Documents()), func(d *Document) bool { return d.API != api })

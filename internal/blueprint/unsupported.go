@@ -26,7 +26,7 @@ var unsupportedTypes = []struct {
 	},
 	{
 		typeNames(gcpTypes + `(?:Kubernetes\w+|Topic\w*|Subscription\w*|Acknowledge|PullRequest|StackDriver\w+|Logging[\w.]+|IAM\.Role|PolicyBinding|project|Gcp)`),
-		"the GCP plugin covers Compute Engine and Cloud DNS; make this resource another way, such as a script that runs gcloud",
+		"the GCP plugin lacks this type; describe the resource as a cloudify.nodes.gcp.Resource, whose kinds `provision types --kinds` lists",
 	},
 }
 

@@ -2,29 +2,47 @@ package cli
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) typesCommand() *cobra.Command {
-	var markdown bool
+	var markdown, kinds bool
 	cmd := &cobra.Command{
-		Use:   "types [NAME]",
+		Use:   "types [NAME|KIND]",
 		Short: "List the node and relationship types, or describe one",
 		Example: `  provision types
   provision types Instance
-  provision types cloudify.nodes.gcp.FirewallRule --json`,
+  provision types cloudify.nodes.gcp.FirewallRule --json
+  provision types --kinds redis
+  provision types redis/instances`,
 		Args: arguments(0, 1),
 		ValidArgsFunction: completeFirst(func() []string {
 			types, _ := readCatalog() // a shell has no place for an error
 			return types.Names()
 		}),
-		RunE: func(_ *cobra.Command, args []string) error { return a.types(args, markdown) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			switch name := strings.Join(args, ""); {
+			case kinds:
+				return a.view.Kinds(name, apikind.Search(name))
+			case strings.Contains(name, "/") && !markdown:
+				kind, err := apikind.Find(name)
+				if err != nil {
+					return err
+				}
+				return a.view.Kind(kind)
+			}
+			return a.types(args, markdown)
+		},
 	}
+	cmd.Flags().BoolVar(&kinds, "kinds", false, "list the kinds that a Resource can be, or those whose names hold a word")
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "write the whole reference as Markdown")
+	cmd.MarkFlagsMutuallyExclusive("kinds", "markdown")
 	return cmd
 }
 

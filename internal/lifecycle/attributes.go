@@ -23,6 +23,9 @@ func (s *Spec) snapshot(t *Type, ref gcp.Ref, live Object) Object {
 			attributes["resource_id"] = cmp.Or(t.API.Name(live), ref.Name())
 		}
 	}
+	if ref != "" && t.Identity != nil {
+		maps.Copy(attributes, t.Identity(ref))
+	}
 	if t.Attributes != nil {
 		maps.Copy(attributes, t.Attributes(s, live))
 	}

@@ -55,7 +55,7 @@ func (c *cache) fetch(ctx context.Context, client *gcp.Client, ref gcp.Ref) (Obj
 	c.gets[collection]++
 	few := c.gets[collection] <= getsBeforeList
 	c.mutex.Unlock()
-	if few {
+	if few || ref.Host() != "" { // some of the other APIs list less than they get
 		return client.Get(ctx, ref)
 	}
 	byName, err := c.once(collection, func() (Object, error) { return listByName(ctx, client, c.catalog("", ref).API, ref) })

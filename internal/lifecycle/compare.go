@@ -73,7 +73,7 @@ func (want *resource) differences(rec *mutation.Record, live Object) []fields.Ch
 
 // additions are what the object has beyond the blueprint and its relationships.
 func (want *resource) additions(rec *mutation.Record, live Object) []fields.Change {
-	return slices.DeleteFunc(want.kind.Rules.Foreign(want.body, rec.Applied.Body, live), func(added fields.Change) bool {
+	return slices.DeleteFunc(want.kind.Rules.Foreign(want.body, rec.Applied.Body, rec.Of.Ownership.Unmark(live)), func(added fields.Change) bool {
 		return added.Path.At(want.linked) != nil || want.ignores(added.Path)
 	})
 }

@@ -39,7 +39,9 @@ func createOrUpdate(ctx context.Context, r *Run) error {
 		}
 	} else {
 		var err error
-		live, err = r.converge(ctx, main)
+		if live, err = r.converge(ctx, main); err == nil {
+			err = r.sender.DeleteDuplicates(ctx, r.memo.Main())
+		}
 		if err = cmp.Or(err, r.cleanUp(ctx)); err != nil {
 			return err
 		}

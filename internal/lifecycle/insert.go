@@ -142,7 +142,7 @@ func (want *resource) swapsOut(rec *mutation.Record) bool {
 // checkAbsent comes before the insert of an object with no room for a nonce,
 // which only having been absent makes ours.
 func (r *Run) checkAbsent(ctx context.Context, want *resource, rec *mutation.Record) error {
-	if err := r.sender.NoteParent(ctx, rec); err != nil || !want.displaces && r.plugin.absences.take(rec.Ref) {
+	if err := r.sender.NoteParent(ctx, rec); err != nil || want.kind.ServerNamed || !want.displaces && r.plugin.absences.take(rec.Ref) {
 		return err
 	}
 	live, err := r.sender.Read(ctx, rec)

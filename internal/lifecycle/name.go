@@ -33,7 +33,7 @@ func (s *Spec) locate(t *Type) gcp.Ref {
 		return given
 	}
 	ref := t.Locate(s)
-	if given != "" && given != ref && !t.NoURL && !t.Virtual {
+	if given != "" && string(given) != ref.Relative() && !t.NoURL && !t.Virtual {
 		s.Errorf("resource_id", "%s is one of the %s, and this node looks among %s; change the URL or the node's type",
 			given, given.Collection(), ref.Siblings())
 	}

@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -30,7 +31,24 @@ func (d *planBuilder) replace(ctx context.Context, t *Type, main *resource) erro
 	// While the old object lasts, it would keep a doomed one from being deleted.
 	d.CreateFirst = t.CreateFirst && d.memo.Main().Made() && !d.Spec.External() && len(d.Doomed) == 0
 	d.Action = plugin.ActionReplace
+	d.checkAsked(t)
 	return d.newObject(ctx, t, main)
+}
+
+// checkAsked refuses a replacement that the kind wants asked for. One that goes with its parent's needs no more.
+func (d *planBuilder) checkAsked(t *Type) {
+	rec := d.memo.Main()
+	parent, _, _ := rec.Ref.Split()
+	if t.Unasked == nil || d.goal == plugin.GoalReplace || !rec.Made() || d.Doomed[string(parent)] != "" || d.Spec.Keeps() {
+		return
+	}
+	var paths []string
+	for _, field := range d.Fields {
+		if field.Replaces {
+			paths = append(paths, field.Path)
+		}
+	}
+	d.Refused = t.Unasked(paths)
 }
 
 // namePath is what a plan calls the last part of a ref.
@@ -193,7 +211,7 @@ func (d *planBuilder) noteSteps(want *resource, steps []step) {
 		case each.update == nil && each.unknown:
 			change.Replaces, change.Reason = true, "this release does not know how to change it in place"
 		case each.update == nil:
-			change.Replaces, change.Reason = true, "GCP cannot change it in place"
+			change.Replaces, change.Reason = true, cmp.Or(each.Because, "GCP cannot change it in place")
 		case each.update.Pause != nil:
 			change.Reason = each.update.Pause.What + " must be stopped for it"
 		case each.Outage != "":

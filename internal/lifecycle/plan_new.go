@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -63,6 +64,9 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 			}
 		}
 	}
+	if parent, collection, _ := ref.Split(); t.ServerNamed && !d.Spec.External() {
+		ref = parent.Child(collection, fields.Unknown)
+	}
 	attributes := d.snapshot(t, ref, live)
 	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })
 	d.Attributes = fields.ToContract(attributes).(Object)
@@ -78,7 +82,7 @@ func (d *planBuilder) listFields(main *resource, body Object) {
 	if d.Spec.External() {
 		d.Reason = "it exists already"
 	}
-	if main.ref != "" && !main.kind.NoURL {
+	if main.ref != "" && !main.kind.NoURL && (!main.kind.ServerNamed || d.Spec.External()) {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, New: fields.ToContract(main.ref.Name())})
 	}
 	for _, name := range fields.Keys(body) {
@@ -96,23 +100,28 @@ func (d *planBuilder) listFields(main *resource, body Object) {
 func (d *planBuilder) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error) {
 	live, err := d.findExternal(ctx, t, d.get, &mutation.Record{Ref: ref})
 	// What it depends on may be about to make it, as a network makes its subnets.
-	mayAppear := len(d.Peers(func(link *plugin.Link) bool {
-		peer := Peer{&link.Peer}
-		return peer.IsNew() && !peer.Enabled("use_external_resource")
-	})) > 0
-	if live == nil && err == nil && !mayAppear {
+	if live == nil && err == nil && !d.dependsOnNew() {
 		d.Errorf("use_external_resource", "%s", notThere(ref))
 	}
 	return live, err
 }
 
+func (d *planBuilder) dependsOnNew() bool {
+	return len(d.Peers(func(link *plugin.Link) bool {
+		peer := Peer{&link.Peer}
+		return peer.IsNew() && !peer.Enabled("use_external_resource")
+	})) > 0
+}
+
 // checkFree finds out whether something that is not ours has an object's name.
 func (d *planBuilder) checkFree(ctx context.Context, want *resource) error {
-	if want.body == nil || !fields.Known(string(want.ref)) {
+	if want.body == nil || !fields.Known(string(want.ref)) || want.kind.ServerNamed {
 		return nil
 	}
 	live, err := want.kind.Read(ctx, d.get, want.ref)
-	if err != nil {
+	if errors.Is(err, gcp.ErrForbidden) && want.ref.Host() != "" && d.dependsOnNew() { // so some APIs answer for a missing parent
+		return nil
+	} else if err != nil {
 		return err
 	}
 	rec := d.memo.Get(want.key)

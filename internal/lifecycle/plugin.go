@@ -140,7 +140,7 @@ func (p *Plugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugi
 }
 
 func unsupported(operation plugin.Operation) string {
-	return fmt.Sprintf("%s maps to %s, which this plugin lacks: it serves Compute Engine and Cloud DNS only", operation.Name, operation.Task)
+	return fmt.Sprintf("%s maps to %s, which this plugin lacks; use the type cloudify.nodes.gcp.Resource instead", operation.Name, operation.Task)
 }
 
 func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/internal/observe"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -170,3 +171,6 @@ func (r *Run) SetAttributes(attributes Object) {
 	}
 	maps.Copy(r.changes.Attributes, changedAttributes(&r.Node, attributes, r.catalog("", r.Ref())))
 }
+
+// Attributes returns the node's runtime properties as the run has left them so far.
+func (r *Run) Attributes() Object { return fields.Merge(r.Node.Attributes, r.changes.Attributes) }

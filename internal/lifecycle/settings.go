@@ -36,11 +36,11 @@ func (s *Spec) RequireUnlessSet(input, field string) {
 func (s *Spec) Conform(input string, given Object, model any) Object {
 	conformed, problems := fields.Conform(given, fields.SchemaOf(model))
 	for _, problem := range problems {
-		report := s.Warnf
-		if problem.Fatal {
-			report = s.Errorf
+		if at := input + "." + strings.Join(problem.Path, "."); problem.Fatal {
+			s.Errorf(at, "%s: %s", input, problem.Message)
+		} else {
+			s.Warnf(at, "%s: %s; it is sent all the same", input, problem.Message)
 		}
-		report(input+"."+strings.Join(problem.Path, "."), "%s: %s", input, problem.Message)
 	}
 	return conformed
 }

@@ -119,6 +119,14 @@ func (s *Spec) Recorded() (gcp.Ref, Object) {
 	return "", nil
 }
 
+// RecordedKind returns the name of the conventions by which that object was made.
+func (s *Spec) RecordedKind() string {
+	if rec := s.memo.Main(); rec.Made() {
+		return rec.Kind
+	}
+	return ""
+}
+
 // Exclude keeps the object from being made or deleted at the same time as any
 // other that names one of the same things.
 func (s *Spec) Exclude(things ...string) { s.locks = append(s.locks, things...) }

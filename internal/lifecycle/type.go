@@ -91,6 +91,9 @@ type Kind struct {
 	Closed []string
 	// Later are the fields that an insert cannot carry. Their updates follow it.
 	Later []string
+	// Unasked, if set, returns why a replacement that the user has not asked for with --replace is
+	// refused, or "". It is given the paths that force it, which are none if a dependency does.
+	Unasked func(paths []string) string
 	// CreateFirst suits a kind whose users can be pointed at a new object.
 	CreateFirst bool
 	// LosesData reports whether deleting an object with that body destroys data,

@@ -3,12 +3,14 @@ package observe
 
 import "context"
 
-// Observer is told of those calls. Either function may be nil.
+// Observer is told of those calls. Any function may be nil.
 type Observer struct {
 	// Trace gets a line for each HTTP request. It holds no header and no body.
 	Trace func(line string)
 	// Waiting gets the reason for each pause.
 	Waiting func(reason string)
+	// Started gets the name of an operation that could not be found again without it. An error ends the wait.
+	Started func(operation string) error
 }
 
 type key struct{}

@@ -31,7 +31,9 @@ func (r Rules) Advance(a Applied, body Object, paths []string, before, live Obje
 	var undone []Change
 	for _, change := range slices.Concat(r.Diff(body, Applied{Body: a.Body}, live), r.Foreign(body, a.Body, live)) {
 		path := change.Path.String()
-		if old, changed := before[path]; changed && !change.Met && r.same(change.Path, old, change.Path.At(live)) && r.wouldShow(change) {
+		echo, respelt := a.Echo[path]
+		neverShown := respelt && echo == nil && r.Schema != nil // few write-only fields are marked
+		if old, changed := before[path]; changed && !change.Met && !neverShown && r.same(change.Path, old, change.Path.At(live)) && r.wouldShow(change) {
 			undone, ineffective = append(undone, Change{Path: change.Path, New: change.Path.At(a.Body)}), append(ineffective, path)
 		}
 	}
@@ -52,7 +54,7 @@ func (r Rules) Advance(a Applied, body Object, paths []string, before, live Obje
 // wouldShow reports whether a change that took effect would have altered the live object.
 func (r Rules) wouldShow(change Change) bool {
 	pattern, text := change.Path.Pattern(), Text(change.Old)
-	if Under(pattern, r.WriteOnly...) {
+	if field := r.field(change.Path); Under(pattern, r.WriteOnly...) || field.InputOnly || field.Type == TypeObject && IsZero(change.New) {
 		return false
 	}
 	// A number or an enum's value that stays after its removal may be a default that is not listed.

@@ -13,7 +13,7 @@ import (
 type Problem struct {
 	Path    []string
 	Message string
-	// Fatal is false if the setting is still sent.
+	// Fatal is false if it may only be newer than the schema, and is kept.
 	Fatal bool
 }
 
@@ -48,6 +48,8 @@ func (c *conformer) value(path []string, value any, model Field) any {
 	switch truth, number := ParseBool(text), parseNumber(text); {
 	case text == "" && value != "":
 		return c.misfit(path, "one value")
+	case model.Enum != nil && Known(text):
+		return c.option(path, text, model.Enum)
 	case model.Type == TypeText, model.Type == TypeQuotedNumber && number != nil:
 		return text
 	case model.Type == TypeBool && truth == nil:
@@ -78,11 +80,21 @@ func (c *conformer) object(path []string, value any, model Field) any {
 			continue
 		}
 		conformed[camelCase(key)] = given[key]
-		message := fmt.Sprintf("%s has no field %q in this release%s; it is sent all the same",
+		message := fmt.Sprintf("%s has no field %q in this release%s",
 			model.Schema.Name(), key, spelling.Suggest(camelCase(key), model.Schema.FieldNames()))
 		c.problems = append(c.problems, Problem{Path: within, Message: message})
 	}
 	return conformed
+}
+
+// option finds a value of an enum, in any case.
+func (c *conformer) option(path []string, text string, options []string) string {
+	if at := slices.IndexFunc(options, func(option string) bool { return strings.EqualFold(option, text) }); at >= 0 {
+		return options[at]
+	}
+	c.problems = append(c.problems, Problem{Path: path, Message: fmt.Sprintf("%s is %q%s, and this release knows %s",
+		strings.Join(path, "."), text, spelling.Suggest(text, options), strings.Join(options, ", "))})
+	return text
 }
 
 func (c *conformer) misfit(path []string, wanted string) any {

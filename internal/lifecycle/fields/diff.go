@@ -1,6 +1,10 @@
 package fields
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+)
 
 // Change is a field that must be set or removed.
 type Change struct {
@@ -67,6 +71,12 @@ func (d *differ) value(path Path, want, applied, live any) {
 	}
 	switch shape.(type) {
 	case Object:
+		if IsZero(shape) && d.field(path).Type == TypeObject { // its being there is what it says
+			if !jsontree.Equal(want, applied) {
+				d.changes = append(d.changes, Change{Path: path, Old: firstOf(applied, live), New: want})
+			}
+			return
+		}
 		d.object(path, As[Object](want), As[Object](applied), As[Object](live))
 		return
 	case []any:

@@ -36,7 +36,7 @@ func (r Rules) foreign(path Path, want, applied, live any) (found []Change) {
 
 // isFree reports whether a path ends in a key of the user's own.
 func (r Rules) isFree(path Path) bool {
-	return len(path) > 1 && slices.Contains(r.Maps, path[len(path)-2].Name)
+	return len(path) > 1 && (slices.Contains(r.Maps, path[len(path)-2].Name) || r.field(path[:len(path)-1]).Type == TypeMap)
 }
 
 // Container returns the path of the keyed list or the map that holds what a path

@@ -27,6 +27,8 @@ type Rules struct {
 	Chosen []string
 	// WriteOnly are the fields that the server takes and never shows.
 	WriteOnly []string
+	// Schema, if set, says which fields are maps or write-only, and that an empty object counts as a value.
+	Schema Schema
 	// Equal reports whether two texts that differ are spellings of one value.
 	Equal func(at Path, a, b string) bool
 }
@@ -72,4 +74,12 @@ func (r Rules) Find(value any, path, key, wanted string) Object {
 		}
 	}
 	return nil
+}
+
+// field returns what the rules' schema says of a path, which may be nothing.
+func (r Rules) field(path Path) (field Field) {
+	if r.Schema != nil {
+		field, _ = Lookup(r.Schema, path.Pattern())
+	}
+	return field
 }

@@ -40,6 +40,9 @@ type Field struct {
 	Type Type
 	// OutputOnly says that the API ignores the field in a request.
 	OutputOnly bool
+	// These are known only from a discovery document's marks.
+	InputOnly, Immutable, Required bool
+	Enum                           []string
 	// Schema is set for an object, and Item for a list or a map.
 	Schema Schema
 	Item   *Field
@@ -53,28 +56,33 @@ func (f Field) Inner() Field {
 	return f
 }
 
-// Lookup finds the field that a pattern leads to. All that lies within an
-// output-only field is output only too.
+// Lookup finds the field that a pattern leads to. All that lies within a field that
+// is output only, input only or immutable is so too.
 func Lookup(schema Schema, pattern string) (field Field, found bool) {
-	field, outputOnly := Field{Type: TypeObject, Schema: schema}, false
+	field = Field{Type: TypeObject, Schema: schema}
 	for name := range strings.SplitSeq(pattern, ".") {
-		if field = field.Inner(); field.Type != TypeObject { // the rest is a key of a map
+		outer := field
+		if field.Inner().Type != TypeObject { // the rest is a key of a map
 			break
 		}
-		if field, found = field.Schema.Field(name); !found {
+		if field, found = field.Inner().Schema.Field(name); !found {
 			return Field{}, false
 		}
-		outputOnly = outputOnly || field.OutputOnly
+		field.OutputOnly, field.InputOnly, field.Immutable = field.OutputOnly || outer.OutputOnly, field.InputOnly || outer.InputOnly, field.Immutable || outer.Immutable
 	}
-	field.OutputOnly = outputOnly
 	return field, true
 }
 
 // FoldName makes natIP, natIp and nat_ip one name.
 func FoldName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
-// SchemaOf returns the schema of one of the client library's structs.
-func SchemaOf(model any) Schema { return fieldOfType(reflect.TypeOf(model), false).Schema }
+// SchemaOf returns the schema of one of the client library's structs. A schema is its own.
+func SchemaOf(model any) Schema {
+	if schema, isSchema := model.(Schema); isSchema {
+		return schema
+	}
+	return fieldOfType(reflect.TypeOf(model), false).Schema
+}
 
 type structSchema struct{ model reflect.Type }
 

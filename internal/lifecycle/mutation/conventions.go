@@ -29,6 +29,8 @@ type Conventions struct {
 
 	// StoresAsSent says that a new object need not be read back.
 	StoresAsSent bool
+	// ServerNamed says that the name in a wanted ref may be only a stand-in for the one that the server chooses.
+	ServerNamed bool
 	// NoURL says that an object is known by its parent and a name in its body, and
 	// is not copied into runtime properties.
 	NoURL bool
@@ -40,6 +42,12 @@ type Conventions struct {
 	Properties map[string][]string
 	// Children, if set, returns [Record.Children] for an object that was just inserted.
 	Children func(live Object) Object
+	// Named, if set, returns the object that the reply to an insert at a ref names, or "".
+	Named func(ref gcp.Ref, reply Object) gcp.Ref
+	// Busy, if set, reports whether an object shows that a change to it is under way.
+	Busy func(live Object) bool
+	// Identity, if set, returns the runtime properties that follow from a ref.
+	Identity func(ref gcp.Ref) Object
 }
 
 // API is how the objects of a family are reached, and what can be told from one.

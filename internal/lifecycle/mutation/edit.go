@@ -56,6 +56,9 @@ func (s *Sender) Delete(ctx context.Context, rec *Record, plan func(live Object)
 	if err := s.FinishInsert(ctx, rec); err != nil {
 		return err
 	}
+	if err := s.DeleteDuplicates(ctx, rec); err != nil {
+		return err
+	}
 	for pauses := new(pause.Backoff); rec.State == Owned; {
 		live, err := s.Read(ctx, rec)
 		if err != nil {

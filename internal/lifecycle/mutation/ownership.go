@@ -19,9 +19,15 @@ type Ownership interface {
 	// Unmark returns an object as its author described it.
 	Unmark(live Object) Object
 	// Find looks for what the record's open insert may have made, and says whether that is ours.
-	Find(ctx context.Context, read Getter, open *Record) (ref gcp.Ref, live Object, ours bool, err error)
+	Find(ctx context.Context, read Reader, open *Record) (ref gcp.Ref, live Object, ours bool, err error)
 	// ID returns what tells an object from a later one of its name, or "".
 	ID(live Object) string
+}
+
+// Reader is what [Ownership.Find] looks with.
+type Reader struct {
+	Get  Getter
+	List func(ctx context.Context, path string) ([]Object, error)
 }
 
 // ByDescription puts the nonce at the end of a free text, and then goes by the server's id.
@@ -51,8 +57,8 @@ func (o ByDescription) Unmark(live Object) Object {
 }
 
 // Find implements [Ownership].
-func (o ByDescription) Find(ctx context.Context, read Getter, open *Record) (gcp.Ref, Object, bool, error) {
-	live, err := read(ctx, open.Ref)
+func (o ByDescription) Find(ctx context.Context, read Reader, open *Record) (gcp.Ref, Object, bool, error) {
+	live, err := read.Get(ctx, open.Ref)
 	return open.Ref, live, strings.Contains(fields.String(live, o.TextField), open.Intent.Nonce), err
 }
 
@@ -65,6 +71,11 @@ func Unmarked(text string) string {
 		return text[:at]
 	}
 	return text
+}
+
+// NonceIn returns the nonce in a text that [ByDescription] has marked, or "".
+func NonceIn(text string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(text[len(Unmarked(text)):], markStart), markEnd)
 }
 
 // ByAbsence is for objects with no id and no free text.
@@ -80,8 +91,8 @@ func (ByAbsence) Mark(Object, string) {}
 func (ByAbsence) Unmark(live Object) Object { return live }
 
 // Find implements [Ownership]. An object is ours if it holds our data.
-func (ByAbsence) Find(ctx context.Context, read Getter, open *Record) (gcp.Ref, Object, bool, error) {
-	live, err := read(ctx, open.Ref)
+func (ByAbsence) Find(ctx context.Context, read Reader, open *Record) (gcp.Ref, Object, bool, error) {
+	live, err := read.Get(ctx, open.Ref)
 	return open.Ref, live, live != nil && open.Of.Rules.Satisfies(live, open.Applied.Body), err
 }
 

@@ -42,9 +42,11 @@ type Record struct {
 	Wanted  gcp.Ref        `json:"wanted,omitempty"`
 	Applied fields.Applied `json:"applied,omitzero"`
 	// Children names what the insert created along with the object.
-	Children Object   `json:"children,omitempty"`
-	Locks    []string `json:"locks,omitempty"`
-	Presets  Object   `json:"presets,omitempty"`
+	Children Object `json:"children,omitempty"`
+	// Duplicates are further objects that a repeated insert made, and that are still to be deleted.
+	Duplicates []gcp.Ref `json:"duplicates,omitempty"`
+	Locks      []string  `json:"locks,omitempty"`
+	Presets    Object    `json:"presets,omitempty"`
 
 	// Entry is the effect, and Displaced whatever had to make way for it, or for the object.
 	Entry     Object `json:"entry,omitempty"`
@@ -85,6 +87,9 @@ type Intent struct {
 	Purpose Purpose     `json:"purpose,omitempty"`
 	// Nonce marks what an insert makes, if that has room for one.
 	Nonce string `json:"nonce,omitempty"`
+	// Named is the object that the reply to an insert named. Repeated says that it was sent more than once.
+	Named    gcp.Ref `json:"named,omitempty"`
+	Repeated bool    `json:"repeated,omitempty"`
 	// Body is what will count as applied, at Paths, once an update has landed.
 	Body  Object   `json:"body,omitempty"`
 	Paths []string `json:"paths,omitempty"`

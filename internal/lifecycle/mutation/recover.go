@@ -20,7 +20,8 @@ func (s *Sender) Recover(ctx context.Context, rec *Record) (inserted Object, err
 		return nil, err
 	}
 	s.Host.Progress("checking an interrupted change to " + rec.Ref.Name())
-	arrived, err := client.Await(ctx, rec.Intent.Request)
+	reply, arrived, err := client.Outcome(ctx, rec.Intent.Request)
+	rec.noteReply(reply)
 	failure := gcp.Answered(err)
 	if failure != nil {
 		s.Host.Log(plugin.LevelInfo, "an interrupted change failed: "+failure.Error())
@@ -32,6 +33,9 @@ func (s *Sender) Recover(ctx context.Context, rec *Record) (inserted Object, err
 		return s.recoverInsert(ctx, rec, arrived, succeeded)
 	}
 	live, err := s.Read(ctx, rec)
+	if err == nil && !arrived && rec.Is(live) {
+		live, err = s.awaitIdle(ctx, rec, live)
+	}
 	if err == nil {
 		rec.closeChange(live, arrived, succeeded)
 	}
@@ -44,6 +48,9 @@ func (s *Sender) recoverInsert(ctx context.Context, rec *Record, arrived, succee
 		patience = visiblePatience
 	}
 	live, ours, err := s.findInserted(ctx, rec, patience)
+	if ours && !arrived {
+		live, err = s.awaitIdle(ctx, rec, live)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +65,9 @@ func (s *Sender) recoverInsert(ctx context.Context, rec *Record, arrived, succee
 		s.Forget(rec) // it failed, or it now would
 	case rec.Key == MainKey:
 		s.Claim(rec.Ref)
+	}
+	if rec.InDoubt() && rec.Intent.Request.Once && !rec.Of.Ownership.Marks() {
+		s.Host.Log(plugin.LevelWarning, "a request to create it was interrupted; "+mayBeOrphaned(rec))
 	}
 	return nil, nil
 }
@@ -106,6 +116,9 @@ func (s *Sender) FinishAdd(ctx context.Context, rec *Record) error {
 func (s *Sender) FinishInsert(ctx context.Context, rec *Record) error {
 	if !rec.InDoubt() {
 		return nil
+	}
+	if rec.Intent.Request.Once {
+		return s.abandonInsert(ctx, rec)
 	}
 	s.Host.Progress("finishing the interrupted creation of " + rec.Ref.Name())
 	if _, err := s.Resend(ctx, rec); rec.InDoubt() {

@@ -27,7 +27,7 @@ type object = mutation.Object
 type cloud struct {
 	plugin.Host
 	objects map[gcp.Ref]object
-	// arrived and outcome are what Await says, and answers what each Do does.
+	// arrived and outcome are what Outcome says, and answers what each Send does.
 	arrived bool
 	outcome error
 	answers []error
@@ -37,14 +37,18 @@ type cloud struct {
 
 func (c *cloud) Get(_ context.Context, ref gcp.Ref) (object, error) { return c.objects[ref], nil }
 
-func (c *cloud) Await(context.Context, gcp.Request) (bool, error) { return c.arrived, c.outcome }
+func (*cloud) List(context.Context, string) ([]object, error) { return nil, nil }
 
-func (c *cloud) Do(_ context.Context, request gcp.Request) (err error) {
+func (c *cloud) Outcome(context.Context, gcp.Request) (object, bool, error) {
+	return nil, c.arrived, c.outcome
+}
+
+func (c *cloud) Send(_ context.Context, request gcp.Request) (_ object, err error) {
 	c.calls, c.sent = append(c.calls, "send"), append(c.sent, request)
 	if len(c.answers) > 0 {
 		err, c.answers = c.answers[0], c.answers[1:]
 	}
-	return err
+	return nil, err
 }
 
 func (c *cloud) Checkpoint(context.Context, plugin.Changes) error {

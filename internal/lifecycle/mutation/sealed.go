@@ -15,6 +15,7 @@ import (
 // ids. They are stored in the clear, so that an uninstall needs no key.
 var namePaths = strings.Fields(`kind standing ref id parent_id wanted locks entry.digest
 	previous.kind previous.standing previous.ref previous.parent_id
+	duplicates intent.named intent.request.poll intent.request.operation
 	intent.purpose intent.nonce intent.request.method intent.request.path intent.request.id
 	unanswered.purpose unanswered.request.method unanswered.request.path unanswered.request.id`)
 

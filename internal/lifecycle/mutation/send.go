@@ -12,6 +12,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/observe"
 	"github.com/gcp-provision/gcp-provision/internal/pause"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -20,6 +21,7 @@ const (
 	busyPatience = 10 * time.Minute
 	// A user that was just deleted may hold on for a moment; any other will not let go.
 	inUsePatience = 3 * time.Second
+	idlePatience  = 30 * time.Minute
 	// A new object may take a while to show.
 	visiblePatience = 30 * time.Second
 )
@@ -27,8 +29,9 @@ const (
 // Client is what a [Sender] needs of a [gcp.Client].
 type Client interface {
 	Get(ctx context.Context, ref gcp.Ref) (Object, error)
-	Do(ctx context.Context, request gcp.Request) error
-	Await(ctx context.Context, request gcp.Request) (arrived bool, err error)
+	List(ctx context.Context, path string) ([]Object, error)
+	Send(ctx context.Context, request gcp.Request) (Object, error)
+	Outcome(ctx context.Context, request gcp.Request) (reply Object, arrived bool, err error)
 }
 
 // Sender makes the changes of one operation.
@@ -92,9 +95,19 @@ func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent b
 	if err != nil {
 		return nil, err
 	}
-	var pauses pause.Backoff
-	for {
-		err := client.Do(ctx, rec.Intent.Request)
+	observer := observe.From(ctx)
+	observer.Started = func(operation string) error {
+		rec.Intent.Request.Operation = operation
+		return s.Checkpoint(ctx, rec)
+	}
+	for pauses, again := new(pause.Backoff), maybeSent; ; again = true {
+		if again && rec.InDoubt() && rec.Of.ServerNamed {
+			if live, err := s.lookBeforeRepeat(ctx, rec); live != nil || err != nil {
+				return live, err
+			}
+		}
+		reply, err := client.Send(observe.With(ctx, observer), rec.Intent.Request)
+		rec.noteReply(reply)
 		failure := gcp.Answered(err)
 		if err != nil && failure == nil {
 			return nil, err
@@ -107,6 +120,9 @@ func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent b
 				patience = inUsePatience
 			}
 		}
+		if patience > 0 && maybeSent && rec.Intent.Request.Once && !rec.Of.Ownership.Marks() {
+			return nil, fmt.Errorf("%s; %s", failure.Message, mayBeOrphaned(rec))
+		}
 		if patience > 0 {
 			s.Host.Progress("waiting: " + failure.Message)
 		}
@@ -114,7 +130,7 @@ func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent b
 			return s.closeIntent(ctx, rec, failure, maybeSent)
 		}
 		// Under the same id, GCP would only repeat its failure.
-		rec.Intent.Request.ID = uuid.NewString()
+		rec.Intent.Request.ID, rec.Intent.Request.Operation = uuid.NewString(), ""
 		if err := s.Checkpoint(ctx, rec); err != nil {
 			return nil, err
 		}
@@ -140,60 +156,4 @@ func (s *Sender) closeIntent(ctx context.Context, rec *Record, failure *gcp.Erro
 	noted := *failure // a batch's callers share one failure
 	noted.Repeated = maybeSent
 	return nil, &noted
-}
-
-// closeInsert finds out whether an insert left an object, and whether that is ours.
-func (s *Sender) closeInsert(ctx context.Context, rec *Record, failure *gcp.Error, maybeSent bool) (live Object, err error) {
-	certain := failure == nil && !maybeSent
-	taken := failure != nil && failure.Cause == gcp.ErrExists
-	var ours bool
-	switch {
-	case certain && rec.Of.StoresAsSent:
-		live = rec.Applied.Body
-	case failure == nil || maybeSent && taken:
-		live, ours, err = s.findInserted(ctx, rec, visiblePatience)
-	case maybeSent || taken || failure.Started:
-		live, ours, err = s.findInserted(ctx, rec, 0)
-	}
-	if err != nil {
-		return nil, err
-	}
-	// With no mark, our data in it proves nothing if the request was surely refused.
-	if live != nil && (certain || ours && (rec.Of.Ownership.Marks() || maybeSent)) {
-		s.Own(rec, live)
-		if failure != nil && failure.Started && !taken && !maybeSent { // half made, and now on record
-			return live, failure
-		}
-		return live, nil
-	}
-	ref, body := rec.Ref, rec.Applied.Body
-	s.Forget(rec)
-	switch {
-	case live != nil:
-		return nil, errors.New(rec.Of.Clash(ref, live, body))
-	case failure != nil:
-		return nil, failure
-	}
-	return nil, fmt.Errorf("%s was made, and is already gone; run again", ref)
-}
-
-// findInserted waits for the object of an open insert to show, for up to patience.
-func (s *Sender) findInserted(ctx context.Context, rec *Record, patience time.Duration) (Object, bool, error) {
-	read := func(ctx context.Context, ref gcp.Ref) (Object, error) {
-		at := *rec
-		at.Ref = ref
-		return s.Read(ctx, &at)
-	}
-	for pauses := new(pause.Backoff); ; {
-		ref, live, ours, err := rec.Of.Ownership.Find(ctx, read, rec)
-		if live != nil && ours {
-			rec.Ref = ref
-		}
-		if live != nil || err != nil {
-			return live, ours, err
-		}
-		if !pauses.Pause(ctx, patience) {
-			return nil, false, ctx.Err()
-		}
-	}
 }

@@ -1,0 +1,191 @@
+package generic
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/apikind"
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+)
+
+// API reaches the objects of a kind.
+type API struct {
+	gce.API
+	Kind *apikind.Kind
+	// Parameters go with each request whose method takes them.
+	Parameters object
+	// SendsName says that the user has chosen a name, which a kind of unclear naming is then sent.
+	SendsName bool
+	// Mask, if set, takes the place of an update's own mask.
+	Mask string
+}
+
+// Path returns what a request says for a ref, or for the collection that [gcp.Ref.Siblings] gives.
+func (a API) Path(ref gcp.Ref) string {
+	if a.Kind.Bare() {
+		return string(ref)
+	}
+	return "//" + ref.Host() + "/" + a.Kind.Prefix + ref.Relative()
+}
+
+// Get implements [mutation.API].
+func (a API) Get(ctx context.Context, get mutation.Getter, ref gcp.Ref) (object, error) {
+	return get(ctx, gcp.Ref(a.Path(ref)))
+}
+
+// Insert implements [mutation.API].
+func (a API) Insert(ref gcp.Ref, body object) gcp.Request {
+	k, own := a.Kind, object{}
+	if k.Naming == apikind.InQuery || k.Naming == apikind.InWrapper {
+		own[k.IDName] = nameOf(ref)
+	}
+	body = fields.Clone(body)
+	switch name := apispec.Fields(k.Get.Response)["name"]; {
+	case k.Naming == apikind.InBody && k.IDName != "name":
+		body[k.IDName] = nameOf(ref)
+	case k.Naming == apikind.InBody, name.Required && !k.ServerNamed(), k.Naming == apikind.Unclear && a.SendsName:
+		if body["name"] = nameOf(ref); name.IsPath {
+			body["name"], _ = url.PathUnescape(ref.Relative()) // Child has escaped it
+		}
+	}
+	request := a.request(k.Insert, ref, body, own)
+	if request.Once = k.ServerNamed() && !request.SendsID; k.Naming != apikind.InPath {
+		request.Path = a.Path(gcp.Ref(ref.Siblings()))
+	}
+	return request
+}
+
+// Delete implements [mutation.API].
+func (a API) Delete(ref gcp.Ref, live object) gcp.Request {
+	return a.request(a.Kind.Delete, ref, nil, fields.Pick(live, "etag"))
+}
+
+// request calls a method on an object. Of the user's parameters and our own, it passes those that the method takes.
+func (a API) request(m *apispec.Method, ref gcp.Ref, body, own object) gcp.Request {
+	request := gcp.Request{Method: m.HTTPMethod, Path: a.Path(ref), Body: body}
+	if wrapper := a.Kind.Wrapper(m); wrapper != "" {
+		request.Body = object{wrapper: body}
+	}
+	query := map[string]string{}
+	for name, value := range fields.Merge(a.Parameters, own) {
+		if found, inWrapper := a.Kind.Takes(m, name); inWrapper {
+			request.Body[name] = value
+		} else if found {
+			query[name] = fields.Text(value)
+		}
+	}
+	if len(query) > 0 {
+		request.Query = query
+	}
+	if _, takesID := m.Query()["requestId"]; !a.Kind.Bare() {
+		request.SendsID, request.Poll = takesID, a.poll(m, ref)
+	}
+	return request
+}
+
+// poll is [gcp.Request.Poll].
+func (a API) poll(m *apispec.Method, ref gcp.Ref) string {
+	if !a.Kind.IsOperation(m) || a.Kind.Operations(m) == nil {
+		return ""
+	}
+	steps, within := strings.Split(*a.Kind.Operations(m), "/"), strings.Split(ref.Relative(), "/")
+	for i, step := range steps {
+		if step == "*" {
+			steps[i] = within[i]
+		}
+	}
+	return "//" + ref.Host() + "/" + a.Kind.Prefix + strings.Join(steps, "/")
+}
+
+// named is [mutation.Conventions.Named].
+func (a API) named(ref gcp.Ref, reply object) gcp.Ref {
+	if a.Kind.IsOperation(a.Kind.Insert) {
+		reply = object{"name": cmp.Or(fields.String(reply, "response.name"), fields.String(reply, "metadata.target"))}
+	}
+	return a.Sibling(ref, reply)
+}
+
+// Sibling returns the ref of an object in the same collection as another, or "". It keeps
+// that one's parent, since a server may write the project's number for its id.
+func (a API) Sibling(of gcp.Ref, live object) gcp.Ref {
+	name := a.Name(live)
+	if name == "" {
+		return ""
+	}
+	parent, _, _ := of.Split()
+	return Child(a.Kind, parent.Relative(), name)
+}
+
+// Name implements [mutation.API].
+func (a API) Name(live object) string {
+	name := fields.String(live, NameField(a.Kind))
+	if at := strings.LastIndex("/"+name, "/"+a.Kind.Segment+"/"); at >= 0 {
+		return name[at+len(a.Kind.Segment)+1:]
+	}
+	return name
+}
+
+// Ref implements [mutation.API].
+func (API) Ref(live object) gcp.Ref { return gcp.Ref(fields.String(live, FullResourceName)) }
+
+// Complete implements [mutation.API].
+func (a API) Complete(ref gcp.Ref, body, live object) ([]string, []gcp.Request) {
+	if a.Kind.SetLabels == nil {
+		return nil, nil
+	}
+	return a.API.Complete(ref, body, live)
+}
+
+// Check implements [mutation.API]. The name is the ref's.
+func (a API) Check(_ inputs.Reader, body object) {
+	delete(body, NameField(a.Kind))
+}
+
+// NameField returns the field that holds an object's name.
+func NameField(k *apikind.Kind) string {
+	if k.Naming == apikind.InBody {
+		return k.IDName
+	}
+	return "name"
+}
+
+// Predict implements [mutation.API].
+func (a API) Predict(ref gcp.Ref, _ object) object {
+	if a.Kind.Document.API == "compute" {
+		return a.API.Predict(ref, nil)
+	}
+	return object{}
+}
+
+// Exists implements [mutation.API].
+func (API) Exists(live object) bool {
+	return live != nil && live["deleted"] != true && !inState(live, "DELETED", "DELETE_REQUESTED")
+}
+
+func inState(live object, states ...string) bool {
+	return slices.ContainsFunc([]string{"state", "status", "lifecycleState"}, func(field string) bool { return slices.Contains(states, fields.String(live, field)) })
+}
+
+func isBusy(live object) bool {
+	return live["reconciling"] == true || inState(live, "CREATING", "PENDING_CREATE", "PROVISIONING", "UPDATING", "RECONCILING", "DELETING", "PENDING_DELETE")
+}
+
+// Failure says what is wrong with an object that reports having failed, or returns "".
+func Failure(live object) string {
+	switch {
+	case inState(live, "FAILED", "ERROR", "CREATE_FAILED", "CREATION_FAILED"):
+		return strings.TrimSuffix("its state is "+cmp.Or(fields.String(live, "state"), fields.String(live, "status"))+": "+
+			cmp.Or(fields.String(live, "statusMessage"), fields.String(live, "stateMessage")), ": ")
+	case fields.Get(live, "terminalCondition.state") == "CONDITION_FAILED":
+		return cmp.Or(fields.String(live, "terminalCondition.message"), "it is not ready")
+	}
+	return ""
+}

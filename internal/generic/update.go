@@ -1,0 +1,79 @@
+package generic
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// merging are the APIs whose PATCH has no mask, and merges its body into the object.
+var merging = []string{"compute", "dns", "sqladmin", "storage"}
+
+// Update is the [lifecycle.Update.Send] of a kind that has a regular method for it.
+func (a API) Update(e lifecycle.Edit) []gcp.Request {
+	m, marks := a.Kind.Update, ownership{a}
+	// What is never read back is sent as it was last applied.
+	next := a.Writable(fields.Merge(fields.Apply(e.Applied, e.Changes), e.Next))
+	var paths []string
+	for _, change := range e.Changes {
+		path, dropped := a.maskOf(change, e.Wanted)
+		if paths = gce.Union(paths, path); dropped {
+			next = fields.Without(next, path)
+		}
+	}
+	if nonce := marks.nonceIn(e.Live); nonce != "" {
+		next = marks.Unmark(next)
+		marks.Mark(next, nonce)
+	}
+	mask := cmp.Or(a.Mask, strings.Join(paths, ","))
+	own := object{"updateMask": mask, "fieldMask": mask, "ifMetagenerationMatch": e.Live["metageneration"]}
+	guards := fields.Pick(e.Live, NameField(a.Kind), "etag", "fingerprint")
+	switch {
+	case m.HTTPMethod == http.MethodPatch && slices.Contains(merging, m.API()):
+		next = fields.MergePatch(a.Writable(e.Live), next, e.Changed()...)
+		delete(guards, "etag")
+	case a.takesMask():
+		next = fields.Pick(next, slices.Concat(fields.Keys(e.Wanted), e.Changed(), topsOf(mask))...)
+	}
+	maps.Copy(next, guards)
+	return []gcp.Request{a.request(m, e.Ref, next, own)}
+}
+
+func (a API) takesMask() bool {
+	return slices.ContainsFunc([]string{"updateMask", "fieldMask"}, func(name string) bool {
+		found, _ := a.Kind.Takes(a.Kind.Update, name)
+		return found
+	})
+}
+
+// topsOf returns the top-level fields that a mask names, in the API's spelling.
+func topsOf(mask string) (names []string) {
+	for path := range strings.SplitSeq(mask, ",") {
+		name, _, _ := strings.Cut(path, ".")
+		names = append(names, name)
+	}
+	return names
+}
+
+// maskOf returns the path of a changed leaf, which ends at any map. If the blueprint
+// has dropped a whole object around it, that is masked, and must be left out.
+func (a API) maskOf(change fields.Change, wanted object) (path string, dropped bool) {
+	for depth := range change.Path {
+		at := change.Path[:depth+1]
+		field, _ := fields.Lookup(a.Kind.Schema(), at.Pattern())
+		if field.Type != fields.TypeObject {
+			return at.Pattern(), false
+		}
+		if at.At(wanted) == nil {
+			return at.Pattern(), true
+		}
+	}
+	return change.Path.Pattern(), false
+}

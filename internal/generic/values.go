@@ -1,0 +1,63 @@
+package generic
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// Writable returns a copy of an object without its output-only fields, at any depth.
+func (a API) Writable(live object) object {
+	return filter(live, a.Kind.Schema(), func(f fields.Field) bool { return !f.OutputOnly || f.Name == "etag" })
+}
+
+// filter returns a copy of an object with the fields that are to be kept, and those that the schema lacks.
+func filter(given object, schema fields.Schema, keep func(fields.Field) bool) object {
+	kept := object{}
+	for name, value := range given {
+		if field, _ := schema.Field(name); keep(field) {
+			kept[name] = filterWithin(value, field, keep)
+		}
+	}
+	return kept
+}
+
+func filterWithin(value any, field fields.Field, keep func(fields.Field) bool) any {
+	switch value := jsontree.Clone(value).(type) {
+	case []any:
+		for i, item := range value {
+			value[i] = filterWithin(item, field.Inner(), keep)
+		}
+		return value
+	case object:
+		if field.Type == fields.TypeObject {
+			return filter(value, field.Schema, keep)
+		}
+		for key, item := range value {
+			value[key] = filterWithin(item, *cmp.Or(field.Item, &fields.Field{}), keep)
+		}
+		return value
+	default:
+		return value
+	}
+}
+
+var projectInName = regexp.MustCompile(`^(?:https?://[^/]+/(?:\w+/)*?v\d\w*/|//[^/]+/)?projects/([^/]+)(/.+)$`)
+
+// sameSpelt reports whether two texts are spellings of one duration, or of one resource's name.
+func sameSpelt(_ fields.Path, a, b string) bool {
+	if first, err := time.ParseDuration(a); err == nil && strings.HasSuffix(a, "s") {
+		second, err := time.ParseDuration(b)
+		return err == nil && first == second
+	}
+	first, second := projectInName.FindStringSubmatch(a), projectInName.FindStringSubmatch(b)
+	if first == nil || second == nil || first[2] != second[2] {
+		return false
+	}
+	isNumber := func(project string) bool { return strings.Trim(project, "0123456789") == "" }
+	return first[1] == second[1] || isNumber(first[1]) != isNumber(second[1])
+}
