@@ -20,6 +20,7 @@ import (
 
 	// The tests' cached results must go stale when the command changes.
 	_ "github.com/gcp-provision/gcp-provision/internal/cli"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 )
 
 var binary string
@@ -88,9 +89,11 @@ func Environment(home, sandboxURL string) []string {
 // Endpoints returns the variables that send a real run's every API to a sandbox,
 // which as a proxy also refuses any other host.
 func Endpoints(sandboxURL string) []string {
-	env := []string{"HTTPS_PROXY=" + sandboxURL, "GOOGLE_IAM_CREDENTIALS_CUSTOM_ENDPOINT=" + sandboxURL}
-	for _, api := range []string{"compute", "dns", "storage"} {
-		env = append(env, "GOOGLE_"+strings.ToUpper(api)+"_CUSTOM_ENDPOINT="+sandboxURL+"/"+api+"/v1/")
+	env := []string{"HTTPS_PROXY=" + sandboxURL}
+	for _, variable := range sandbox.Environment(sandboxURL) {
+		if strings.Contains(variable, "_ENDPOINT") {
+			env = append(env, variable)
+		}
 	}
 	return env
 }

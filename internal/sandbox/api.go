@@ -20,8 +20,13 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		lookup = http.MethodPost // The chunks of an upload may be PUT.
 	}
 	method, params := conform.Match(lookup, asV1(r.URL))
-	if method == nil || findAPI(method.API()) == nil {
-		s.traffic.answered(s.traffic.arrived(entry), writeError(w, unknownPath(r)), "")
+	refuse := func(logged *Request, err error, fault FaultKind) {
+		reply := errorReply(conform.API(r.URL.Path), core.AsError(err))
+		s.traffic.answered(logged, reply.Status, fault)
+		reply.Write(w)
+	}
+	if method == nil {
+		refuse(s.traffic.arrived(entry), unknownPath(r), "")
 		return
 	}
 	c, service := s.cloud.NewCall(r, method, params), s.cloud.Service(method.API())
@@ -35,7 +40,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		err = s.checkAccess(c)
 	}
 	if err != nil {
-		s.traffic.answered(logged, writeError(w, err), "")
+		refuse(logged, err, "")
 		return
 	}
 
@@ -49,8 +54,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		s.traffic.answered(logged, 0, fault.kind)
 		panic(http.ErrAbortHandler)
 	case err != nil:
-		s.traffic.answered(logged, core.AsError(err).Status, fault.kind)
-		writeError(w, err)
+		refuse(logged, err, fault.kind)
 	default:
 		reply, isRaw := result.(core.RawReply)
 		if !isRaw {
@@ -62,9 +66,13 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 }
 
 // asV1 has compute/beta served as v1, which is all that most of its clients need. Answers hold v1's links.
+// Likewise Cloud SQL's v1beta4, which gcloud and Terraform call.
 func asV1(u *url.URL) *url.URL {
 	if rest, ok := strings.CutPrefix(u.Path, "/compute/beta/"); ok {
 		return &url.URL{Path: "/compute/v1/" + rest}
+	}
+	if rest, ok := strings.CutPrefix(u.Path, "/sqladmin/sql/v1beta4/"); ok {
+		return &url.URL{Path: "/sqladmin/v1/" + rest}
 	}
 	return u
 }
@@ -87,11 +95,11 @@ func (s *Server) checkAccess(c *core.Call) error {
 	if c.Mutation {
 		group = "Write"
 	}
-	if s.traffic.countInWindow(c.Method.API()+group+c.Params["project"], s.opts.RateWindow) <= s.opts.RateLimit {
+	if s.traffic.countInWindow(c.Method.API()+group+c.Project(), s.opts.RateWindow) <= s.opts.RateLimit {
 		return nil
 	}
 	return core.RateLimited("RATE_LIMIT_EXCEEDED", "Quota exceeded for quota metric '%s requests' and limit '%[1]s requests per minute' of service '%s.googleapis.com' for consumer 'project:%s'.",
-		group, c.Method.API(), c.Params["project"])
+		group, c.Method.API(), c.Project())
 }
 
 func unauthenticated() *core.Error {
@@ -105,8 +113,11 @@ func sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-func writeError(w http.ResponseWriter, err error) (status int) {
-	e := core.AsError(err)
-	core.JSONReply(e.Status, e.Body()).Write(w)
-	return e.Status
+func errorReply(api string, e *core.Error) core.RawReply {
+	if api != "" && conform.IsProto(api) {
+		return e.ProtoReply()
+	}
+	return core.JSONReply(e.Status, e.Body())
 }
+
+func writeError(w http.ResponseWriter, err error) { errorReply("", core.AsError(err)).Write(w) }

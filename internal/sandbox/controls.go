@@ -61,7 +61,8 @@ func (s *Server) controlRoutes() *http.ServeMux {
 		},
 		"POST /token": issueToken,
 
-		"POST /v1/projects/-/serviceAccounts/{call}": impersonate,
+		"POST /v1/projects/-/serviceAccounts/{call}":                impersonate,
+		"POST /iamcredentials/v1/projects/-/serviceAccounts/{call}": impersonate,
 	} {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if result, err := handle(r); err != nil {

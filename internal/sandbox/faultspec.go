@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 // A FaultKind is a way for a request to go wrong.
@@ -127,8 +129,8 @@ func (f Fault) compile() (path, call *regexp.Regexp, err error) {
 
 // failure is the error that a kind of fault gives to a call.
 func (k FaultKind) failure(c *core.Call, r Request) *core.Error {
-	project := c.Params["project"]
-	_, target, _ := strings.Cut(r.Path, "/v1/")
+	project := c.Project()
+	_, target, _ := strings.Cut(r.Path, "/"+c.Method.Document.Version+"/")
 	switch k {
 	case Unauthenticated:
 		return unauthenticated()
@@ -139,7 +141,7 @@ func (k FaultKind) failure(c *core.Call, r Request) *core.Error {
 		return core.RateLimited("RATE_LIMIT_EXCEEDED", "Rate Limit Exceeded")
 	case APIDisabled:
 		return core.Errorf(http.StatusForbidden, "accessNotConfigured", "%s API has not been used in project %s before or it is disabled. Enable %s.googleapis.com, then retry.",
-			findAPI(c.Method.API()).Title, project, c.Method.API()).WithDetail("usageLimits", "SERVICE_DISABLED")
+			cmp.Or(findAPI(c.Method.API()).Title, c.Method.API()), project, c.Method.API()).WithDetail("usageLimits", "SERVICE_DISABLED")
 	case TooManyRequests:
 		return core.Errorf(http.StatusTooManyRequests, "rateLimitExceeded", "Too many requests.")
 	case InternalError:
@@ -149,6 +151,9 @@ func (k FaultKind) failure(c *core.Call, r Request) *core.Error {
 	case NotReady:
 		return core.NotReady(target)
 	case Busy:
+		if findAPI(c.Method.API()).Name == core.OtherAPIs {
+			return generic.Busy(c.Method.API(), target)
+		}
 		return compute.RoutingBusy("route")
 	}
 	return core.Errorf(http.StatusServiceUnavailable, "backendError", "The service is currently unavailable.")

@@ -13,6 +13,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/dns"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/storage"
 )
 
@@ -105,13 +106,14 @@ const (
 	CNAMEConflict409        = dns.CNAMEConflict409
 	ZoneDescriptionRequired = dns.ZoneDescriptionRequired
 	ObjectWriteLimit        = storage.ObjectWriteLimit
+	KeepFailedCreates       = generic.KeepFailedCreates
 )
 
 var behaviors = []Behavior{
 	EarlyWait, InstantOperations, HideUnfinished, RetryFailedRequests, ForgetRequests, LateErrors, EarlyErrors,
 	ExclusiveInstances, ExclusiveNetworks, KeepInsertLabels, FixedMTU, LiveScheduling, DropUnknownFields,
 	RefuseUnknownFields, SmallPages, NewerImages, DNSDeduplicates, DNSRefusesRepeats, CNAMEConflict409,
-	ZoneDescriptionRequired, ObjectWriteLimit, SlowCertificates,
+	ZoneDescriptionRequired, ObjectWriteLimit, SlowCertificates, KeepFailedCreates,
 }
 
 // ParseBehavior reads a behavior's name.

@@ -1,4 +1,5 @@
-// Package sandbox emulates Compute Engine v1, Cloud DNS v1 and part of Cloud Storage v1 over HTTP.
+// Package sandbox emulates Compute Engine v1, Cloud DNS v1 and part of Cloud Storage v1 over HTTP, and serves the
+// resources of Google Cloud's other APIs by their shape.
 //
 // This package is the server, its faults and its controls. A request is matched to its method by package conform,
 // passes faults and limits (api.go), and then runs as one transaction of package core, in the service of its API.
@@ -19,8 +20,10 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/dns"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/storage"
 )
 
@@ -29,13 +32,14 @@ var apis = []core.API{
 	compute.API(),
 	dns.API(),
 	storage.API(),
+	generic.API(), // last, since it serves all others
 }
 
 func findAPI(name string) *core.API {
 	if i := slices.IndexFunc(apis, func(api core.API) bool { return api.Name == name }); i >= 0 {
 		return &apis[i]
 	}
-	return nil
+	return &apis[len(apis)-1]
 }
 
 // Token is the access token that /token issues.
@@ -106,30 +110,9 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodConnect || r.URL.IsAbs() && "http://"+r.URL.Host != s.url:
 		// Clients are told to use the sandbox as their proxy, so that nothing they send leaves the machine.
 		writeError(w, core.Errorf(http.StatusForbidden, "forbidden", "The sandbox forwards nothing."))
-	case findAPI(first) != nil, first == "upload", first == "download":
+	case conform.API(r.URL.Path) != "" && !strings.HasSuffix(r.URL.Path, ":generateAccessToken"), first == "upload", first == "download":
 		s.serveAPI(w, r)
 	default:
 		s.controls.ServeHTTP(w, r)
 	}
-}
-
-// Environment gives the variables, as KEY=VALUE, that point gcloud and Terraform's Google provider at a sandbox.
-func Environment(url string) []string {
-	url = strings.TrimSuffix(url, "/")
-	_, host, _ := strings.Cut(url, "://")
-	env := []string{
-		"CLOUDSDK_AUTH_ACCESS_TOKEN=" + Token,
-		"CLOUDSDK_CORE_CHECK_GCE_METADATA=false",
-		"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true",
-		"CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true",
-		"GOOGLE_OAUTH_ACCESS_TOKEN=" + Token,
-		"GCE_METADATA_HOST=" + host,
-		"GCE_METADATA_ROOT=" + host,
-		"GCE_METADATA_IP=" + host,
-	}
-	for _, api := range apis {
-		name, endpoint := strings.ToUpper(api.Name), url+"/"+api.Name+"/v1/"
-		env = append(env, "CLOUDSDK_API_ENDPOINT_OVERRIDES_"+name+"="+endpoint, "GOOGLE_"+name+"_CUSTOM_ENDPOINT="+endpoint)
-	}
-	return env
 }

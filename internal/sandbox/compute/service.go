@@ -30,8 +30,8 @@ func API() core.API {
 
 // The behaviors of this API. docs/sandbox.md describes each.
 const (
-	RetryFailedRequests core.Behavior = "retry-failed-requests"
-	ForgetRequests      core.Behavior = "forget-requests"
+	RetryFailedRequests               = core.RetryFailedRequests
+	ForgetRequests                    = core.ForgetRequests
 	LateErrors          core.Behavior = "late-errors"
 	EarlyErrors         core.Behavior = "early-errors"
 	ExclusiveInstances  core.Behavior = "exclusive-instances"

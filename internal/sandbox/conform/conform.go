@@ -4,6 +4,7 @@ package conform
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"slices"
 	"strconv"
@@ -23,6 +24,7 @@ const (
 	BadEnum    Kind = "is not one of the allowed values"
 	BadType    Kind = "has the wrong type"
 	LooseType  Kind = "has a type that the API must convert"
+	Respelled  Kind = "is not spelled as documented"
 )
 
 // A Problem is what is wrong with one field or parameter.
@@ -64,7 +66,7 @@ func Query(m *apispec.Method, query url.Values) []Problem {
 // Body checks a body, decoded with json.Number, against a schema. It converts scalars in place as the API would,
 // and removes each field for which drop, if given, returns true. It returns the problems of the fields that remain.
 func Body(schema string, body map[string]any, drop func(Problem) bool) []Problem {
-	c := checker{drop: drop}
+	c := checker{drop: drop, proto: IsProto(schema[:max(0, strings.IndexAny(schema, "./"))])}
 	c.value(apispec.Field{Type: schema}, "", body)
 	return sorted(c.problems)
 }
@@ -76,6 +78,7 @@ func sorted(problems []Problem) []Problem {
 
 type checker struct {
 	drop     func(Problem) bool
+	proto    bool
 	problems []Problem
 }
 
@@ -116,6 +119,9 @@ func (c *checker) value(f apispec.Field, path string, v any) (result any, keep b
 	}
 	converted, ok := convert(f.Type, v)
 	text, _ := converted.(string)
+	if upper := strings.ToUpper(text); c.proto && !slices.Contains(f.Enum, text) && slices.Contains(f.Enum, upper) {
+		converted, text = upper, upper
+	}
 	_, isNumber := v.(json.Number)
 	switch {
 	case !ok:
@@ -134,8 +140,15 @@ func (c *checker) members(schema, path string, members map[string]any) {
 	if path != "" {
 		path += "."
 	}
-	for name, v := range members {
+	for _, name := range slices.Collect(maps.Keys(members)) {
+		v := members[name]
 		f, known := fields[name]
+		if !known && !isMap && c.proto && fields[CamelCase(name)].Type != "" {
+			c.keep(Problem{Respelled, path + name, v})
+			delete(members, name)
+			name = CamelCase(name)
+			f, known = fields[name]
+		}
 		if isMap {
 			f, known = apispec.Field{Type: element}, true
 		}

@@ -38,12 +38,20 @@ type Call struct {
 
 // NewCall starts a call for a request that matches the method. Receive and Run follow.
 func (c *Cloud) NewCall(r *http.Request, method *apispec.Method, params map[string]string) *Call {
-	service := c.services[method.API()]
+	service, query := c.Service(method.API()), r.URL.Query()
+	if conform.IsProto(method.API()) {
+		query = conform.ProtoQuery(query)
+	}
 	return &Call{
-		Method: method, Params: params, Query: r.URL.Query(), Header: r.Header, Latency: c.Config.Latency,
+		Method: method, Params: params, Query: query, Header: r.Header, Latency: c.Config.Latency,
 		Beta:     strings.HasPrefix(r.URL.Path, "/"+method.API()+"/beta/"),
 		Mutation: r.Method != http.MethodGet && service.Mutates(method), cloud: c, service: service,
 	}
+}
+
+// Project gives the project that the call's path names, if any.
+func (c *Call) Project() string {
+	return cmp.Or(c.Params["project"], c.Params["projectsId"], c.Params["projectId"])
 }
 
 // Receive reads the whole request, so that a held one can be applied after its client has gone.
@@ -94,8 +102,13 @@ func (c *Call) parse() (err error) {
 	c.cloud.mu.Lock()
 	dropUnknown, refuseUnknown := c.cloud.behaviors[DropUnknownFields], c.cloud.behaviors[RefuseUnknownFields]
 	c.cloud.mu.Unlock()
+	proto := conform.IsProto(c.Method.API())
+	if proto {
+		dropUnknown, refuseUnknown = false, true
+	}
 	for _, p := range conform.Query(c.Method, c.Query) {
-		if p.Kind != conform.Unknown {
+		// The documents of such APIs call parameters required that the path has made needless.
+		if p.Kind != conform.Unknown && (p.Kind != conform.Missing || !proto) {
 			return BadRequest("invalid", "Invalid value for parameter '%s': '%v'. It %s.", p.Path, p.Value, p.Kind)
 		}
 	}

@@ -41,6 +41,8 @@ const (
 	DropUnknownFields   Behavior = "drop-unknown-fields"
 	RefuseUnknownFields Behavior = "refuse-unknown-fields"
 	SmallPages          Behavior = "small-pages"
+	RetryFailedRequests Behavior = "retry-failed-requests"
+	ForgetRequests      Behavior = "forget-requests"
 )
 
 // A Cloud is the emulated state. Transact takes the lock that guards it, and the state of its services too.
@@ -85,7 +87,12 @@ func Open(ctx context.Context, config Config, apis []API) (*Cloud, error) {
 }
 
 // Service gives the service of the API with that name.
-func (c *Cloud) Service(api string) Service { return c.services[api] }
+func (c *Cloud) Service(api string) Service {
+	if service, ok := c.services[api]; ok {
+		return service
+	}
+	return c.services[OtherAPIs]
+}
 
 // owner gives the service that stores resources at such a path.
 func (c *Cloud) owner(path string) Service {
@@ -165,6 +172,11 @@ func (c *Cloud) SetBehavior(b Behavior, on bool) {
 
 // NewID gives a random numeric id.
 func NewID() string { return strconv.FormatUint(1e18+rand.Uint64N(8e18), 10) }
+
+// NewUUID gives a random UUID.
+func NewUUID() string {
+	return fmt.Sprintf("%08x-%04x-4%03x-8%03x-%012x", rand.Uint32(), rand.N(1<<16), rand.N(1<<12), rand.N(1<<12), rand.Uint64N(1<<48))
+}
 
 // UTCTime formats a timestamp.
 func UTCTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }

@@ -34,9 +34,13 @@ type Pager struct {
 
 // Pager reads the paging parameters. A page size over largest is refused if strict, and otherwise lowered.
 func (c *Call) Pager(largest int, strict bool) (*Pager, error) {
-	size, _ := strconv.Atoi(c.Query.Get("maxResults")) // parse has checked it.
+	param := "maxResults"
+	if c.Method.Query()["pageSize"].Type != "" {
+		param = "pageSize"
+	}
+	size, _ := strconv.Atoi(c.Query.Get(param)) // parse has checked it.
 	if size < 0 || size > largest && strict {
-		return nil, BadRequest("invalid", "Invalid value for field 'maxResults': '%d'. Must be between 0 and %d.", size, largest)
+		return nil, BadRequest("invalid", "Invalid value for field '%s': '%d'. Must be between 0 and %d.", param, size, largest)
 	}
 	after, err := base64.RawURLEncoding.DecodeString(c.Query.Get("pageToken"))
 	if err != nil {

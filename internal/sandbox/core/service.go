@@ -19,6 +19,9 @@ type API struct {
 	New func(*Cloud) Service
 }
 
+// OtherAPIs is the Name of the API that stands for all those that have no service of their own.
+const OtherAPIs = "*"
+
 // A Service emulates one API. Embed Defaults, and write Serve and whatever else the API needs.
 type Service interface {
 	// These run within a transaction.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 // API describes Cloud DNS.
@@ -67,8 +68,6 @@ func (c *call) serveMethod() (any, error) {
 			"kind": "dns#quota", "rrsetAdditionsPerChange": maxChangeSets, "rrsetDeletionsPerChange": maxChangeSets,
 			"totalRrdataSizePerChange": maxChangeBytes, "resourceRecordsPerRrset": maxRecords,
 		}}, nil
-	case "dns.responsePolicies.list": // none can be created here
-		return object{"responsePolicies": []any{}}, nil
 	case "dns.managedZones.create":
 		return c.createZone(zones)
 	case "dns.managedZones.list":
@@ -78,6 +77,10 @@ func (c *call) serveMethod() (any, error) {
 			}
 			return r.Body
 		})
+	}
+	if generic.Serves(c.Method) {
+		setKinds(c.Method.Request, c.Body)
+		return generic.Serve(c.Cloud, c.Call)
 	}
 	if c.Method.Resource() == "policies" {
 		return c.servePolicy()

@@ -42,11 +42,11 @@ func Start(t testing.TB, opts sandbox.Options, tolerate ...string) *sandbox.Serv
 }
 
 // Judge reports each API request with an unknown path, parameter, field or enum value, or a value of the wrong type,
-// and each insert that sets an output-only field. An update may carry those, since it sends back what was read.
+// and each insert or create that sets an output-only field. An update may carry those, since it sends back what was read.
 func Judge(report Reporter, next http.Handler, tolerate ...string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		api, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-		if (slices.Contains(conform.APIs, api) || api == "upload" || api == "download") && !r.URL.Query().Has("upload_id") {
+		if (conform.API(r.URL.Path) != "" || api == "upload" || api == "download") && !r.URL.Query().Has("upload_id") {
 			for _, violation := range judge(r, api != "upload", tolerate) {
 				report.Errorf("%s %s breaks the discovery documents: %s", r.Method, r.URL.Path, violation)
 			}
@@ -80,7 +80,8 @@ func judge(r *http.Request, hasJSONBody bool, tolerate []string) (violations []s
 	}
 	for _, p := range problems {
 		field := p.Path[strings.LastIndex(p.Path, ".")+1:]
-		echoed := p.Kind == conform.OutputOnly && (method.Verb() != "insert" || field == "kind")
+		creates := method.Verb() == "insert" || method.Verb() == "create" && conform.IsProto(method.API())
+		echoed := p.Kind == conform.OutputOnly && (!creates || field == "kind")
 		// The methods' descriptions recommend returnPartialSuccess, though the document no longer lists it.
 		if !echoed && field != "returnPartialSuccess" && !slices.Contains(tolerate, field) {
 			violations = append(violations, p.String())

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 const (
@@ -48,7 +49,9 @@ func (c *call) serve() (any, error) {
 		return c.Body, nil
 	}
 	serve := bucketMethods[strings.TrimPrefix(c.Method.ID, "storage.")]
-	if serve == nil {
+	if serve == nil && generic.Serves(c.Method) {
+		serve = func(bucketCall) (any, error) { return generic.Serve(c.Cloud, c.Call) }
+	} else if serve == nil {
 		return nil, core.Unimplemented(c.Method.ID)
 	}
 	bucket := c.Params["bucket"]
@@ -87,6 +90,7 @@ func (b bucketCall) deleteBucket() (any, error) {
 		return nil, core.Errorf(http.StatusConflict, "conflict", "The bucket you tried to delete is not empty.")
 	}
 	b.Remove(bucketPath(b.bucket))
+	generic.RemoveBelow(b.Cloud, "storage", bucketPath(b.bucket))
 	b.Next(bucketPath(b.bucket)) // Counted, so that it is not created again on its next use.
 	return core.RawReply{Status: http.StatusNoContent}, nil
 }

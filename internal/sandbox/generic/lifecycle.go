@@ -1,0 +1,216 @@
+package generic
+
+import (
+	"cmp"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+)
+
+// The verbs of a change, as journals and operations name them.
+const (
+	verbCreate = "create"
+	verbUpdate = "update"
+	verbDelete = "delete"
+)
+
+// plan checks a request, and gives the work that it asks for. A create is applied at once; the rest waits for perform.
+func (c *call) plan() (*core.Work, error) {
+	if c.Method == c.create {
+		body := c.sentObject(c.Body)
+		id, err := c.newID(body)
+		if err != nil {
+			return nil, err
+		}
+		return c.insert(c.completeID(id, body), body)
+	}
+	r := c.find(c.target())
+	switch deletes := c.Method.Verb() == "delete"; {
+	case r == nil && c.flag("allowMissing") && deletes:
+		return &core.Work{Verb: verbDelete, Target: c.target(), Applied: true}, nil
+	case r == nil && c.flag("allowMissing"):
+		return c.insert(strings.TrimPrefix(c.target(), c.container()+"/"), c.sentObject(c.Body))
+	case r == nil:
+		return nil, notFound(c.target())
+	case c.running(r.Path) != nil:
+		return nil, Busy(c.api, nameOf(r.Path))
+	case deletes:
+		return &core.Work{Verb: verbDelete, Target: r.Path}, cmp.Or(c.checkEtag(r), c.checkChildren(r))
+	}
+	body, err := c.updated(r.Object())
+	return &core.Work{Verb: verbUpdate, Target: r.Path, Input: core.Input{Body: body}}, cmp.Or(c.checkEtag(r), err)
+}
+
+// flag reads a boolean from the query or a wrapper.
+func (c *call) flag(name string) bool {
+	return c.Method.Query()[name].Type != "" && strings.EqualFold(c.Query.Get(name), "true") || c.Method.Request != c.schema && c.Body.Bool(name)
+}
+
+// sentObject takes the object out of a request. One that holds none gives those of its fields that the object has too.
+func (c *call) sentObject(request object) object {
+	if c.Method.Request == c.schema {
+		return request.Clone()
+	}
+	if field := fieldOfType(c.Method.Request, c.schema); field != "" {
+		return request.Obj(field).Clone()
+	}
+	body := request.Clone()
+	maps.DeleteFunc(body, func(name string, _ any) bool {
+		return fieldAt(c.schema, name).Type != fieldAt(c.Method.Request, name).Type
+	})
+	return body
+}
+
+func (c *call) insert(id string, body object) (*core.Work, error) {
+	key := c.container() + "/" + escape(id)
+	if err := c.checkParent(true); err != nil {
+		return nil, err
+	}
+	c.normalize(body)
+	c.setName(body, key, id)
+	c.stampNew(body, key)
+	r := &core.Resource{
+		Path: key, Parent: c.listKey(), Body: core.Encode(body),
+		Data: core.Encode(object{"schema": c.schema, "kind": c.kind(c.api)}),
+	}
+	for _, alias := range append(c.aliases(body), key) {
+		if c.find(alias) != nil {
+			return nil, core.AlreadyExists(nameOf(alias))
+		}
+		r.Claims = append(r.Claims, core.KeyID+alias)
+	}
+	for n := 2; n < len(c.pattern)-1; n++ {
+		r.Claims = append(r.Claims, keyBelow+ancestor(key, n))
+	}
+	c.Put(r)
+	return &core.Work{Verb: verbCreate, Target: key, Applied: true}, nil
+}
+
+// checkParent refuses a call below a parent that does not exist, and a new child of one that is coming or going.
+func (c *call) checkParent(adding bool) error {
+	if c.parent == nil {
+		return nil
+	}
+	key := ancestor(c.container(), len(c.parent.pattern))
+	if c.find(key) == nil {
+		return notFound(key)
+	}
+	if op := c.running(key); adding && op != nil && op.Work.Verb != verbUpdate {
+		return Busy(c.api, nameOf(key))
+	}
+	return nil
+}
+
+// checkChildren lets children go with their parent, unless its delete has a parameter for that and the call omits it.
+func (c *call) checkChildren(r *core.Resource) error {
+	child, guarded := c.First(keyBelow+r.Path), c.keepsChildren
+	for _, param := range []string{"force", "deleteContents"} {
+		if c.flag(param) {
+			return nil
+		}
+		guarded = guarded || c.Method.Query()[param].Type != ""
+	}
+	if child != "" && guarded {
+		return failedPrecondition("The resource '%s' has nested resources, such as '%s'.", nameOf(r.Path), nameOf(child))
+	}
+	return nil
+}
+
+var etagFields = []string{"etag", "fingerprint"}
+
+func (c *call) checkEtag(r *core.Resource) error {
+	request, _ := core.ParseObject(c.Raw) // Body has lost an etag that is marked as output only.
+	sent, stored := c.sentObject(request), r.Object()
+	for _, field := range etagFields {
+		if tag := cmp.Or(c.Query.Get(field), sent.Str(field)); tag == "" || !c.isEtag(field) || tag == stored[field] {
+			continue
+		} else if !c.proto {
+			return core.ConditionNotMet("The %s '%s' is out of date.", field, tag)
+		} else {
+			return core.Errorf(http.StatusConflict, "aborted", "The %s '%s' is out of date: '%s' has changed.", field, tag, nameOf(r.Path))
+		}
+	}
+	return nil
+}
+
+// perform carries out planned work.
+func (s service) perform(w *core.Work, schema string) error {
+	switch r := s.Lookup(w.Target); {
+	case w.Failure != nil && r != nil && s.Enabled(KeepFailedCreates):
+		body := r.Object()
+		setState(schema, body, stateFailed)
+		s.Update(w.Target, func(r *core.Resource) { r.Body = core.Encode(body) })
+		return w.Failure
+	case w.Failure != nil:
+		s.remove(w.Target)
+		return w.Failure
+	case w.Verb == verbDelete:
+		s.remove(w.Target)
+	case r == nil: // It has gone with its parent.
+		return notFound(w.Target)
+	case !w.Applied:
+		s.Update(w.Target, func(r *core.Resource) { r.Body = core.Encode(w.Body) })
+	}
+	return nil
+}
+
+func (s service) remove(key string) {
+	for _, path := range append(s.All(keyBelow+key), key) {
+		s.Remove(path)
+	}
+}
+
+// RemoveBelow deletes what was made below a resource that another service keeps.
+func RemoveBelow(cloud *core.Cloud, api, name string) {
+	service{Cloud: cloud}.remove(keyPrefix + api + "/" + name)
+}
+
+const pageSize = 500
+
+// listKey holds the objects of a collection under all parents.
+func (k *collection) listKey() string { return keyPrefix + k.api + ":" + strings.Join(k.pattern, "/") }
+
+func (c *call) list() (any, error) {
+	for _, param := range []string{"filter", "orderBy", "labelSelector", "fieldSelector", "prefix"} {
+		if value := c.Query.Get(param); value != "" && (param != "orderBy" || value != "name") {
+			return nil, core.Unimplemented(c.Method.ID + " with " + param)
+		}
+	}
+	within := segmentsOf(c.container())
+	if err := c.checkParent(false); err != nil && !slices.Contains(within, "-") {
+		return nil, err
+	}
+	p, err := c.Pager(pageSize, false)
+	if err != nil {
+		return nil, err
+	}
+	answer, field := object{}, c.itemsField(c.Method)
+	for r := range c.Under(c.listKey(), p.After) {
+		if !startsWith(segmentsOf(r.Path), within, "-") || !c.hasQueriedParent(r) {
+			continue
+		}
+		if !p.Add(r.Path) {
+			break
+		}
+		answer[field] = append(answer.List(field), c.show(r, apispec.Fields(c.Method.Response)[field].Type[len("[]"):]))
+	}
+	return p.Finish(answer), nil
+}
+
+// hasQueriedParent is for collections whose paths hold no parent, such as tag keys.
+func (c *call) hasQueriedParent(r *core.Resource) bool {
+	if len(c.pattern) > 2 || c.Query.Get("parent") == "" {
+		return true
+	}
+	parent := r.Object().Str("parent")
+	return parent == "" || parent == c.Query.Get("parent")
+}
+
+func startsWith(segments, prefix []string, wildcard string) bool {
+	return len(prefix) <= len(segments) &&
+		slices.EqualFunc(segments[:len(prefix)], prefix, func(have, want string) bool { return have == want || want == wildcard })
+}
