@@ -99,7 +99,7 @@ func (k *Kind) Bare() bool {
 }
 
 // Schema gives the fields of an object.
-func (k *Kind) Schema() fields.Schema { return schema(k.Get.Response) }
+func (k *Kind) Schema() fields.Schema { return schema{k.Get.Response} }
 
 // Wrapper returns the field of a method's request that holds the object, or "" if there is none.
 func (k *Kind) Wrapper(m *apispec.Method) string {

@@ -10,14 +10,14 @@ import (
 )
 
 // schema is a [fields.Schema] from the table, by its name there.
-type schema string
+type schema struct{ name string }
 
-func (s schema) Name() string { return string(s[strings.Index(string(s), ".")+1:]) }
+func (s schema) Name() string { return s.name[strings.Index(s.name, ".")+1:] }
 
-func (s schema) FieldNames() []string { return slices.Sorted(maps.Keys(apispec.Fields(string(s)))) }
+func (s schema) FieldNames() []string { return slices.Sorted(maps.Keys(apispec.Fields(s.name))) }
 
 func (s schema) Field(name string) (fields.Field, bool) {
-	all := apispec.Fields(string(s))
+	all := apispec.Fields(s.name)
 	documented, found := all[name]
 	if !found {
 		for _, spelt := range s.FieldNames() {
@@ -48,8 +48,8 @@ func ofType(name string, enum []string) fields.Field {
 	if plain, isPlain := plainTypes[name]; isPlain {
 		return fields.Field{Type: plain, Enum: enum}
 	}
-	return fields.Field{Type: fields.TypeObject, Schema: schema(name)}
+	return fields.Field{Type: fields.TypeObject, Schema: schema{name}}
 }
 
 // Parameters returns the schema of a method's request, for what goes beside the object in it.
-func Parameters(m *apispec.Method) fields.Schema { return schema(m.Request) }
+func Parameters(m *apispec.Method) fields.Schema { return schema{m.Request} }

@@ -54,6 +54,7 @@ func (s *Spec) compose(want *resource, typed any, settings string) *resource {
 
 // Overlay is a body that needs more than its struct can say.
 type Overlay struct {
+	// Struct may be a [fields.Schema] with no exported fields, for a body that has no struct.
 	Struct any
 	// Fields are merged over the struct, and under additional_settings.
 	Fields Object

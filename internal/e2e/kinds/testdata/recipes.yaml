@@ -1,0 +1,2 @@
+# What TestEveryKind needs for the kinds whose rules the sandbox knows.
+{}
