@@ -136,14 +136,22 @@ var reserved = strings.Fields("requestId clientOperationId updateMask fieldMask 
 
 // UserParameters returns the further parameters that the create, update and delete take.
 func (k *Kind) UserParameters() (names []string) {
-	for _, m := range []*apispec.Method{k.Insert, k.Update, k.Delete} {
-		if m == nil {
-			continue
-		}
+	for _, m := range k.mutations() {
 		if names = slices.AppendSeq(names, maps.Keys(m.Query())); k.Wrapper(m) != "" {
 			names = append(names, slices.DeleteFunc(Parameters(m).FieldNames(), func(name string) bool { return name == k.Wrapper(m) })...)
 		}
 	}
 	slices.Sort(names)
 	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return name == k.IDName || slices.Contains(reserved, name) })
+}
+
+// RequiredParameters returns those of them that the document calls required in a query.
+func (k *Kind) RequiredParameters() []string {
+	return slices.DeleteFunc(k.UserParameters(), func(name string) bool {
+		return !slices.ContainsFunc(k.mutations(), func(m *apispec.Method) bool { return m.Query()[name].Required })
+	})
+}
+
+func (k *Kind) mutations() []*apispec.Method {
+	return slices.DeleteFunc([]*apispec.Method{k.Insert, k.Update, k.Delete}, func(m *apispec.Method) bool { return m == nil })
 }

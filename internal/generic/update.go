@@ -23,10 +23,7 @@ func (a API) Update(e lifecycle.Edit) []gcp.Request {
 	next := a.Writable(fields.Merge(fields.Apply(e.Applied, e.Changes), e.Next))
 	var paths []string
 	for _, change := range e.Changes {
-		path, dropped := a.maskOf(change, e.Wanted)
-		if paths = gce.Union(paths, path); dropped {
-			next = fields.Without(next, path)
-		}
+		paths = gce.Union(paths, a.maskOf(change.Path))
 	}
 	if nonce := marks.nonceIn(e.Live); nonce != "" {
 		next = marks.Unmark(next)
@@ -62,18 +59,12 @@ func topsOf(mask string) (names []string) {
 	return names
 }
 
-// maskOf returns the path of a changed leaf, which ends at any map. If the blueprint
-// has dropped a whole object around it, that is masked, and must be left out.
-func (a API) maskOf(change fields.Change, wanted object) (path string, dropped bool) {
-	for depth := range change.Path {
-		at := change.Path[:depth+1]
-		field, _ := fields.Lookup(a.Kind.Schema(), at.Pattern())
-		if field.Type != fields.TypeObject {
-			return at.Pattern(), false
-		}
-		if at.At(wanted) == nil {
-			return at.Pattern(), true
+// maskOf returns the path of a changed leaf, which ends at any map.
+func (a API) maskOf(path fields.Path) string {
+	for depth := range path {
+		if field, _ := fields.Lookup(a.Kind.Schema(), path[:depth+1].Pattern()); field.Type != fields.TypeObject {
+			return path[:depth+1].Pattern()
 		}
 	}
-	return change.Path.Pattern(), false
+	return path.Pattern()
 }

@@ -86,6 +86,6 @@ func (d *planBuilder) guarded(ctx context.Context, rec *mutation.Record) bool {
 	if d.get == nil || d.Node.Attributes[field] == nil {
 		return false
 	}
-	live, err := d.get(ctx, rec.Ref)
+	live, err := rec.Of.Read(ctx, d.get, rec.Ref)
 	return err == nil && rec.Is(live) && live[field] == true
 }

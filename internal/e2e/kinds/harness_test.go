@@ -3,6 +3,7 @@ package kinds
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"strings"
@@ -83,4 +84,29 @@ func (s site) killAt(hold string, args ...string) {
 	e2e.Must(s.T, run.Command.Process.Kill())
 	run.Wait()
 	held.Drop()
+}
+
+// lastSent returns the last request for a method, and its decoded body.
+func (s site) lastSent(method string) (sandbox.Request, object) {
+	s.T.Helper()
+	calls := s.Calls(method)
+	if len(calls) == 0 {
+		s.T.Fatalf("%s was never called", method)
+	}
+	var body object
+	e2e.Must(s.T, json.Unmarshal([]byte(cmp.Or(string(calls[len(calls)-1].Body), "{}")), &body))
+	return calls[len(calls)-1], body
+}
+
+// refuses checks that an install fails with those words, and touches nothing.
+func (s site) refuses(words ...string) {
+	s.T.Helper()
+	s.WithoutMutations(func() { s.Fail([]string{"install", blueprint}, words...) })
+}
+
+func (s site) expectCount(want int) {
+	s.T.Helper()
+	if all := s.Cloud.Resources(); len(all) != want {
+		s.T.Fatalf("the cloud holds %s, want %d objects", e2e.Text(all), want)
+	}
 }

@@ -102,6 +102,17 @@ func served(api, path string) string { return "/" + api + "/" + strings.TrimPref
 func (s site) addNode(nodes map[string]object, name string, k *apikind.Kind) {
 	node := object{"kind": k.String(), "accept_orphan_risk": true}
 	nodes[name] = node
+	parameters := object{}
+	for _, name := range k.RequiredParameters() {
+		if field := k.Insert.Query()[name]; field.Enum != nil {
+			parameters[name] = field.Enum[len(field.Enum)-1]
+		} else if name != "project" && name != "projectId" {
+			parameters[name] = "true" // which suits a text too
+		}
+	}
+	if node["parameters"] = parameters; k.Parent == "" && k.List != nil && k.List.Query()["parent"].Type != "" {
+		node["parent"] = "organizations/1"
+	}
 	steps := strings.Split(k.Parent, "/")
 	for n := len(steps); n > 0; n-- {
 		above := strings.Join(steps[:n], "/")

@@ -71,7 +71,7 @@ func (d *differ) value(path Path, want, applied, live any) {
 	}
 	switch shape.(type) {
 	case Object:
-		if IsZero(shape) && d.field(path).Type == TypeObject { // its being there is what it says
+		if IsZero(want) && d.field(path).Type == TypeObject { // an empty one says something by being there, so one that is dropped goes whole
 			if !jsontree.Equal(want, applied) {
 				d.changes = append(d.changes, Change{Path: path, Old: firstOf(applied, live), New: want})
 			}

@@ -41,8 +41,8 @@ func parameters(s *lifecycle.Spec, k *apikind.Kind) object {
 
 func checkParameters(s *lifecycle.Spec, k *apikind.Kind) {
 	given := parameters(s, k)
-	for _, name := range k.UserParameters() {
-		if k.Insert.Query()[name].Required && given[name] == nil && s.Known("parameters") {
+	for _, name := range k.RequiredParameters() {
+		if given[name] == nil && s.Known("parameters") {
 			s.Warnf("parameters", "the API's document calls the parameter %s required", name)
 		}
 	}
