@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
@@ -22,6 +23,9 @@ func (s *Survey) adopt(ctx context.Context, n *Node) error {
 	}
 	if n.external || !s.Query.Own {
 		n.Properties["use_external_resource"] = true
+		if err := (&Describer{s, n}).leaveOutIfUnnamable(ctx); err != nil || n.leftOut {
+			return err
+		}
 	}
 	subject, err := s.subject(ctx, n)
 	if err == nil {
@@ -40,6 +44,9 @@ func (s *Survey) subject(ctx context.Context, n *Node) (*plugin.Subject, error) 
 		if err := s.adopt(ctx, l.target); err != nil {
 			return nil, err
 		}
+		if l.target.leftOut {
+			return nil, fmt.Errorf("it depends on %s, which no node can name", l.target.Ref)
+		}
 		subject.Links = append(subject.Links, s.contractLink(n, l))
 	}
 	return subject, nil
@@ -55,7 +62,7 @@ func (s *Survey) adoptLink(ctx context.Context, source *Node, l link) (plugin.Va
 }
 
 func (s *Survey) contractNode(n *Node) plugin.Node {
-	properties := n.evaluate(func(a Attribute) any { return a.Of.Live[a.Name] })
+	properties := n.evaluated(s.Project)
 	if properties["gcp_config"] == nil {
 		properties["gcp_config"] = s.config(s.Zone)
 	}

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -31,7 +32,10 @@ func (d *Describer) complete(ctx context.Context) error {
 	d.Properties = asText(d.Properties).(object)
 	rendering, err := d.render(ctx)
 	if rendering.Problem != nil {
-		d.Warn("its node cannot be installed as it is: %v", rendering.Problem)
+		reason := fmt.Sprintf("its node could not create it: %v", rendering.Problem)
+		if d.KeepExternal(reason); !d.Query.Own {
+			d.Warn("%s", reason)
+		}
 	}
 	d.warnOfDifference(d.Want, rendering.Body)
 	for ref, body := range rendering.Parts {
@@ -39,6 +43,15 @@ func (d *Describer) complete(ctx context.Context) error {
 			other := Describer{d.Survey, part}
 			other.warnOfDifference(part.Writable(), body)
 		}
+	}
+	return err
+}
+
+// leaveOutIfUnnamable keeps one odd object from failing the import of all the others.
+func (d *Describer) leaveOutIfUnnamable(ctx context.Context) error {
+	rendering, err := d.render(ctx)
+	if d.leftOut = rendering.Problem != nil; d.leftOut {
+		d.Warn("it is left out, since no node can name it: %v", rendering.Problem)
 	}
 	return err
 }

@@ -10,26 +10,38 @@ import (
 
 func (d *Describer) rules() fields.Rules { return d.kind.of.Rules }
 
+// shownOnlyIfSent have a default that a reply lacks, so that a value there is the user's choice.
+var shownOnlyIfSent = strings.Fields(`compressionMode ipVersion minCpuPlatform properties.minCpuPlatform properties.disks.interface
+	properties.networkInterfaces.stackType properties.privateIpv6GoogleAccess properties.shieldedInstanceConfig`)
+
 // usual reports whether the server gives a field that value, and whether it has a known default at all.
 func (d *Describer) usual(pattern string, value any) (is, known bool) {
+	if fields.Under(pattern, shownOnlyIfSent...) || strings.HasSuffix(pattern, "networkTier") && d.settings["defaultNetworkTier"] == "STANDARD" {
+		return false, true
+	}
 	if own, found := d.kind.Defaults[pattern]; found {
 		return fields.Text(own) == fields.Text(value), true
 	}
 	return d.rules().IsDefault(pattern, value), d.rules().Defaults[pattern] != nil
 }
 
-// trivial reports whether leaving a value out of an insert gives the same. A number
-// counts unless it is a known default, since 0 often means something.
+// trivial reports whether leaving a value out of an insert gives the same. A number counts
+// unless it is a known default, since 0 often means something. So do a false flag and an
+// empty object deep inside the object, where GCP may take a missing flag for true.
 func (d *Describer) trivial(pattern string, value any) bool {
+	deep := strings.Count(strings.TrimPrefix(pattern, "properties."), ".") > 1
 	switch value := value.(type) {
 	case object:
-		return len(value) == 0 || !d.isMap(pattern) && !slices.ContainsFunc(fields.Keys(value), func(name string) bool { return !d.trivial(pattern+"."+name, value[name]) })
+		if len(value) == 0 || d.isMap(pattern) {
+			return len(value) == 0 && (d.isMap(pattern) || !strings.Contains(strings.TrimPrefix(pattern, "properties."), "."))
+		}
+		return !slices.ContainsFunc(fields.Keys(value), func(name string) bool { return !d.trivial(pattern+"."+name, value[name]) })
 	case []any:
 		usual, _ := d.usual(pattern, fields.Get(value, "0"))
 		return len(value) == 0 || len(value) == 1 && usual
 	}
 	usual, known := d.usual(pattern, value)
-	return usual || value == nil || value == "" || value == false && !known
+	return usual || value == nil || value == "" || value == false && !known && !deep
 }
 
 // prune takes out of a value what goes without saying. Where the node generates a
@@ -37,12 +49,15 @@ func (d *Describer) trivial(pattern string, value any) bool {
 func (d *Describer) prune(pattern string, value, generated any) any {
 	switch value := value.(type) {
 	case object:
+		if d.isMap(pattern) {
+			return value
+		}
 		kept := object{}
 		for name, item := range value {
 			within, made := strings.TrimPrefix(pattern+"."+name, "."), fields.As[object](generated)[name]
-			// In an object that the node does not generate, GCP may take a missing flag for true.
-			needed := generated == nil && item == false && !d.isListedDefault(within, item) || d.isMap(pattern)
-			if made != nil || needed || !d.trivial(within, item) {
+			usual, _ := d.usual(within, item)
+			// In an object that the node does not generate, too, GCP may take a missing flag for true.
+			if made != nil || generated == nil && item == false && !usual || !d.trivial(within, item) {
 				kept[name] = d.prune(within, item, made)
 			}
 		}
@@ -51,8 +66,8 @@ func (d *Describer) prune(pattern string, value, generated any) any {
 		items, key := make([]any, len(value)), d.rules().ListKeys[pattern]
 		for i, item := range value {
 			made := fields.Get(generated, strconv.Itoa(i))
-			if key != nil && made != nil && key(made, i) != key(item, i) {
-				made = object{}
+			if key != nil && !slices.Contains(d.rules().MergedByPosition, pattern) {
+				made = entryWithKey(fields.As[[]any](generated), key, key(item, i))
 			}
 			items[i] = d.prune(pattern, item, made)
 		}
@@ -61,11 +76,23 @@ func (d *Describer) prune(pattern string, value, generated any) any {
 	return value
 }
 
-func (d *Describer) isListedDefault(pattern string, value any) bool {
-	usual, _ := d.usual(pattern, value)
-	return usual
+func entryWithKey(list []any, key fields.KeyFunc, wanted string) any {
+	for i, entry := range list {
+		if key(entry, i) == wanted {
+			return entry
+		}
+	}
+	return nil
 }
 
+// isMap reports whether a field is, or is within, a map whose keys are the user's own.
 func (d *Describer) isMap(pattern string) bool {
-	return slices.Contains(d.rules().Maps, pattern[strings.LastIndex(pattern, ".")+1:])
+	field, _ := fields.Lookup(fields.SchemaOf(d.kind.Model), pattern)
+	return field.Type == fields.TypeMap
+}
+
+// isFreeText reports whether a field is the text of such a key.
+func (d *Describer) isFreeText(pattern string) bool {
+	field, _ := fields.Lookup(fields.SchemaOf(d.kind.Model), pattern)
+	return field.Type == fields.TypeMap && field.Item.Type == fields.TypeText
 }

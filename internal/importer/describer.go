@@ -44,7 +44,9 @@ func (d *Describer) Omit(patterns ...string) { d.Want = fields.Without(d.Want, p
 
 // Warn reports something about the object.
 func (d *Describer) Warn(format string, args ...any) {
-	d.warnings = append(d.warnings, string(d.Ref)+": "+fmt.Sprintf(format, args...))
+	if warning := string(d.Ref) + ": " + fmt.Sprintf(format, args...); !slices.Contains(d.warnings, warning) {
+		d.warnings = append(d.warnings, warning)
+	}
 }
 
 // Tidy copies a value without its defaults, and with references to other nodes for their URLs.

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -15,7 +14,7 @@ import (
 
 // filter selects the objects that the query asks for.
 func (s *Survey) filter() error {
-	pattern := cmp.Or(fields.String(s.Query.Parameters, "name"), "*")
+	pattern := fields.String(s.Query.Parameters, "name")
 	if _, err := path.Match(pattern, ""); err != nil {
 		return fmt.Errorf("the name %q is not a valid pattern: %w", pattern, err)
 	}
@@ -29,7 +28,7 @@ func (s *Survey) filter() error {
 	}
 	zone := fields.String(s.Query.Parameters, "zone")
 	for _, n := range s.Nodes {
-		matches, _ := path.Match(pattern, fields.String(n.Live, "name"))
+		matches := s.hasWantedName(n.Live)
 		if parent, collection, _ := n.Ref.Split(); collection == "rrsets" { // a zone comes with its records
 			matches = matches || s.ByRef[parent].Selected
 		}
@@ -37,6 +36,12 @@ func (s *Survey) filter() error {
 		n.Selected = matches && inZone && (within == nil || within[n]) && !s.Automatic(n)
 	}
 	return nil
+}
+
+func (s *Survey) hasWantedName(live object) bool {
+	pattern := fields.String(s.Query.Parameters, "name")
+	matches, _ := path.Match(pattern, fields.String(live, "name")) // filter has checked the pattern
+	return matches || pattern == ""
 }
 
 // around returns a network, whatever depends on it, and whatever that uses

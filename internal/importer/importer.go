@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -34,11 +33,15 @@ type Node struct {
 
 	// Selected objects become templates. One that is only needed by another is external.
 	Selected, external bool
+	leftOut            bool // no node can name it
 	name               string
 	Properties         object
 	links              []link
 	state              *plugin.Changes
 }
+
+// External reports whether a takeover leaves the object out.
+func (n *Node) External() bool { return n.external }
 
 type link struct {
 	relationship string // the short name of one of ours, or "" for depends_on
@@ -56,6 +59,7 @@ type Survey struct {
 	Nodes    []*Node // in the order of kinds, then of the API's lists
 	ByRef    map[gcp.Ref]*Node
 	byIP     map[string]*Node // reserved addresses
+	settings object           // the project's own
 	warnings []string
 	images   map[gcp.Ref]object
 }
@@ -108,7 +112,9 @@ func (s *Survey) describe() {
 		}
 		n.Properties = object{"name": n.Live["name"]}
 		n.Want, n.Settings = n.Writable(), object{}
-		n.kind.Describe(&Describer{Survey: s, Node: n})
+		d := &Describer{Survey: s, Node: n}
+		n.kind.Describe(d)
+		d.WarnOfSecrets(n)
 	}
 	s.Nodes = slices.DeleteFunc(s.Nodes, func(n *Node) bool { return !n.Selected })
 	taken := map[string]bool{}
@@ -132,9 +138,10 @@ func (s *Survey) report(ctx context.Context) (plugin.Discovery, error) {
 		if err := s.adopt(ctx, n); err != nil {
 			return found, fmt.Errorf("describe %s: %w", n.Ref, err)
 		}
-		template := plugin.Template{Name: n.name, Type: n.typeName(), Properties: n.evaluate(func(a Attribute) any {
-			return object{"get_attribute": []any{a.Of.name, a.Name}}
-		})}
+		if n.leftOut {
+			continue
+		}
+		template := plugin.Template{Name: n.name, Type: n.typeName(), Properties: n.written()}
 		if s.Query.Own {
 			template.State = *n.state
 		}
@@ -158,19 +165,4 @@ func (l link) typeName() string {
 		return "cloudify.relationships.depends_on"
 	}
 	return "cloudify.relationships.gcp." + l.relationship
-}
-
-// Attribute stands, among properties, for a runtime property of another node.
-type Attribute struct {
-	Of   *Node
-	Name string
-}
-
-func (n *Node) evaluate(resolve func(Attribute) any) object {
-	return jsontree.Rewrite(fields.Clone(n.Properties), func(value any, _ []string) (any, bool) {
-		if a, isAttribute := value.(Attribute); isAttribute {
-			return resolve(a), true
-		}
-		return nil, false
-	}).(object)
 }

@@ -22,7 +22,7 @@ type Kind struct {
 	// Model is the client library's struct. Whatever writable field Describe leaves
 	// out goes into additional_settings, unless it has its default value.
 	Model any
-	// Defaults are the values that the server gives fields in this kind alone.
+	// Defaults are the values that the server gives fields in this kind alone. Nil says that it gives none.
 	Defaults object
 
 	of *lifecycle.Type

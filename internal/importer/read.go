@@ -1,9 +1,11 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -21,6 +23,7 @@ func (s *Survey) read(ctx context.Context, table []*Kind) error {
 			reading.Go(func() { lists[i], failures[i] = s.client.List(ctx, "projects/"+s.Project+"/"+k.List) })
 		}
 	}
+	s.settings, _ = s.client.Get(ctx, gcp.Ref("projects/"+s.Project)) // without them, GCP's usual defaults are assumed
 	reading.Wait()
 	for i, k := range table {
 		if failures[i] != nil && (i == 0 || gcp.Answered(failures[i]) == nil) {
@@ -57,7 +60,7 @@ func (s *Survey) add(k *Kind, ref gcp.Ref, live object) {
 }
 
 // Find returns the object that a URL names, or nil.
-func (s *Survey) Find(url any) *Node { return s.ByRef[gcp.ParseRef(fields.Text(url))] }
+func (s *Survey) Find(url any) *Node { return s.ByRef[s.refOf(fields.Text(url))] }
 
 // AddressWith returns the reserved address that has an IP, or nil.
 func (s *Survey) AddressWith(ip any) *Node { return s.byIP[fields.Text(ip)] }
@@ -70,18 +73,27 @@ func ReadPeerings(_ context.Context, s *Survey, k *Kind, parent *Node) error {
 	return nil
 }
 
-// ReadRecords is that of a zone's record sets, less the two that came with it.
+// ReadRecords is that of a zone's record sets, less those that are as they came with it.
 func ReadRecords(ctx context.Context, s *Survey, k *Kind, zone *Node) error {
 	if zone.Ref.Collection() != "managedZones" {
 		return nil
 	}
 	sets, err := s.client.List(ctx, string(zone.Ref)+"/rrsets")
 	for _, set := range sets {
-		if set["name"] != zone.Live["dnsName"] || set["type"] != "NS" && set["type"] != "SOA" {
+		if !cameWith(zone.Live, set) {
 			s.add(k, zone.Ref.Child("rrsets", fields.String(set, "name")+"/"+fields.String(set, "type")), set)
 		}
 	}
 	return err
+}
+
+// usualSOA has Google's contact and timers, with any name server and serial number.
+var usualSOA = regexp.MustCompile(` cloud-dns-hostmaster\.google\.com\. \d+ 21600 3600 259200 300$`)
+
+func cameWith(zone, set object) bool {
+	const usualTTL = 21600
+	return set["name"] == zone["dnsName"] && fields.Same(set["ttl"], usualTTL) &&
+		(set["type"] == "NS" && fields.Same(set["rrdatas"], zone["nameServers"]) || set["type"] == "SOA" && usualSOA.MatchString(fields.String(set, "rrdatas.0")))
 }
 
 // ReadMembers tells each VM of its groups.
@@ -107,10 +119,16 @@ func (s *Survey) ManagerOf(group gcp.Ref) *Node {
 	return s.ByRef[parent.Child("instanceGroupManagers", name)]
 }
 
-// OwnBootDisk returns the disk that a VM made from an image and will delete, or nil.
+// OwnBootDisk returns the disk that a VM could have made from an image and will delete, or nil.
 func (s *Survey) OwnBootDisk(vm *Node) *Node {
 	disk := s.Find(fields.Get(vm.Live, "disks.0.source"))
 	if disk == nil || fields.Get(vm.Live, "disks.0.autoDelete") != true || disk.Live["sourceImage"] == nil {
+		return nil
+	}
+	// A VM's insert cannot say these.
+	if len(fields.Pick(disk.Live, "asyncPrimaryDisk", "locationHint", "options")) > 0 || cmp.Or(fields.String(disk.Live, "physicalBlockSizeBytes"), "4096") != "4096" ||
+		cmp.Or(fields.String(disk.Live, "accessMode"), "READ_WRITE_SINGLE") != "READ_WRITE_SINGLE" ||
+		disk.Live["diskEncryptionKey"] != nil && fields.Get(vm.Live, "disks.0.diskEncryptionKey") == nil {
 		return nil
 	}
 	return disk

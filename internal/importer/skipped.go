@@ -1,12 +1,14 @@
 package importer
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
 	"strings"
 	"sync"
 
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -30,7 +32,10 @@ func (s *Survey) warnOfSkipped(ctx context.Context) {
 	for i, list := range lists {
 		var names []string
 		for _, live := range list {
-			if s.Find(live["selfLink"]) == nil {
+			if s.Find(live["selfLink"]) != nil {
+				continue
+			}
+			if s.warnOfUse(live); s.hasWantedName(live) {
 				names = append(names, fields.String(live, "name"))
 			}
 		}
@@ -43,7 +48,21 @@ func (s *Survey) warnOfSkipped(ctx context.Context) {
 			s.warnings = append(s.warnings, fmt.Sprintf("skipped %d of the kind %s, for which there is no node type: %s", count, kind, strings.Join(names, ", ")))
 		}
 	}
+	if items := fields.Objects(s.settings, "commonInstanceMetadata.items"); len(items) > 0 && s.Query.Parameters["name"] == nil {
+		s.warnings = append(s.warnings, "skipped the project's own metadata, which its VMs inherit")
+	}
 	if len(unread) > 0 {
 		s.warnings = append(s.warnings, "these kinds are never imported, and could not be listed: "+strings.Join(unread, ", "))
 	}
+}
+
+// warnOfUse names the objects of a takeover that a skipped one uses, since GCP would refuse to delete them.
+func (s *Survey) warnOfUse(skipped object) {
+	user := cmp.Or(string(s.refOf(fields.String(skipped, "selfLink"))), fields.String(skipped, "name"))
+	// It has only copied its source, and a template holds nothing.
+	jsontree.EachLeaf(fields.Without(skipped, "sourceDisk", "sourceInstance", "sourceSnapshotSchedulePolicy", "properties", "instanceProperties", "sourceInstanceProperties", "savedDisks"), func(value any) {
+		if used := s.Find(value); s.Query.Own && used != nil && used.Selected && !used.external {
+			(&Describer{s, used}).Warn("uninstall cannot delete it while %s uses it", user)
+		}
+	})
 }

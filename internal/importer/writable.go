@@ -10,14 +10,28 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
-// serverFields are set by the server, though not every discovery document says so.
-var serverFields = strings.Fields("kind id fingerprint labelFingerprint")
+// serverFields are output only by their descriptions in the discovery documents, which do not flag them so.
+var serverFields = strings.Fields(`kind id selfLink creationTimestamp fingerprint labelFingerprint signedUrlKeyNames
+	Network.gatewayIPv4 Network.subnetworks Address.users NetworkInterface.name Route.routeStatus Autoscaler.status Autoscaler.statusDetails
+	ForwardingRule.pscConnectionId ForwardingRule.serviceName CustomerEncryptionKey.sha256 ManagedZone.creationTime ManagedZone.nameServers
+	ManagedZonePeeringConfigTargetNetwork.deactivateTime ManagedZoneServiceDirectoryConfigNamespace.deletionTime`)
 
-// Writable returns a copy of the object without what only the server sets, and what its ref says.
+// Writable returns a copy of the object without secrets, what only the server sets, and what its ref says.
 func (n *Node) Writable() object {
-	kept := writable(n.Live, fields.Field{Type: fields.TypeObject, Schema: fields.SchemaOf(n.kind.Model)}).(object)
+	kept := n.eachField(func(schema string, field fields.Field, value any) any {
+		named := func(list []string) bool {
+			return slices.Contains(list, field.Name) || slices.Contains(list, schema+"."+field.Name)
+		}
+		if field.OutputOnly || named(serverFields) || named(secretFields) {
+			return nil
+		}
+		if field.Name == "kmsKeyName" { // GCP adds the version that it used, and takes none
+			value, _, _ = strings.Cut(fields.Text(value), "/cryptoKeyVersions/")
+		}
+		return value
+	})
 	for name, value := range n.Live { // some output-only fields are set by a method of their own
-		if kept[name] == nil && n.kind.of.ClassOf(name).Update != nil {
+		if _, done := kept[name]; !done && n.kind.of.ClassOf(name).Update != nil {
 			kept[name] = jsontree.Clone(value)
 		}
 	}
@@ -28,26 +42,37 @@ func (n *Node) Writable() object {
 	return fields.Without(kept, "name", "region")
 }
 
-func writable(value any, model fields.Field) any {
+// fieldEditor returns what is to stand for a field of the named schema, or nil.
+type fieldEditor func(schema string, field fields.Field, value any) any
+
+// eachField copies the object through an editor. That does not see the keys of the
+// user's own maps, nor fields that are newer than the schema, which are kept.
+func (n *Node) eachField(edit fieldEditor) object {
+	return edit.apply(n.Live, fields.Field{Type: fields.TypeObject, Schema: fields.SchemaOf(n.kind.Model)}).(object)
+}
+
+func (edit fieldEditor) apply(value any, model fields.Field) any {
 	switch value := value.(type) {
 	case []any:
 		items := make([]any, len(value))
 		for i, item := range value {
-			items[i] = writable(item, model.Inner())
+			items[i] = edit.apply(item, model.Inner())
 		}
 		return items
 	case object:
 		kept := object{}
 		for name, item := range value {
-			var field fields.Field // one that is newer than the schema is kept
+			var field fields.Field
 			if model.Type == fields.TypeObject {
-				if field, _ = model.Schema.Field(name); field.OutputOnly || slices.Contains(serverFields, name) {
-					continue
+				if field, _ = model.Schema.Field(name); field.Name != "" {
+					item = edit(model.Schema.Name(), field, item)
 				}
 			} else if model.Item != nil {
 				field = *model.Item
 			}
-			kept[name] = writable(item, field)
+			if item != nil {
+				kept[name] = edit.apply(item, field)
+			}
 		}
 		return kept
 	}

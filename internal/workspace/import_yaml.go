@@ -60,7 +60,7 @@ func (d *document) value(value any) *yaml.Node {
 		for _, key := range slices.Sorted(maps.Keys(value)) {
 			d.put(node, key, d.value(value[key]))
 		}
-		if len(value) == 1 && value["get_attribute"] != nil {
+		if len(value) == 1 && (value["get_attribute"] != nil || value["get_property"] != nil) {
 			node.Style = yaml.FlowStyle
 		}
 		return node

@@ -9,8 +9,8 @@ import (
 )
 
 var serviceDefaults = object{
-	"timeoutSec": 30, "port": 80, "affinityCookieTtlSec": 0, "logConfig.optionalMode": "EXCLUDE_ALL_OPTIONAL",
-	"backends.capacityScaler": 1, "backends.balancingMode": "UTILIZATION", "backends.maxUtilization": 0.8,
+	"timeoutSec": 30, "port": 80, "affinityCookieTtlSec": 0, "connectionDraining.drainingTimeoutSec": 0,
+	"backends.capacityScaler": 1, "backends.balancingMode": "UTILIZATION",
 }
 
 func importBackendService(d *importer.Describer) {
@@ -19,9 +19,6 @@ func importBackendService(d *importer.Describer) {
 	d.Copy("protocol", "protocol", "HTTP")
 	d.Copy("security_policy", "securityPolicy")
 	d.Carry("loadBalancingScheme") // a relationship's backend depends on it
-	if fields.Get(d.Live, "iap.oauth2ClientId") != nil {
-		d.Warn("its IAP client secret cannot be read; add it as iap.oauth2_client_secret in additional_settings")
-	}
 	relationship := "uses_as_backend"
 	if d.Ref.Region() != "" {
 		relationship = "uses_as_region_backend"

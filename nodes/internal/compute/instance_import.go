@@ -2,7 +2,9 @@ package compute
 
 import (
 	"cmp"
+	"maps"
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -15,10 +17,16 @@ func importInstance(d *importer.Describer) {
 	d.Copy("resource_policies", "resourcePolicies")
 	importMachine(d, d.Want, d.Settings, d.Ref.Name())
 	importDisks(d)
+	maps.Copy(d.Settings, fields.Pick(d.Want, "privateIpv6GoogleAccess")) // unlike a subnetwork, a VM shows it only if it was set
+	if d.Live["status"] == "TERMINATED" || d.Live["status"] == "SUSPENDED" {
+		d.Properties["ignore_changes"] = []any{statusField} // or the next install would start it
+		d.Warn("it is not running; its node leaves it so, but would create a VM that runs")
+	}
 	for i, nic := range fields.Objects(d.Want, "networkInterfaces") {
-		delete(nic, "ipv6Address")
-		delete(nic, "internalIpv6PrefixLength")
-		nic["ipv6AccessConfigs"] = fields.Without(nic, "ipv6AccessConfigs.externalIpv6", "ipv6AccessConfigs.externalIpv6PrefixLength")["ipv6AccessConfigs"]
+		dropEphemeral(d, nic, "ipv6Address", "internalIpv6PrefixLength")
+		for _, config := range fields.Objects(nic, "ipv6AccessConfigs") {
+			dropEphemeral(d, config, "externalIpv6", "externalIpv6PrefixLength")
+		}
 		for _, config := range fields.Objects(nic, "accessConfigs") {
 			address := d.AddressWith(config["natIP"])
 			plain := gce.Rules.Satisfies(gce.AccessConfig(""), fields.Without(config, "natIP", "networkTier"))
@@ -37,17 +45,25 @@ func importInstance(d *importer.Describer) {
 	}
 }
 
+// dropEphemeral leaves out an IPv6 address that is not reserved, since another network has other ranges.
+func dropEphemeral(d *importer.Describer, holder object, address, length string) {
+	if d.AddressWith(holder[address]) == nil {
+		delete(holder, address)
+		delete(holder, length)
+	}
+}
+
 // disksAttachedLater are a VM's last disks, as far as instance_connected_to_disk would attach them just so.
-func disksAttachedLater(d *importer.Describer, vm *importer.Node) []any {
-	disks := fields.List(vm.Live["disks"])
-	first := len(disks)
-	for ; first > 1; first-- {
-		disk, volume := disks[first-1], d.Find(fields.Get(disks[first-1], "source"))
-		if volume == nil || !volume.Selected || !fields.Satisfies(disk, object{"deviceName": volume.Ref.Name(), "mode": "READ_WRITE", "autoDelete": false}) {
+func disksAttachedLater(d *importer.Describer, vm *importer.Node) (later []*importer.Node) {
+	for position, disk := range slices.Backward(fields.Objects(vm.Live, "disks")) {
+		volume := d.Find(disk["source"])
+		if position == 0 || volume == nil || !volume.Selected || disk["interface"] == "NVME" || disk["diskEncryptionKey"] != nil ||
+			!fields.Satisfies(disk, object{"deviceName": volume.Ref.Name(), "mode": "READ_WRITE", "autoDelete": false}) {
 			break
 		}
+		later = slices.Insert(later, 0, volume)
 	}
-	return disks[first:]
+	return later
 }
 
 // importDisks turns the attached disks into what an insert would ask for.
@@ -79,6 +95,7 @@ func importDisks(d *importer.Describer) {
 
 func importBootDisk(d *importer.Describer, attached object, disk *importer.Node) {
 	own := diskToCreate(disk)
+	d.WarnOfSecrets(disk)
 	params := fields.Pick(own, "sourceImage", "description", "labels", "resourcePolicies", "licenses", "architecture",
 		"provisionedIops", "provisionedThroughput", "storagePool", "enableConfidentialCompute", "replicaZones")
 	if wholeNumber(own["sizeGb"]) != cmp.Or(wholeNumber(disk.Image["diskSizeGb"]), usualDiskSize) {

@@ -33,10 +33,25 @@ func importMachine(d *importer.Describer, want, settings object, vm string) {
 	d.Set("labels", want["labels"])
 	d.Set("can_ip_forward", want["canIpForward"])
 	d.Set("spot", fields.Get(want, "scheduling.provisioningModel") == "SPOT")
+	orderByName(d, want)
 	importIdentity(d, fields.Objects(want, "serviceAccounts"), settings)
 	if nic := fields.As[object](fields.Get(want, "networkInterfaces.0")); nic != nil {
 		if d.Set("external_ip", nic["accessConfigs"] != nil); len(fields.List(want["networkInterfaces"])) > 1 || !d.InSubnetwork(nic) {
 			settings["networkInterfaces"] = []any{d.Tidy("networkInterfaces", fields.Pick(nic, "network", "subnetwork"))}
+		}
+	}
+}
+
+// orderByName makes a template depend on the disks and policies that it names without a URL.
+func orderByName(d *importer.Describer, machine object) {
+	names := map[string][]string{"resourcePolicies": fields.Texts(machine["resourcePolicies"])}
+	for _, disk := range fields.Objects(machine, "disks") {
+		names["disks"] = append(names["disks"], fields.String(disk, "source"))
+		names["resourcePolicies"] = append(names["resourcePolicies"], fields.Texts(fields.Get(disk, "initializeParams.resourcePolicies"))...)
+	}
+	for _, other := range d.Nodes {
+		if slices.Contains(names[other.Ref.Collection()], other.Ref.Name()) {
+			d.Order(other)
 		}
 	}
 }

@@ -1,16 +1,21 @@
 package compute
 
 import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 var groupDefaults = object{
-	"listManagedInstancesResults": "PAGELESS", "standbyPolicy.mode": "MANUAL", "standbyPolicy.initialDelaySec": 0,
-	"targetStoppedSize": 0, "targetSuspendedSize": 0, "targetSizePolicy.mode": "INDIVIDUAL", "distributionPolicy.targetShape": "EVEN",
+	"listManagedInstancesResults": "PAGELESS", "standbyPolicy.mode": "MANUAL",
+	"targetStoppedSize": 0, "targetSuspendedSize": 0, "distributionPolicy.targetShape": "EVEN",
 	"instanceLifecyclePolicy.defaultActionOnFailure": "REPAIR", "instanceLifecyclePolicy.forceUpdateOnRepair": "NO",
-	"instanceLifecyclePolicy.onFailedHealthCheck": "DEFAULT_ACTION",
-	"updatePolicy.type":                           "OPPORTUNISTIC", "updatePolicy.minimalAction": "REPLACE", "updatePolicy.replacementMethod": "SUBSTITUTE",
+	"updatePolicy.type": "OPPORTUNISTIC", "updatePolicy.minimalAction": "REPLACE", "updatePolicy.replacementMethod": "SUBSTITUTE",
 	"updatePolicy.instanceRedistributionType": "PROACTIVE",
 }
 
@@ -38,11 +43,41 @@ func importManagedGroup(d *importer.Describer) {
 	if size := wholeNumber(d.Live["targetSize"]); size != 1 {
 		d.Properties["size"] = size
 	}
+	orderAfterFixedAddresses(d)
+	if d.Live["statefulPolicy"] == nil && fields.Get(d.Live, "status.stateful.hasStatefulConfig") == true {
+		d.Warn("the configurations of its single VMs are not imported")
+	}
 	for _, other := range d.Nodes {
 		if other.Ref.Collection() == "autoscalers" && d.Find(other.Live["target"]) == d.Node {
 			importAutoscaler(d, other)
 		}
 	}
+}
+
+// orderAfterFixedAddresses keeps a group's VMs from taking an internal address that another node asks for.
+func orderAfterFixedAddresses(d *importer.Describer) {
+	var subnetworks []gcp.Ref
+	for _, version := range append(fields.Objects(d.Live, "versions"), d.Live) {
+		if template := d.Find(version["instanceTemplate"]); template != nil {
+			for _, nic := range fields.Objects(template.Live, "properties.networkInterfaces") {
+				subnetworks = append(subnetworks, subnetworkOf(nic, d.Ref))
+			}
+		}
+	}
+	for _, other := range d.Nodes {
+		places := fields.Objects(other.Live, "networkInterfaces")
+		if other.Ref.Collection() == "addresses" && other.Live["subnetwork"] != nil {
+			places = append(places, other.Live)
+		}
+		if slices.ContainsFunc(places, func(place object) bool { return slices.Contains(subnetworks, subnetworkOf(place, other.Ref)) }) {
+			d.Order(other)
+		}
+	}
+}
+
+// subnetworkOf returns the subnetwork that an interface names, or else its network's automatic one.
+func subnetworkOf(nic object, near gcp.Ref) gcp.Ref {
+	return cmp.Or(gcp.ParseRef(fields.String(nic, "subnetwork")), gce.RegionAround(near).Child("subnetworks", path.Base(fields.String(nic, "network"))))
 }
 
 var autoscalerDefaults = object{"autoscalingPolicy.mode": "ON", "autoscalingPolicy.cpuUtilization.predictiveMethod": "NONE"}

@@ -24,7 +24,7 @@ func router() *lifecycle.Type {
 		},
 		Import: []importer.Kind{{
 			NodeType: "Router", List: "aggregated/routers", Model: compute.Router{}, Describe: importRouter,
-			Defaults: object{"nats.type": "PUBLIC", "nats.endpointTypes": "ENDPOINT_TYPE_VM", "nats.autoNetworkTier": "PREMIUM"},
+			Defaults: object{"nats.type": "PUBLIC", "nats.endpointTypes": "ENDPOINT_TYPE_VM"},
 		}},
 	}
 }

@@ -8,7 +8,7 @@ import (
 )
 
 func proxyKind(list string, model any) importer.Kind {
-	return importer.Kind{NodeType: "TargetProxy", List: list, Model: model, Describe: importTargetProxy}
+	return importer.Kind{NodeType: "TargetProxy", List: list, Model: model, Describe: importTargetProxy, Defaults: object{"loadBalancingScheme": nil}}
 }
 
 func importTargetProxy(d *importer.Describer) {

@@ -2,6 +2,7 @@ package compute
 
 import (
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -13,7 +14,7 @@ import (
 func diskToCreate(disk *importer.Node) object {
 	want := fields.Without(disk.Writable(), "licenseCodes")
 	for _, name := range []string{"licenses", "guestOsFeatures", "architecture"} {
-		if disk.Image != nil && gce.Rules.Satisfies(fields.Pick(disk.Image, name), fields.Pick(want, name)) {
+		if disk.Image != nil && gce.Rules.Same(fields.Pick(disk.Image, name), fields.Pick(want, name)) {
 			delete(want, name)
 		}
 	}
@@ -47,8 +48,14 @@ func importVolume(d *importer.Describer) {
 		case vm == nil:
 		case d.Find(fields.Get(vm.Live, "disks.0.source")) == d.Node:
 			d.Properties["boot"] = true
-		case vm.Selected && gce.Rules.Find(object{"disks": disksAttachedLater(d, vm)}, "disks", "source", d.Ref.URL()) != nil:
-			d.Relate("instance_connected_to_disk", vm)
+		case vm.Selected:
+			later := disksAttachedLater(d, vm)
+			if at := slices.Index(later, d.Node); at >= 0 {
+				d.Relate("instance_connected_to_disk", vm)
+				if at > 0 { // the guest numbers them in this order
+					d.Order(later[at-1])
+				}
+			}
 		}
 	}
 }

@@ -13,6 +13,9 @@ func importRecord(d *importer.Describer) {
 	zone := d.ByRef[parent]
 	d.DependOn("dns_record_contained_in_zone", zone)
 	d.Properties["name"] = "@"
+	if zone.External() && d.Live["name"] == zone.Live["dnsName"] && (d.Live["type"] == "NS" || d.Live["type"] == "SOA") {
+		d.KeepExternal("it goes only with its zone")
+	}
 	if label, within := strings.CutSuffix(fields.String(d.Live, "name"), "."+fields.String(zone.Live, "dnsName")); within {
 		d.Properties["name"] = label
 	}

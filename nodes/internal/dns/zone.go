@@ -78,13 +78,12 @@ func dnsZoneBody(s *lifecycle.Spec, _ gcp.Ref) any {
 }
 
 func importZone(d *importer.Describer) {
-	d.Omit("creationTime", "nameServers")
 	maps.Copy(d.Settings, fields.Pick(d.Want, "reverseLookupConfig")) // it is empty
 	d.Copy("dns_name", "dnsName")
 	d.Copy("visibility", "visibility", "public")
 	var networks []any
 	for _, network := range fields.Objects(d.Live, "privateVisibilityConfig.networks") {
-		networks = append(networks, d.Tidy("", network["networkUrl"]))
+		networks = append(networks, d.Tidy("network", network["networkUrl"]))
 	}
 	d.Set("networks", networks)
 }
