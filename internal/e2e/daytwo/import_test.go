@@ -14,9 +14,9 @@ import (
 )
 
 // importable are the types that import writes. The rest have no object, or are written as one of these.
-var importable = strings.Fields(`Address BackendService DNSRecord DNSZone FirewallRule ForwardingRule GlobalAddress GlobalForwardingRule
-	HealthCheck Image Instance InstanceGroup InstanceTemplate ManagedInstanceGroup Network RegionBackendService Route Router
-	SslCertificate SubNetwork TargetProxy UrlMap VPCNetworkPeering Volume`)
+var importable = strings.Fields(`Address BackendBucket BackendService DNSRecord DNSZone FirewallRule ForwardingRule GlobalAddress GlobalForwardingRule
+	HealthCheck Image Instance InstanceGroup InstanceTemplate ManagedInstanceGroup Network NetworkEndpointGroup RegionBackendService
+	ResourcePolicy Route Router SecurityPolicy SslCertificate SslPolicy SubNetwork TargetProxy UrlMap VPCNetworkPeering Volume`)
 
 const estate = `
 	shop: {is: Network, name: shop, auto_subnets: false}
@@ -60,6 +60,32 @@ const estate = `
 	proxy: {is: TargetProxy, name: shop-proxy, target_proxy_type: https, url_map: $map.selfLink, ssl_certificate: $certificate.selfLink}
 	front: {is: GlobalAddress, name: shop-front}
 	rule: {is: GlobalForwardingRule, name: shop-rule, port_range: 443, ip_address: $front.address, target_proxy: $proxy.selfLink}
+	nightly: {is: ResourcePolicy, name: nightly, snapshot_schedule: {schedule: {daily_schedule: {days_in_cycle: 1, start_time: "04:00"}}}}
+	mirrored: {is: Volume, name: mirrored, size: 200, replica_zones: [us-central1-a, us-central1-b], resource_policies: [$nightly.selfLink]}
+	pods: {is: NetworkEndpointGroup, name: pods, endpoints: [{instance: $vm.name, port: 8080}], links: [depends_on subnet, depends_on vm]}
+	run: {is: NetworkEndpointGroup, name: run, cloud_run_service: hello}
+	armor: {is: SecurityPolicy, name: armor, rules: [{priority: 10, action: deny(403), sources: [192.0.2.0/24]}]}
+	guarded: {is: BackendService, name: guarded, security_policy: $armor.selfLink, links: [uses_as_backend run]}
+	assets: {is: BackendBucket, name: assets, bucket: assets, cdn: true}
+	tls: {is: SslPolicy, name: tls, region: us-central1, profile: MODERN}
+	near_check: {is: HealthCheck, name: near-check, region: us-central1}
+	near:
+		is: RegionBackendService
+		name: near
+		health_check: $near_check.selfLink
+		additional_settings: {load_balancing_scheme: INTERNAL_MANAGED}
+	near_map: {is: UrlMap, name: near-map, region: us-central1, default_service: $near.selfLink}
+	near_certificate: {is: SslCertificate, name: near-certificate, region: us-central1, certificate: {type: file, data: site.crt}, private_key: {type: file, data: site.key}}
+	near_proxy:
+		is: TargetProxy
+		name: near-proxy
+		region: us-central1
+		target_proxy_type: https
+		url_map: $near_map.selfLink
+		ssl_certificate: $near_certificate.selfLink
+		ssl_policy: $tls.selfLink
+	dual: {is: SubNetwork, name: dual, subnet: 10.1.0.0/24, ipv6: external, links: [contained_in_network office]}
+	six: {is: GlobalAddress, name: six, ip_version: ipv6}
 	zone: {is: DNSZone, name: public, dns_name: example.com.}
 	www: {is: DNSRecord, links: [dns_record_contained_in_zone zone, dns_record_connected_to_ip front]}
 	spf: {is: DNSTXTRecord, name: "@", resources: [v=spf1 -all], links: [dns_record_contained_in_zone zone]}`
