@@ -26,14 +26,14 @@ func (d *Describer) usual(pattern string, value any) (is, known bool) {
 }
 
 // trivial reports whether leaving a value out of an insert gives the same. A number counts
-// unless it is a known default, since 0 often means something. So do a false flag and an
-// empty object deep inside the object, where GCP may take a missing flag for true.
+// unless it is a known default, since 0 often means something. So does an empty object, such as
+// appEngine: {}, and a false flag deep inside, where GCP may take a missing one for true.
 func (d *Describer) trivial(pattern string, value any) bool {
 	deep := strings.Count(strings.TrimPrefix(pattern, "properties."), ".") > 1
 	switch value := value.(type) {
 	case object:
 		if len(value) == 0 || d.isMap(pattern) {
-			return len(value) == 0 && (d.isMap(pattern) || !strings.Contains(strings.TrimPrefix(pattern, "properties."), "."))
+			return len(value) == 0 && d.isMap(pattern)
 		}
 		return !slices.ContainsFunc(fields.Keys(value), func(name string) bool { return !d.trivial(pattern+"."+name, value[name]) })
 	case []any:

@@ -33,7 +33,10 @@ func (s *Survey) filter() error {
 			matches = matches || s.ByRef[parent].Selected
 		}
 		inZone := zone == "" || n.Ref.Zone() == "" || n.Ref.Zone() == zone
-		n.Selected = matches && inZone && (within == nil || within[n]) && !s.Automatic(n)
+		if n.Selected = matches && inZone && (within == nil || within[n]); n.Selected && s.Automatic(n) {
+			n.Selected = false
+			(&Describer{s, n}).warnOfEdits()
+		}
 	}
 	return nil
 }
@@ -90,31 +93,4 @@ func (s *Survey) usedBy(n *Node) []*Node {
 		})
 	}
 	return slices.DeleteFunc(used, func(other *Node) bool { return other == nil || other == n })
-}
-
-// Automatic reports whether GCP made the object, with the project or with another object.
-func (s *Survey) Automatic(n *Node) bool {
-	name := n.Ref.Name()
-	switch n.Ref.Collection() {
-	case "networks":
-		return name == "default"
-	case "firewalls":
-		return strings.HasPrefix(name, "default-allow-") && path.Base(fields.String(n.Live, "network")) == "default"
-	case "subnetworks":
-		network := s.Find(n.Live["network"])
-		return network != nil && network.Live["autoCreateSubnetworks"] == true && network.Ref.Name() == name
-	case "routes":
-		return strings.HasPrefix(name, "default-route-") || n.Live["nextHopNetwork"] != nil || n.Live["nextHopPeering"] != nil
-	case "instanceGroups":
-		return s.ManagerOf(n.Ref) != nil
-	case "instances":
-		return fields.Find(n.Live, "metadata.items", "key", "created-by") != nil ||
-			slices.ContainsFunc(n.Groups, func(group *Node) bool { return s.ManagerOf(group.Ref) != nil })
-	case "disks":
-		vm := s.Find(fields.Get(n.Live, "users.0"))
-		return vm != nil && (s.Automatic(vm) && strings.HasPrefix(name, vm.Ref.Name()) || s.OwnBootDisk(vm) == n)
-	case "addresses":
-		return n.Live["purpose"] == "NAT_AUTO"
-	}
-	return n.kind.Describe == nil
 }

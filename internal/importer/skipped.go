@@ -12,12 +12,13 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-// skippedLists hold what users create in Compute Engine and Cloud DNS, and no node type stands for.
+// skippedLists hold what users create in Compute Engine and Cloud DNS, and no type imports.
 var skippedLists = strings.Fields(`global/snapshots global/machineImages global/externalVpnGateways aggregated/firewallPolicies
 	global/targetGrpcProxies global/interconnects aggregated/instanceTemplates aggregated/instantSnapshots aggregated/storagePools
 	aggregated/targetPools aggregated/targetInstances aggregated/vpnGateways aggregated/targetVpnGateways aggregated/vpnTunnels
 	aggregated/interconnectAttachments aggregated/serviceAttachments aggregated/networkAttachments aggregated/packetMirrorings
-	aggregated/reservations aggregated/nodeGroups aggregated/nodeTemplates policies responsePolicies`)
+	aggregated/reservations aggregated/nodeGroups aggregated/nodeTemplates aggregated/backendBuckets aggregated/networkEdgeSecurityServices
+	aggregated/publicDelegatedPrefixes aggregated/healthCheckServices aggregated/commitments aggregated/futureReservations policies responsePolicies`)
 
 // warnOfSkipped names each kind that the project has and the import leaves out.
 func (s *Survey) warnOfSkipped(ctx context.Context) {
@@ -45,7 +46,7 @@ func (s *Survey) warnOfSkipped(ctx context.Context) {
 			if count > mostNamed {
 				names = append(names[:mostNamed], "…")
 			}
-			s.warnings = append(s.warnings, fmt.Sprintf("skipped %d of the kind %s, for which there is no node type: %s", count, kind, strings.Join(names, ", ")))
+			s.warnings = append(s.warnings, fmt.Sprintf("skipped %d of the kind %s, which is never imported: %s", count, kind, strings.Join(names, ", ")))
 		}
 	}
 	if items := fields.Objects(s.settings, "commonInstanceMetadata.items"); len(items) > 0 && s.Query.Parameters["name"] == nil {

@@ -70,8 +70,10 @@ func (edit fieldEditor) apply(value any, model fields.Field) any {
 			} else if model.Item != nil {
 				field = *model.Item
 			}
-			if item != nil {
-				kept[name] = edit.apply(item, field)
+			// An object with only the server's fields goes too, but not one that says something by being there.
+			edited := edit.apply(item, field)
+			if emptied := fields.IsZero(edited) && len(fields.Without(fields.As[object](item), "kind")) > 0; item != nil && (!emptied || model.Type != fields.TypeObject) {
+				kept[name] = edited
 			}
 		}
 		return kept

@@ -22,7 +22,11 @@ func ruleKind(global bool) []importer.Kind {
 }
 
 func importForwardingRule(d *importer.Describer) {
-	d.Copy("target_proxy", "target")
+	if strings.Contains(fields.String(d.Live, "target"), "/") {
+		d.Copy("target_proxy", "target")
+	} else {
+		d.Carry("target") // a bundle of Google's APIs, such as all-apis
+	}
 	d.Copy("port_range", "portRange")
 	value, _, _ := strings.Cut(fields.String(d.Live, "IPAddress"), "/")
 	switch address := d.AddressWith(value); {

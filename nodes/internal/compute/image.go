@@ -97,7 +97,7 @@ func importImage(d *importer.Describer) {
 	for _, source := range []string{"sourceDisk", "sourceImage", "sourceSnapshot"} {
 		if d.Live[source] != nil {
 			d.Carry(source)
-			d.Copy("family", "family")
+			d.Carry("family") // as a property, it would make an external node stand for the family's newest image
 			return
 		}
 	}

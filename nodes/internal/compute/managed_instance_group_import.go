@@ -29,7 +29,7 @@ func importManagedGroup(d *importer.Describer) {
 		d.Omit("versions")
 	}
 	for _, limit := range []string{"updatePolicy.maxSurge", "updatePolicy.maxUnavailable"} { // by default, one in each zone
-		if wholeNumber(fields.Get(d.Want, limit+".fixed")) == max(1, len(fields.List(fields.Get(d.Want, "distributionPolicy.zones")))) {
+		if fields.Get(d.Want, limit+".percent") == nil && wholeNumber(fields.Get(d.Want, limit+".fixed")) == max(1, len(fields.List(fields.Get(d.Want, "distributionPolicy.zones")))) {
 			d.Omit(limit)
 		}
 	}

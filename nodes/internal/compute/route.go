@@ -87,4 +87,11 @@ func importRoute(d *importer.Describer) {
 	for _, hop := range []string{"nextHopIp", "nextHopInstance", "nextHopVpnTunnel", "nextHopIlb"} {
 		d.Copy("next_hop", hop)
 	}
+	for _, rule := range d.Nodes { // a balancer may be named by its address, which next_hop would take for a VM's
+		if d.Live["nextHopIlb"] != nil && rule.Live["IPAddress"] == d.Live["nextHopIlb"] {
+			delete(d.Properties, "next_hop")
+			d.Carry("nextHopIlb")
+			d.Order(rule)
+		}
+	}
 }

@@ -2,7 +2,6 @@ package dns
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"google.golang.org/api/dns/v1"
@@ -78,7 +77,9 @@ func dnsZoneBody(s *lifecycle.Spec, _ gcp.Ref) any {
 }
 
 func importZone(d *importer.Describer) {
-	maps.Copy(d.Settings, fields.Pick(d.Want, "reverseLookupConfig")) // it is empty
+	if fields.IsZero(d.Want["cloudLoggingConfig"]) { // every zone has one
+		d.Omit("cloudLoggingConfig")
+	}
 	d.Copy("dns_name", "dnsName")
 	d.Copy("visibility", "visibility", "public")
 	var networks []any
