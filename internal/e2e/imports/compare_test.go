@@ -103,9 +103,9 @@ func (p *project) within(link string) string {
 }
 
 // chosenByGoogle reports whether no other project could have the address.
-// The tests' own public addresses are in 192.0.2.0/24 and 2001:db8::/32.
+// The tests' own public addresses are in 192.0.2.0/24.
 func chosenByGoogle(path string, ip netip.Addr) bool {
-	own := netip.MustParsePrefix("192.0.2.0/24").Contains(ip) || netip.MustParsePrefix("2001:db8::/32").Contains(ip)
+	own := netip.MustParsePrefix("192.0.2.0/24").Contains(ip)
 	return !own && !ip.IsUnspecified() && (ip.Is6() || !ip.IsPrivate()) && !strings.Contains(path, "metadata")
 }
 

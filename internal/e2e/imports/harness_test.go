@@ -29,9 +29,9 @@ type project struct {
 	id string
 }
 
-func newProject(t testing.TB, id string) *project {
+func newProject(t testing.TB, id string, tolerate ...string) *project {
 	t.Helper()
-	return &project{e2e.New(t, sandbox.Options{}), id}
+	return &project{e2e.New(t, sandbox.Options{}, tolerate...), id}
 }
 
 // filled starts a parallel test with a project that has had those calls.
@@ -39,10 +39,15 @@ func filled(t *testing.T, calls string) *project {
 	t.Helper()
 	t.Parallel()
 	p := newProject(t, "first-home")
-	for _, c := range parseCalls(t, calls) {
-		e2e.Must(t, p.send(c))
-	}
+	p.fill(calls)
 	return p
+}
+
+func (p *project) fill(calls string) {
+	p.T.Helper()
+	for _, c := range parseCalls(p.T, calls) {
+		e2e.Must(p.T, p.send(c))
+	}
 }
 
 // call is a POST to a path within the project, unless that starts with another method.
@@ -122,11 +127,11 @@ func (p *project) importing(file string, flags ...string) (blueprint, warnings s
 	return blueprint, warnings
 }
 
-// takeOver is importing with --own, after which there must be nothing to do.
+// takeOver is importing with --own, after which even a strict plan must be empty.
 func (p *project) takeOver() (blueprint, warnings string) {
 	p.T.Helper()
 	blueprint, warnings = p.importing(blueprintFile, "--own")
-	if changes := p.Plan(blueprintFile); len(changes) > 0 {
+	if changes := p.Plan(blueprintFile, "--strict"); len(changes) > 0 {
 		p.T.Errorf("the plan after the import is not empty: %+v", changes)
 	}
 	return blueprint, warnings

@@ -39,7 +39,7 @@ var (
 	freeText = regexp.MustCompile(`^(description|value|response|request|headerValue|exactMatch|val)$`)
 	// notRandom are the fields that name other objects, which the outlines join up, or that only the server sets.
 	notRandom = regexp.MustCompile(`^(id|kind|selfLink|creationTime\w*|\w*[fF]ingerprint|region|zone|users|subnetworks|gatewayIPv4|nameServers|serviceName|status|statusDetails|routeStatus|pscConnectionId|archiveSizeBytes|deactivateTime|deletionTime|` +
-		`\w+Ipv6Prefix\w*|ipv6Address|externalIpv6|` +
+		`\w+Ipv6Prefix\w*|ipv6Address|externalIpv6|clientDestinationPort|` +
 		`\w*[nN]etwork|networkUrl|natIP|address|IPAddress\w*|\w*[sS]ecurityPolicy|\w*Service|service|target|group|healthChecks?|instanceTemplate|resourcePolicies|ssl(Policy|Certificates)|` +
 		`nextHop\w+|source(Disk|Image|Snapshot|Instan\w+|MachineImage|StorageObject)\w*|source|rawDisk|replicaZones|licenses|licenseCodes|` +
 		`rawKey|rsaEncryptedKey|sha256|oauth2ClientSecret|accessKey|md5\w+|privateKey|selfManaged|certificate|managed|signedUrlKeyNames|signatureRrdatas)$`)

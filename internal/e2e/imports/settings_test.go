@@ -155,3 +155,27 @@ func TestPremiumIsKeptWhereStandardIsTheDefault(t *testing.T) {
 	p.Run("install", blueprintFile)
 	e2e.Expect(t, p.Resource("compute#address", "fast"), "networkTier", "PREMIUM")
 }
+
+func TestExternalImageIsNotItsFamilysNewest(t *testing.T) {
+	p := filled(t, `
+- ZONE/disks: {name: seed}
+- global/images: {name: older, family: base, sourceDisk: ZONE/disks/seed}
+- global/images: {name: newer, family: base, sourceDisk: ZONE/disks/seed}`)
+	p.importing(blueprintFile)
+	p.Run("install", blueprintFile)
+	e2e.Expect(t, p.Status("older")[0].Attributes, "name", "older")
+}
+
+func TestVMInAnotherProjectsNetwork(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "first-home")
+	(&project{p.Project, "host-project"}).fill(`
+- global/networks: {name: shared, autoCreateSubnetworks: false}
+- REGION/subnetworks: {name: team, network: global/networks/shared, ipCidrRange: 10.0.0.0/24}`)
+	p.fill(`
+- ZONE/instances: {name: vm, machineType: ZONE/machineTypes/e2-small, disks: [BOOT], networkInterfaces: [{subnetwork: projects/host-project/REGION/subnetworks/team}]}`)
+	p.takeOver()
+	p.API("DELETE", p.url("zones/us-central1-a/instances/vm"), nil)
+	p.Run("install", blueprintFile)
+	e2e.Expect(t, p.Resource("compute#instance", "vm"), "networkInterfaces.0.subnetwork", computeRoot+"projects/host-project/regions/us-central1/subnetworks/team")
+}

@@ -9,7 +9,8 @@ import (
 )
 
 func TestTextsStayAsTheyAre(t *testing.T) {
-	p := filled(t, "")
+	t.Parallel()
+	p := newProject(t, "first-home")
 	var items []any
 	for i, text := range append([]string{"", "\tone line"}, awkwardTexts...) {
 		items = append(items, object{"key": fmt.Sprint("text", i), "value": text})

@@ -33,8 +33,8 @@ func TestSkippedKindsAreNamed(t *testing.T) {
 - REGION/instanceTemplates: {name: near, properties: {machineType: e2-small, disks: [BOOT], networkInterfaces: [{}]}}
 - setCommonInstanceMetadata: {items: [{key: enable-oslogin, value: "TRUE"}]}`)
 	_, warnings := p.takeOver()
-	e2e.Says(t, warnings, "snapshots, for which there is no node type: monday", "targetPools, for which there is no node type: pool",
-		"instanceTemplates, for which there is no node type: near", "the project's own metadata",
+	e2e.Says(t, warnings, "snapshots, which is never imported: monday", "targetPools, which is never imported: pool",
+		"instanceTemplates, which is never imported: near", "the project's own metadata",
 		"disks/restored: it names projects/first-home/global/snapshots/monday, which the blueprint does not create")
 
 	if _, warnings = p.importing("data.yaml", "--name", "data"); warnings != "" {
@@ -55,6 +55,17 @@ func TestWarnsOfWhatWouldBlockAnUninstall(t *testing.T) {
 	_, warnings := p.takeOver()
 	e2e.Says(t, warnings, "httpHealthChecks/check: uninstall cannot delete it while", "targetPools/pool uses it",
 		"networks/net: uninstall cannot delete it while", "vpnGateways/vpn uses it")
+}
+
+func TestChangesToTheDefaultNetwork(t *testing.T) {
+	p := filled(t, `
+- global/firewalls: {name: default-allow-http, sourceRanges: [0.0.0.0/0], targetTags: [http-server], allowed: [{IPProtocol: tcp, ports: ["80"]}]}
+- PATCH global/firewalls/default-allow-ssh: {sourceRanges: [35.235.240.0/20]}
+- PATCH global/networks/default: {routingConfig: {routingMode: GLOBAL}}
+- REGION/subnetworks/default/setPrivateIpGoogleAccess: {privateIpGoogleAccess: true}`)
+	blueprint, warnings := p.takeOver()
+	e2e.Says(t, blueprint, "name: default-allow-http")
+	e2e.Says(t, warnings, "its own sourceRanges\n", "its own routingConfig\n", "its own privateIpGoogleAccess\n")
 }
 
 func TestEditedApexRecords(t *testing.T) {
@@ -118,4 +129,17 @@ func TestSecretsAreNamedAndNotWritten(t *testing.T) {
 	p.Write(blueprintFile, strings.Replace(blueprint, "enabled: true", "enabled: false", 1))
 	p.Run("install", blueprintFile)
 	e2e.Expect(t, p.Resource("compute#backendService", "iap"), "iap.oauth2ClientSecretSha256", e2e.Text(digest))
+}
+
+// A node's settings can hold any field of its own object, but not of its autoscaler.
+func TestFieldsNewerThanThisRelease(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, "first-home", "novelty")
+	p.fill(`
+- global/instanceTemplates: {name: web, novelty: {level: 3}, properties: {machineType: e2-small, disks: [BOOT], networkInterfaces: [{}]}}
+- ZONE/instanceGroupManagers: {name: web, targetSize: 1, instanceTemplate: global/instanceTemplates/web}
+- ZONE/autoscalers: {name: web, novelty: true, target: ZONE/instanceGroupManagers/web, autoscalingPolicy: {maxNumReplicas: 2}}`)
+	blueprint, warnings := p.takeOver()
+	e2e.Says(t, blueprint, "novelty:\n          level: 3")
+	e2e.Says(t, warnings, "autoscalers/web: its node would create it with another novelty")
 }
