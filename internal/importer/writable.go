@@ -17,7 +17,7 @@ var serverFields = strings.Fields(`kind id selfLink creationTimestamp fingerprin
 	ManagedZonePeeringConfigTargetNetwork.deactivateTime ManagedZoneServiceDirectoryConfigNamespace.deletionTime`)
 
 // Writable returns a copy of the object without secrets, what only the server sets, and what its ref says.
-func (n *Node) Writable() object {
+func (n *Node) Writable() fields.Object {
 	kept := n.eachField(func(schema string, field fields.Field, value any) any {
 		named := func(list []string) bool {
 			return slices.Contains(list, field.Name) || slices.Contains(list, schema+"."+field.Name)
@@ -31,7 +31,7 @@ func (n *Node) Writable() object {
 		return value
 	})
 	for name, value := range n.Live { // some output-only fields are set by a method of their own
-		if _, done := kept[name]; !done && n.kind.of.ClassOf(name).Update != nil {
+		if field, _ := fields.SchemaOf(n.kind.Model).Field(name); field.OutputOnly && n.kind.of.ClassOf(name).Update != nil {
 			kept[name] = jsontree.Clone(value)
 		}
 	}
