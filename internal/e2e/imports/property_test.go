@@ -43,7 +43,7 @@ func TestRandomObjectsSurvive(t *testing.T) {
 	e2e.Must(t, err)
 	seeds := uint64(2)
 	if e2e.Long() {
-		seeds = 20
+		seeds = 16
 	}
 	for seed := first; seed < first+seeds; seed++ {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {

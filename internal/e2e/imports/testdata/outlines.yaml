@@ -92,7 +92,8 @@
     autoHealingPolicies: [{healthCheck: global/healthChecks/check}], updatePolicy: {}}
 - REGION/autoscalers: {name: scaler, target: REGION/instanceGroupManagers/pool,
     autoscalingPolicy: {minNumReplicas: 1, maxNumReplicas: 4, scalingSchedules: {work_days: {minRequiredReplicas: 1, schedule: 0 8 * * 1, durationSec: 3600, timeZone: UTC}}}}
-- ZONE/instanceGroupManagers: {name: mixed, targetSize: 0, targetStoppedSize: null, targetSuspendedSize: null, updatePolicy: {instanceRedistributionType: null}, versions: [
+- ZONE/instanceGroupManagers: {name: mixed, targetSize: 0, targetStoppedSize: null, targetSuspendedSize: null,
+    distributionPolicy: null, updatePolicy: {instanceRedistributionType: null}, versions: [
     {instanceTemplate: global/instanceTemplates/stable, targetSize: null}, {instanceTemplate: global/instanceTemplates/canary, targetSize: {percent: 50}}]}
 - ZONE/networkEndpointGroups: {name: pods, networkEndpointType: GCE_VM_IP_PORT, network: global/networks/shop, subnetwork: REGION/subnetworks/main}
 - ZONE/networkEndpointGroups/pods/attachNetworkEndpoints: {networkEndpoints: [{instance: web, port: 8080}, {instance: web, port: 8081}]}
