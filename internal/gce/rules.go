@@ -90,7 +90,6 @@ var serverDefaults = map[string][]string{
 	"requestPath":                            {"/"},
 	"type":                                   {"SELF_MANAGED"},
 	"portName":                               {"http"},
-	"connectionDraining.drainingTimeoutSec":  {"300"},
 	"compressionMode":                        {"DISABLED"},
 	"tlsEarlyData":                           {"DISABLED"},
 	"profile":                                {"COMPATIBLE"},

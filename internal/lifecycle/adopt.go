@@ -69,6 +69,9 @@ func (r *Run) adoptObject(ctx context.Context, live Object) error {
 		if err := r.sender.NoteParent(ctx, rec); err != nil {
 			return err
 		}
+		if main.displaces { // the original is gone, and its place cannot be left empty
+			rec.Displaced = live
+		}
 		r.memo.Own(rec, live)
 	}
 	for _, part := range r.parts {

@@ -9,7 +9,7 @@ import (
 )
 
 var serviceDefaults = object{
-	"timeoutSec": 30, "port": 80, "affinityCookieTtlSec": 0, "connectionDraining.drainingTimeoutSec": 0,
+	"timeoutSec": 30, "port": 80, "affinityCookieTtlSec": 0,
 	"backends.capacityScaler": 1, "backends.balancingMode": "UTILIZATION",
 }
 

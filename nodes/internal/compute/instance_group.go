@@ -56,7 +56,6 @@ func namedPorts(s *lifecycle.Spec) []*compute.NamedPort {
 func importInstanceGroup(d *importer.Describer) {
 	d.ConfiguredZone()
 	d.Copy("named_ports", "namedPorts")
-	d.Omit("network")
 	d.Order(d.Find(d.Live["subnetwork"])) // its members have tied it to their network
 	d.Order(d.Find(d.Live["network"]))
 }

@@ -75,4 +75,5 @@ func importCertificate(d *importer.Describer) {
 	}
 	d.Properties["certificate"] = object{"type": "text", "data": d.Live["certificate"]}
 	d.Properties["private_key"] = object{"type": "uploaded"}
+	d.WarnOfSecret("its private key")
 }

@@ -52,7 +52,7 @@ func subnetworkBody(s *lifecycle.Spec, _ gcp.Ref) any {
 		networks = gce.Related(s, "networks")
 	}
 	switch {
-	case len(networks) == 0 && s.Setting("network") != nil:
+	case len(s.Linked("contained_in_network")) == 0 && s.Setting("network") != nil:
 	case len(networks) != 1 || networks[0].String("kind") == "compute#subnetwork":
 		s.Errorf("", "a SubNetwork needs exactly one contained_in_network relationship, to its Network")
 	case networks[0].Value("autoCreateSubnetworks") == true && !networks[0].Enabled("use_external_resource"):
