@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -15,7 +14,7 @@ import (
 
 // filter selects the objects that the query asks for.
 func (s *Survey) filter() error {
-	pattern := cmp.Or(fields.String(s.Query.Parameters, "name"), "*")
+	pattern := fields.String(s.Query.Parameters, "name")
 	if _, err := path.Match(pattern, ""); err != nil {
 		return fmt.Errorf("the name %q is not a valid pattern: %w", pattern, err)
 	}
@@ -29,14 +28,23 @@ func (s *Survey) filter() error {
 	}
 	zone := fields.String(s.Query.Parameters, "zone")
 	for _, n := range s.Nodes {
-		matches, _ := path.Match(pattern, fields.String(n.Live, "name"))
+		matches := s.hasWantedName(n.Live)
 		if parent, collection, _ := n.Ref.Split(); collection == "rrsets" { // a zone comes with its records
 			matches = matches || s.ByRef[parent].Selected
 		}
 		inZone := zone == "" || n.Ref.Zone() == "" || n.Ref.Zone() == zone
-		n.Selected = matches && inZone && (within == nil || within[n]) && !s.Automatic(n)
+		if n.Selected = matches && inZone && (within == nil || within[n]); n.Selected && s.Automatic(n) {
+			n.Selected = false
+			(&Describer{s, n}).warnOfEdits()
+		}
 	}
 	return nil
+}
+
+func (s *Survey) hasWantedName(live object) bool {
+	pattern := fields.String(s.Query.Parameters, "name")
+	matches, _ := path.Match(pattern, fields.String(live, "name")) // filter has checked the pattern
+	return matches || pattern == ""
 }
 
 // around returns a network, whatever depends on it, and whatever that uses
@@ -85,31 +93,4 @@ func (s *Survey) usedBy(n *Node) []*Node {
 		})
 	}
 	return slices.DeleteFunc(used, func(other *Node) bool { return other == nil || other == n })
-}
-
-// Automatic reports whether GCP made the object, with the project or with another object.
-func (s *Survey) Automatic(n *Node) bool {
-	name := n.Ref.Name()
-	switch n.Ref.Collection() {
-	case "networks":
-		return name == "default"
-	case "firewalls":
-		return strings.HasPrefix(name, "default-allow-") && path.Base(fields.String(n.Live, "network")) == "default"
-	case "subnetworks":
-		network := s.Find(n.Live["network"])
-		return network != nil && network.Live["autoCreateSubnetworks"] == true && network.Ref.Name() == name
-	case "routes":
-		return strings.HasPrefix(name, "default-route-") || n.Live["nextHopNetwork"] != nil || n.Live["nextHopPeering"] != nil
-	case "instanceGroups":
-		return s.ManagerOf(n.Ref) != nil
-	case "instances":
-		return fields.Find(n.Live, "metadata.items", "key", "created-by") != nil ||
-			slices.ContainsFunc(n.Groups, func(group *Node) bool { return s.ManagerOf(group.Ref) != nil })
-	case "disks":
-		vm := s.Find(fields.Get(n.Live, "users.0"))
-		return vm != nil && (s.Automatic(vm) && strings.HasPrefix(name, vm.Ref.Name()) || s.OwnBootDisk(vm) == n)
-	case "addresses":
-		return n.Live["purpose"] == "NAT_AUTO"
-	}
-	return n.kind.Describe == nil
 }

@@ -2,7 +2,6 @@ package dns
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"google.golang.org/api/dns/v1"
@@ -78,13 +77,14 @@ func dnsZoneBody(s *lifecycle.Spec, _ gcp.Ref) any {
 }
 
 func importZone(d *importer.Describer) {
-	d.Omit("creationTime", "nameServers")
-	maps.Copy(d.Settings, fields.Pick(d.Want, "reverseLookupConfig")) // it is empty
+	if fields.IsZero(d.Want["cloudLoggingConfig"]) { // every zone has one
+		d.Omit("cloudLoggingConfig")
+	}
 	d.Copy("dns_name", "dnsName")
 	d.Copy("visibility", "visibility", "public")
 	var networks []any
 	for _, network := range fields.Objects(d.Live, "privateVisibilityConfig.networks") {
-		networks = append(networks, d.Tidy("", network["networkUrl"]))
+		networks = append(networks, d.Tidy("network", network["networkUrl"]))
 	}
 	d.Set("networks", networks)
 }
