@@ -1,6 +1,7 @@
 package sandbox_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -55,10 +56,10 @@ func (r reply) at(path string) string {
 	return fmt.Sprint(v)
 }
 
-// outcome is "ok", an HTTP error's status and reason, or an operation's error code.
+// outcome is "ok", an HTTP error's status and reason or code, or an operation's error code.
 func (r reply) outcome() string {
 	if r.status >= 300 {
-		return fmt.Sprint(r.status, " ", r.at("error.errors.0.reason"))
+		return fmt.Sprint(r.status, " ", cmp.Or(r.at("error.errors.0.reason"), r.at("error.status")))
 	} else if code := r.at("error.errors.0.code"); code != "" {
 		return code
 	}

@@ -330,7 +330,7 @@ func TestLists(t *testing.T) {
 		GET zones/us-east1-a => 404 notFound
 		GET ` + zone + `machineTypes/n1-standard-2 => guestCpus=2
 		GET global/interconnects => items=
-		POST global/interconnects {"name":"a"} => 501 notImplemented; error.message=The sandbox does not implement compute.interconnects.insert.
+		POST /compute/v1/locations/global/firewallPolicies {} => 501 notImplemented; error.message=The sandbox does not implement compute.firewallPolicies.insert.
 		POST ` + zone + `instances/a/simulateMaintenanceEvent => 501 notImplemented`)
 }
 

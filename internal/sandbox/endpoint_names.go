@@ -1,8 +1,5 @@
 package sandbox
 
-// gcloudNames are gcloud's names for APIs, where they differ from the documents'.
-var gcloudNames = map[string]string{"sqladmin": "sql"}
-
 // terraformNames are the Google provider's names for a version of an API, where they are not simply the API's.
 var terraformNames = map[string]string{
 	"accessapproval/v1":         "ACCESS_APPROVAL",

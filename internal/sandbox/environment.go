@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -32,6 +31,7 @@ func Environment(url string) []string {
 func endpointVariables(url string, d *apispec.Document) []string {
 	root := url + "/" + d.API + "/"
 	gcloud, terraform := root, root+d.Version+"/"
+	var variables []string
 	switch d.API {
 	case "bigquery", "compute", "deploymentmanager", "dns", "storage": // gcloud takes their versions to be part of the endpoint.
 		gcloud = terraform
@@ -39,8 +39,9 @@ func endpointVariables(url string, d *apispec.Document) []string {
 		terraform = root
 	case "sqladmin":
 		terraform = root + "sql/v1beta4/"
+		variables = append(variables, "CLOUDSDK_API_ENDPOINT_OVERRIDES_SQL="+gcloud) // gcloud's own name for it
 	}
-	variables := []string{"CLOUDSDK_API_ENDPOINT_OVERRIDES_" + strings.ToUpper(cmp.Or(gcloudNames[d.API], d.API)) + "=" + gcloud}
+	variables = append(variables, "CLOUDSDK_API_ENDPOINT_OVERRIDES_"+strings.ToUpper(d.API)+"="+gcloud)
 	names, listed := terraformNames[d.String()]
 	if !listed && len(apispec.Versions(d.API)) == 1 {
 		names = strings.ToUpper(d.API)

@@ -72,7 +72,9 @@ func TestEveryCollectionHasALifecycle(t *testing.T) {
 	}
 	for _, shape := range served {
 		t.Run(all[shape]["get"].Document.String()+"/"+all[shape]["get"].Resource(), func(t *testing.T) {
-			sweeper{open(t, sandbox.Options{}), all}.lifecycle(shape)
+			c := open(t, sandbox.Options{})
+			sweeper{c, all}.lifecycle(shape)
+			checkCorruptedRequests(t, c.Requests())
 		})
 	}
 }

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 )
@@ -111,12 +112,13 @@ func init() {
 		"targetTcpProxies":      tcpProxyKind(),
 		"urlMaps":               urlMapKind(),
 		"vpnGateways":           vpnGatewayKind(),
-		"vpnTunnels":            vpnTunnelKind(),
+		"vpnTunnels":            withClassicVPN(vpnTunnelKind()),
 	}
+	maps.Copy(kinds, shapeKinds())
 }
 
 // unsupportedResources share a collection's name with a kind, but not its rules.
-var unsupportedResources = []string{"regionSnapshots", "regionBackendBuckets", "regionInstances"}
+var unsupportedResources = []string{"regionInstances"}
 
 func (k *kind) schema() string { return "compute." + strings.ToUpper(k.name[:1]) + k.name[1:] }
 

@@ -66,7 +66,7 @@ type service struct {
 	*cloud
 }
 
-func (s service) Serve(c *core.Call) (any, error) { return (&call{s.cloud, c}).serve() }
+func (s service) Serve(c *core.Call) (any, error) { return (&call{s.cloud, c}).serveByPath() }
 func (s service) View(r *resource) any            { return s.view(r) }
 func (s service) Finish(path string)              { s.finish(path) }
 

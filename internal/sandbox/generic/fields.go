@@ -37,7 +37,7 @@ func (k *collection) strip(typ string, value any) {
 			continue
 		}
 		k.strip(f.Type, member)
-		if member == nil || f.InputOnly || !isMap && (isEmpty(f, member) || k.proto && isZero(f, member)) {
+		if member == nil || f.InputOnly || !isMap && (isEmpty(f, member) || k.proto && isZero(f, member) && !slices.Contains(k.keepsZero, name)) {
 			delete(members, name)
 		}
 	}

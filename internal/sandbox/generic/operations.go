@@ -47,9 +47,11 @@ func (c *call) mutate() (answer any, err error) {
 		})
 		return answer, err
 	}
-	id := c.Query.Get("requestId")
-	if c.Method.Query()["requestId"].Type == "" {
-		id = ""
+	var id string
+	if c.Method.Query()["requestId"].Type != "" {
+		id = c.Query.Get("requestId")
+	} else if c.Method.Request != c.schema {
+		id = c.Body.Str("requestId")
 	}
 	key := core.KeyRequest + c.container() + "/" + c.Method.Verb() + "/" + id
 	if first := c.Lookup(key); first != nil {

@@ -8,6 +8,7 @@ type quirk struct {
 	idFields      map[string]string // by collection, where the id is not in the usual field
 	shortNames    []string          // collections whose names hold no path; * for all
 	inputOnly     []string          // fields that are never returned
+	keepsZero     []string          // fields that are returned even if false
 	keepsChildren bool              // a parent cannot be deleted with children, though its delete has no force
 	patchReplaces bool              // a patch without a mask replaces the whole object
 	kindPrefix    string
@@ -23,6 +24,7 @@ var quirks = map[string]quirk{
 	"container":            {busyStatus: http.StatusBadRequest, busyReason: "failedPrecondition"},
 	"dns":                  {ownCode: []string{"managedZones", "policies", "resourceRecordSets"}},
 	"logging":              {shortNames: []string{"metrics"}},
+	"monitoring":           {keepsZero: []string{"enabled"}},
 	"run":                  {patchReplaces: true},
 	"spanner":              {ownCode: []string{"databases"}}, // A database is named in a statement.
 	"sqladmin":             {inputOnly: []string{"password", "rootPassword"}, kindPrefix: "sql", busyReason: "operationInProgress"},

@@ -82,7 +82,11 @@ func TestScenarios(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, later := range []string{"false", "true"} {
-				run(t, tofu, "apply -auto-approve -var=poll_interval=100ms -var=later="+later, "Apply complete")
+				want := "Apply complete"
+				if later == "true" && filepath.Base(file) == "services.tf" {
+					want = "0 added, 16 changed, 0 destroyed"
+				}
+				run(t, tofu, "apply -auto-approve -var=poll_interval=100ms -var=later="+later, want)
 				run(t, tofu, "plan -detailed-exitcode -var=later="+later, "No changes")
 			}
 			run(t, tofu, "destroy -auto-approve -var=poll_interval=100ms -var=later=true", "Destroy complete")
@@ -118,6 +122,12 @@ func TestGCloud(t *testing.T) {
 		{"compute instances delete a b --zone=us-east1-b", ""},
 		{"compute firewall-rules delete web", ""},
 		{"compute networks delete net", ""},
+		{"pubsub topics create t --labels=a=b", ""},
+		{"pubsub topics list", "name: projects/demo-project/topics/t"},
+		{"pubsub topics delete t", ""},
+		{"redis instances create r --region=us-east1", ""},
+		{"redis instances describe r --region=us-east1", "state: READY"},
+		{"redis instances delete r --region=us-east1", ""},
 	} {
 		run(t, gcloud, step[0], step[1])
 	}

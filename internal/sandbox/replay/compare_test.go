@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 )
 
 type object = map[string]any
@@ -19,7 +20,7 @@ type difference struct {
 
 var (
 	// volatile fields hold ids, times and addresses, so only their presence counts.
-	volatile    = regexp.MustCompile(`^(id|user|selfLinkWithId|\w+Id|\w*[fF]ingerprint|\w+Time|\w+Timestamp|address|IPAddress|natIP|networkIP|gatewayAddress|host|nameServers)$`)
+	volatile    = regexp.MustCompile(`^(id|uid|etag|timeCreated|updated|projectNumber|user|selfLinkWithId|\w+Id|\w*[fF]ingerprint|\w+Time|\w+Timestamp|address|IPAddress|natIP|networkIP|gatewayAddress|host|nameServers)$`)
 	placeholder = regexp.MustCompile(`\$\{\w+\}`)
 	// wildcard finds, in quoted text, placeholders and the parts of names that GCP picks at random.
 	wildcard = regexp.MustCompile(`\\\$\\\{\w+\\\}|ns-cloud-[a-e]|operation-[-0-9a-f]+|default-route-[0-9a-f]+`)
@@ -94,8 +95,11 @@ func (c *comparison) closest(typ, path string, want any, items []any) {
 	c.differences, c.fields = append(c.differences, best.differences...), c.fields+best.fields
 }
 
-func reason(body object) any {
+func reason(body object, proto bool) any {
 	failure, _ := body["error"].(object)
+	if status, ok := failure["status"]; ok && proto {
+		return status
+	}
 	if list, _ := failure["errors"].([]any); len(list) > 0 {
 		return list[0].(object)["reason"]
 	}
@@ -103,13 +107,13 @@ func reason(body object) any {
 }
 
 func compare(m *apispec.Method, wantStatus, gotStatus int, want, got object) *comparison {
-	c := &comparison{aliases: map[string]string{}}
+	c, proto := &comparison{aliases: map[string]string{}}, conform.IsProto(m.API())
 	switch {
 	case wantStatus != gotStatus && (wantStatus != 204 || gotStatus != 200):
-		c.differences = []difference{{fmt.Sprint("status ", wantStatus), reason(want), fmt.Sprint(gotStatus, " ", got["error"])}}
+		c.differences = []difference{{fmt.Sprint("status ", wantStatus), reason(want, proto), fmt.Sprint(gotStatus, " ", got["error"])}}
 	case wantStatus >= 400:
-		if reason(want) != nil && reason(want) != reason(got) {
-			c.differences = []difference{{"reason", reason(want), reason(got)}}
+		if reason(want, proto) != nil && reason(want, proto) != reason(got, proto) {
+			c.differences = []difference{{"reason", reason(want, proto), reason(got, proto)}}
 		}
 	default:
 		if status := want["status"]; status == "RUNNING" && m.Response == "compute.Operation" || status == "PENDING" || status == "pending" {

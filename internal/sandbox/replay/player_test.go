@@ -26,6 +26,8 @@ type player struct {
 	aliases  map[string]string
 	address  map[string]string // the last reserved address, by scope
 	adopted  map[string]bool
+	names    map[string]string // the names that GCP chose in other APIs, and ours
+	sent     map[string]bool   // by the name of a field
 }
 
 var (
@@ -84,9 +86,15 @@ func (p *player) translate(text string) string {
 // play gives nil for an exchange that is not with an API or kind that the sandbox serves.
 func (p *player) play(e exchange) (*apispec.Method, *comparison) {
 	_, target, _ := strings.Cut(strings.TrimPrefix(e.Request.URL, "https://"), "/")
+	if api := conform.API(target); api != "compute" && api != "dns" {
+		if p.names == nil {
+			return nil, nil
+		}
+		return p.playService(e)
+	}
 	target, query, _ := strings.Cut("/"+target, "?")
 	m, _ := conform.Match(e.Request.Method, &url.URL{Path: target})
-	if m == nil || m.API() == "storage" {
+	if m == nil {
 		return nil, nil
 	}
 	if decoded, err := url.ParseQuery(query); err == nil {

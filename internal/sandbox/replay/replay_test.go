@@ -76,15 +76,20 @@ func withKey(t *testing.T) func(string) string {
 	}
 }
 
-func TestRecordings(t *testing.T) {
-	dir := os.Getenv("PROVISION_RECORDINGS")
+func TestRecordings(t *testing.T) { replay(t, "PROVISION_RECORDINGS", false) }
+
+func TestServiceRecordings(t *testing.T) { replay(t, "PROVISION_SERVICE_RECORDINGS", true) }
+
+// replay plays the recordings in the folder that the variable names: their exchanges with Compute and DNS, or with every API.
+func replay(t *testing.T, variable string, everyAPI bool) {
+	dir := os.Getenv(variable)
 	if dir == "" {
-		t.Skip("PROVISION_RECORDINGS is not set")
+		t.Skipf("%s is not set", variable)
 	}
 	logs, _ := filepath.Glob(filepath.Join(dir, "*.log"))
 	cassettes, _ := filepath.Glob(filepath.Join(dir, "*.yaml"))
 	allowances, swapKey := readAllowances(t), withKey(t)
-	var played, equal, fields int
+	var played, equal, filledIn, fields int
 	for _, file := range append(logs, cassettes...) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
 			exchanges, err := readRecording(file)
@@ -99,6 +104,9 @@ func TestRecordings(t *testing.T) {
 			}
 			defer server.Close()
 			p := &player{t: t, server: server, made: map[string][]string{}, aliases: map[string]string{}, address: map[string]string{}, adopted: map[string]bool{}}
+			if everyAPI {
+				p.names, p.sent = map[string]string{}, map[string]bool{}
+			}
 			reported := map[string]bool{}
 			for i, e := range exchanges {
 				e.Request.Body, e.Response.Body = swapKey(e.Request.Body), swapKey(e.Response.Body)
@@ -110,6 +118,12 @@ func TestRecordings(t *testing.T) {
 					equal++
 				}
 				call := strings.TrimPrefix(m.ID, m.API()+".")
+				if m.API() != "compute" && m.API() != "dns" && len(c.differences) > 0 {
+					// What a service fills in is not in the documents, so the sandbox cannot know it.
+					if call, c.differences = m.ID, slices.DeleteFunc(c.differences, p.unsent); len(c.differences) == 0 {
+						filledIn++
+					}
+				}
 				for _, d := range c.differences {
 					if j := slices.IndexFunc(allowances, func(a *allowance) bool { return a.covers(file, call, d.field) }); j >= 0 {
 						allowances[j].used = true
@@ -124,7 +138,7 @@ func TestRecordings(t *testing.T) {
 	if played == 0 {
 		t.Fatalf("%s holds nothing to replay", dir)
 	}
-	t.Logf("replayed %d exchanges and compared %d fields; %d exchanges show no difference", played, fields, equal)
+	t.Logf("replayed %d exchanges and compared %d fields; %d exchanges show no difference, and %d more lack only what a service fills in", played, fields, equal, filledIn)
 	for _, a := range allowances {
 		if !a.used {
 			t.Logf("these recordings do not need the entry for %s %s", a.Calls, a.Fields)
