@@ -177,3 +177,10 @@ func TestFaultsInOtherAPIs(t *testing.T) {
 		t.Errorf("stats are %v, want %v", got, want)
 	}
 }
+
+func TestBatchesAreNotTakenForTheBatchAPI(t *testing.T) {
+	t.Parallel()
+	start(t, sandbox.Options{}).run(`
+		POST /batch/compute/v1 => 400 badRequest
+		POST /batch/v1/` + located + `jobs?jobId=j {} => name=` + located + `jobs/j`)
+}

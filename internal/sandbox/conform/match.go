@@ -98,7 +98,11 @@ func Match(httpMethod string, u *url.URL) (*apispec.Method, map[string]string) {
 // API gives the API that a URL's path belongs to, if any.
 func API(path string) string {
 	path = strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(path, "/"), "upload/"), "download/")
-	if api, _, _ := strings.Cut(path, "/"); routes()[api] != nil {
+	api, rest, _ := strings.Cut(path, "/")
+	if batched, _, _ := strings.Cut(rest, "/"); api == "batch" && routes()[batched] != nil {
+		return "" // It is a batch of that API's calls, not a call of the Batch API.
+	}
+	if routes()[api] != nil {
 		return api
 	}
 	return ""
