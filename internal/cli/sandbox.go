@@ -13,7 +13,7 @@ import (
 )
 
 func (a *app) sandboxCommand() *cobra.Command {
-	return parent("sandbox", "Run the Compute, DNS and Storage emulator by itself", `  provision sandbox serve --listen 127.0.0.1:8080
+	return parent("sandbox", "Run the GCP emulator by itself", `  provision sandbox serve --listen 127.0.0.1:8080
   eval "$(provision sandbox env http://127.0.0.1:8080)"`, a.sandboxServeCommand(), a.sandboxEnvCommand())
 }
 

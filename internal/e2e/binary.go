@@ -76,24 +76,24 @@ func build() error {
 // Environment returns the whole environment of a test's commands. Nothing in it
 // leads to the user's credentials, or beyond loopback.
 func Environment(home, sandboxURL string) []string {
-	return []string{
+	// Storage is left to Endpoints, since its override also takes the place of an embedded sandbox's.
+	overrides := slices.DeleteFunc(overrides(sandboxURL), func(variable string) bool { return strings.HasSuffix(variable, "/storage/v1/") })
+	return append([]string{
 		"HOME=" + home,
 		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"GCE_METADATA_HOST=" + sandboxURL[len("http://"):],
 		"PROVISION_BACKOFF_SCALE=0.01",
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
 		"LANG=C.UTF-8",
-	}
+	}, overrides...)
 }
 
 // Endpoints returns the variables that send a real run's every API to a sandbox,
 // which as a proxy also refuses any other host.
 func Endpoints(sandboxURL string) []string {
-	env := []string{"HTTPS_PROXY=" + sandboxURL}
-	for _, variable := range sandbox.Environment(sandboxURL) {
-		if strings.Contains(variable, "_ENDPOINT") {
-			env = append(env, variable)
-		}
-	}
-	return env
+	return append(overrides(sandboxURL), "HTTPS_PROXY="+sandboxURL)
+}
+
+func overrides(sandboxURL string) []string {
+	return slices.DeleteFunc(sandbox.Environment(sandboxURL), func(variable string) bool { return !strings.Contains(variable, "_ENDPOINT") })
 }
