@@ -47,10 +47,10 @@ func checkExpectations(ts *script, args []string) {
 	failOn(ts, problems)
 }
 
-// lookUp finds objects, or the records of a zone, or the members of a group.
+// lookUp finds objects, or the records of a zone, or the members or endpoints of a group.
 func lookUp(ts *script, kind, name string) (found []any) {
 	s := scenarioOf(ts)
-	holder := map[string]string{"records": "managedZones", "members": "instanceGroups"}[kind]
+	holder := map[string]string{"records": "managedZones", "members": "instanceGroups", "endpoints": "networkEndpointGroups"}[kind]
 	if holder != "" {
 		kind, holder = holder, kind
 	}
@@ -63,6 +63,8 @@ func lookUp(ts *script, kind, name string) (found []any) {
 		objects, err = s.records(objects[0])
 	case holder == "members":
 		objects, err = s.list(http.MethodPost, e2e.Text(objects[0]["selfLink"])+"/listInstances", "items")
+	case holder == "endpoints":
+		objects, err = s.list(http.MethodPost, e2e.Text(objects[0]["selfLink"])+"/listNetworkEndpoints", "items")
 	}
 	ts.Check(err)
 	for _, object := range objects {

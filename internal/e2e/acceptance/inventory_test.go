@@ -28,12 +28,14 @@ func prefixOf(object e2e.Object) string {
 // collections are all that scenarios make, each before those that it can refer to.
 var collections = []string{
 	"global/forwardingRules", "aggregated/forwardingRules",
-	"global/targetHttpProxies", "global/targetHttpsProxies", "global/targetTcpProxies", "global/targetSslProxies",
-	"global/urlMaps", "global/sslCertificates", "aggregated/backendServices",
+	"aggregated/targetHttpProxies", "aggregated/targetHttpsProxies", "aggregated/targetTcpProxies", "global/targetSslProxies",
+	"aggregated/urlMaps", "aggregated/sslCertificates", "aggregated/sslPolicies",
+	"aggregated/backendServices", "global/backendBuckets", "aggregated/securityPolicies", "aggregated/networkEndpointGroups",
 	"aggregated/autoscalers", "aggregated/instanceGroupManagers", "aggregated/instanceGroups",
 	"global/routes", "aggregated/instances", "global/instanceTemplates",
-	"global/healthChecks", "global/httpHealthChecks", "global/httpsHealthChecks",
-	"global/images", "global/snapshots", "aggregated/disks", "aggregated/routers", "global/addresses", "aggregated/addresses",
+	"aggregated/healthChecks", "global/httpHealthChecks", "global/httpsHealthChecks",
+	"global/images", "global/snapshots", "aggregated/disks", "aggregated/resourcePolicies",
+	"aggregated/routers", "global/addresses", "aggregated/addresses",
 	"global/firewalls", "dns/managedZones", "aggregated/subnetworks", "global/networks", "storage/objects",
 }
 
