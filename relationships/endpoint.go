@@ -17,14 +17,17 @@ func endpoint() *lifecycle.Effect {
 			return "", nil
 		}
 		vm, group := gce.RefOf(s.Self()), gce.RefOf(s.Target())
-		if !s.Self().Is("Instance") || !s.Target().Is("NetworkEndpointGroup") {
-			s.Errorf("", "instance_connected_to_endpoint_group goes from an Instance to a NetworkEndpointGroup")
-		} else if vm.Zone() != "" && fields.Known(string(group)) && vm.Zone() != group.Zone() {
-			s.Errorf("", "the VM is in %s and the group is not; put them in one zone", vm.Zone())
-		}
 		entry := object{"instance": s.Self().String("name")}
 		if port := s.With(fields.FromContract(s.Link.Properties).(object)).Int("port", 0, mostPort); port != 0 {
 			entry["port"] = float64(port)
+		}
+		switch problem := gce.EndpointProblem(s.Target().Attributes, entry); {
+		case !s.Self().Is("Instance") || !s.Target().Is("NetworkEndpointGroup"):
+			s.Errorf("", "instance_connected_to_endpoint_group goes from an Instance to a NetworkEndpointGroup")
+		case problem != "" && len(s.Unknown) == 0:
+			s.Errorf("", "%s", problem)
+		case vm.Zone() != "" && fields.Known(string(group)) && vm.Zone() != group.Zone():
+			s.Errorf("", "the VM is in %s and the group is not; put them in one zone", vm.Zone())
 		}
 		return group, entry
 	}

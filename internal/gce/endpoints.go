@@ -5,6 +5,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strings"
 
 	"google.golang.org/api/compute/v1"
 
@@ -27,6 +28,25 @@ func EndpointMembers() *lifecycle.Effect {
 			return slices.ContainsFunc(fields.Objects(members, "endpoints"), func(endpoint Object) bool { return Rules.Satisfies(endpoint, entry) })
 		},
 	}
+}
+
+// EndpointProblem says why a group cannot hold an endpoint, or returns "".
+func EndpointProblem(group, endpoint Object) string {
+	kind := fields.String(group, "networkEndpointType")
+	switch ofVMs := strings.HasPrefix(kind, "GCE_VM_IP"); {
+	case kind == "" || !fields.Known(kind):
+	case !ofVMs && endpoint["instance"] != nil:
+		return "a group of type " + kind + " holds no VMs"
+	case kind == "SERVERLESS" || kind == "PRIVATE_SERVICE_CONNECT":
+		return "a group of type " + kind + " has no endpoints"
+	case ofVMs && endpoint["instance"] == nil:
+		return "an endpoint of type " + kind + " needs instance"
+	case kind == "GCE_VM_IP" && endpoint["port"] != nil:
+		return "an endpoint of type GCE_VM_IP takes no port"
+	case kind == "GCE_VM_IP_PORT" && endpoint["port"] == nil && group["defaultPort"] == nil:
+		return "an endpoint needs port, or the group default_port"
+	}
+	return ""
 }
 
 // Endpoints returns a group's, as the list "endpoints". A group that is gone has none.

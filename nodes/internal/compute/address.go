@@ -28,6 +28,9 @@ func address() *lifecycle.Type {
 				if body["addressType"] != "INTERNAL" && (isGlobal(ref) || body["ipVersion"] == "IPV6") {
 					needPremium(s, body)
 				}
+				if body["ipVersion"] == "IPV6" && !isGlobal(ref) && body["ipCollection"] == nil && s.Known("additional_settings") {
+					checkRegionalIPv6(s, body)
+				}
 			}}
 		},
 		Attributes: func(s *lifecycle.Spec, _ object) object {
@@ -43,6 +46,15 @@ func address() *lifecycle.Type {
 				networkTier prefixLength purpose serviceClassId subnetwork`,
 		},
 		Import: []importer.Kind{addressKind("GlobalAddress", false), addressKind("Address", true)},
+	}
+}
+
+func checkRegionalIPv6(s *lifecycle.Spec, body object) {
+	if body["subnetwork"] == nil {
+		s.Errorf("ip_version", "a regional IPv6 address needs subnetwork in additional_settings: the selfLink of a SubNetwork with ipv6")
+	}
+	if body["addressType"] != "INTERNAL" && body["ipv6EndpointType"] == nil {
+		s.Errorf("ip_version", "a public IPv6 address in a region needs ipv6_endpoint_type in additional_settings: VM or NETLB")
 	}
 }
 

@@ -17,8 +17,12 @@ func backendBucket() *lifecycle.Type {
 		Locate: gce.InGlobal("backendBuckets"),
 		Body: func(s *lifecycle.Spec, _ gcp.Ref) any {
 			s.RequireUnlessSet("bucket", "bucketName")
+			bucket := strings.TrimSuffix(strings.TrimPrefix(s.Text("bucket"), "gs://"), "/")
+			if strings.Contains(bucket, "/") {
+				s.Errorf("bucket", "bucket is the name of a bucket, with no folder; a UrlMap can rewrite the path")
+			}
 			return &compute.BackendBucket{
-				BucketName:         s.Public(strings.TrimPrefix(s.Text("bucket"), "gs://")),
+				BucketName:         s.Public(bucket),
 				EnableCdn:          s.Bool("cdn", false),
 				EdgeSecurityPolicy: gce.Reference(s, s.Text("security_policy"), gce.Global(s), "securityPolicies"),
 				ForceSendFields:    []string{"EnableCdn"},

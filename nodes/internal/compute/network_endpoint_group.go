@@ -32,7 +32,7 @@ func networkEndpointGroup() *lifecycle.Type {
 		},
 		Varieties: []string{collection},
 		Body:      endpointGroupBody,
-		Use:       addEndpoints,
+		Use:       func(s *lifecycle.Spec) { addEndpoints(s, nil) },
 		Entry:     gce.EndpointMembers(),
 		Kind: lifecycle.Kind{
 			Conventions: gce.Resources, CreateFirst: true,
@@ -66,15 +66,27 @@ func endpointGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	if s.Has("region") && strings.HasPrefix(body.NetworkEndpointType, "GCE_VM_IP") && body.NetworkEndpointType != "GCE_VM_IP_PORTMAP" {
 		s.Errorf("region", "a group of VMs is zonal; give zone, or give cloud_run_service for a serverless group")
 	}
-	addEndpoints(s)
-	return body
+	if s.Has("endpoint_type") {
+		s.Choice("endpoint_type", strings.Fields(`GCE_VM_IP_PORT GCE_VM_IP GCE_VM_IP_PORTMAP GCE_VM_IP_DEDICATED_BACKEND NON_GCP_PRIVATE_IP_PORT
+			INTERNET_FQDN_PORT INTERNET_IP_PORT PRIVATE_SERVICE_CONNECT SERVERLESS`)...)
+	}
+	return lifecycle.Overlay{Struct: body, Finish: func(body object) {
+		if body["networkEndpointType"] == "SERVERLESS" && len(fields.Pick(body, "cloudRun", "cloudFunction", "appEngine")) == 0 && s.Known("additional_settings") {
+			s.Errorf("cloud_run_service", "a serverless group needs cloud_run_service, or cloud_function or app_engine in additional_settings")
+		}
+		addEndpoints(s, body)
+	}}
 }
 
-func addEndpoints(s *lifecycle.Spec) {
+// addEndpoints is given no body for an external group.
+func addEndpoints(s *lifecycle.Spec, body object) {
 	for _, input := range s.Items("endpoints") {
 		endpoint := s.Conform(input, s.Map(input), compute.NetworkEndpoint{})
 		if vm := fields.String(endpoint, "instance"); vm != "" {
 			endpoint["instance"] = s.Public(path.Base(vm))
+		}
+		if problem := gce.EndpointProblem(body, endpoint); problem != "" && s.Value(input) != fields.Unknown {
+			s.Errorf(input, "%s", problem)
 		}
 		// The name is a digest, since a record's key is never sealed.
 		name := sha256.Sum256(fmt.Append(nil, endpoint))

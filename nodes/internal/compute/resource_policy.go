@@ -2,6 +2,7 @@ package compute
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,27 @@ func resourcePolicyBody(s *lifecycle.Spec, _ gcp.Ref) any {
 		if len(policies) != 1 && len(s.Unknown) == 0 {
 			s.Errorf("", "a ResourcePolicy needs exactly one of snapshot_schedule, instance_schedule and a policy in additional_settings")
 		}
+		if snapshots, given := body["snapshotSchedulePolicy"].(object); given && fields.Known(snapshots) {
+			checkSnapshotSchedule(s, fields.As[object](snapshots["schedule"]))
+		}
+		if hours, given := body["instanceSchedulePolicy"].(object); given && hours["timeZone"] == nil {
+			s.Errorf("instance_schedule", "an instance schedule needs time_zone, such as UTC or Europe/Paris")
+		}
 	}}
+}
+
+var wholeHour = regexp.MustCompile(`^\d?\d:00`)
+
+func checkSnapshotSchedule(s *lifecycle.Spec, schedule object) {
+	cycles := fields.Pick(schedule, "hourlySchedule", "dailySchedule", "weeklySchedule")
+	if len(cycles) != 1 {
+		s.Errorf("snapshot_schedule", "a snapshot schedule needs exactly one of hourly_schedule, daily_schedule and weekly_schedule under schedule")
+	}
+	for _, cycle := range append(fields.Objects(cycles, "weeklySchedule.dayOfWeeks"), fields.As[object](cycles["hourlySchedule"]), fields.As[object](cycles["dailySchedule"])) {
+		if cycle != nil && !wholeHour.MatchString(fields.String(cycle, "startTime")) {
+			s.Errorf("snapshot_schedule", "start_time must be a whole hour in UTC, in quotes, such as '04:00'")
+		}
+	}
 }
 
 // judgeSchedule keeps a policy to its one sort.

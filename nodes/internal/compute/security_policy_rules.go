@@ -1,7 +1,10 @@
 package compute
 
 import (
+	"context"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -11,32 +14,113 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-// updateRules sends one call for each rule, since a patch of the policy ignores them.
-// It adds before it removes, so that no traffic slips past in between.
+// Rules change one call at a time, and traffic goes on meanwhile. So the new rules are added
+// from first to last, and only then do the old ones go, from last to first. The first rule that a
+// request matches is then always the one that it matched before, or the one that it will match after.
+
+// temporaryRule is the description of a copy that stands in for a rule until that can be patched.
+const temporaryRule = "provision: temporary, while the rules change"
+
 func updateRules(e lifecycle.Edit) []gcp.Request {
-	var added, changed, removed []gcp.Request
-	seen := map[string]bool{}
+	live, next, wanted := rulesOf(e.Live), rulesOf(e.Next), rulesOf(e.Wanted)
+	var changed []int
 	for _, change := range e.Changes {
-		rule, priority := change.Path[:2], change.Path[1].Name
-		live, next := fields.As[object](rule.At(e.Live)), fields.As[object](rule.At(e.Next))
-		switch {
-		case seen[priority]:
-		case live == nil:
-			added = append(added, gce.Post(e.Ref, "addRule", next))
-		case next == nil:
-			removed = append(removed, gce.Post(e.Ref, "removeRule", nil, "priority", priority))
-		default:
-			changed = append(changed, patchRule(e.Ref, priority, live, withoutEmptyObjects(next)))
-		}
-		seen[priority] = true
+		priority, _ := strconv.Atoi(change.Path[1].Name) // it is the list's key
+		changed = append(changed, priority)
 	}
-	return slices.Concat(added, changed, removed)
+	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
+	var adding, removing []gcp.Request
+	for i, priority := range changed {
+		old, rule := live[priority], next[priority]
+		if rule == nil {
+			removing = append(removing, removeRule(e.Ref, priority))
+			continue
+		}
+		rule = withWantedChoices(rule, old, wanted[priority])
+		switch {
+		case old == nil:
+			adding = append(adding, gce.Post(e.Ref, "addRule", rule))
+		case i == len(changed)-1 || matchesTheSame(old, rule):
+			adding = append(adding, patchRule(e.Ref, priority, old, rule))
+		default: // the patch would both add a rule and remove one
+			if free, found := freePriority(priority, live, next); found {
+				live[free] = fields.Merge(rule, object{"priority": float64(free), "description": temporaryRule})
+				adding = append(adding, gce.Post(e.Ref, "addRule", live[free]))
+			}
+			removing = append(removing, patchRule(e.Ref, priority, old, rule))
+		}
+	}
+	slices.Reverse(removing)
+	return append(adding, removing...)
+}
+
+// removeTemporaryRules also removes those that an interrupted run left.
+func removeTemporaryRules(ctx context.Context, r *lifecycle.Run) error {
+	_, err := r.Change(ctx, func(policy object) (requests []gcp.Request) {
+		rules := rulesOf(policy)
+		for _, priority := range slices.Backward(slices.Sorted(maps.Keys(rules))) {
+			if rules[priority]["description"] == temporaryRule {
+				requests = append(requests, removeRule(r.Ref(), priority))
+			}
+		}
+		return requests
+	})
+	return err
+}
+
+func rulesOf(policy object) map[int]object {
+	rules := map[int]object{}
+	for _, rule := range fields.Objects(policy, "rules") {
+		priority, _ := strconv.Atoi(fields.String(rule, "priority")) // GCP leaves 0 out
+		rules[priority] = rule
+	}
+	return rules
+}
+
+func matchesTheSame(a, b object) bool {
+	traffic := func(rule object) object { return fields.Pick(rule, "match", "networkMatch", "preconfiguredWafConfig") }
+	return jsontree.Equal(traffic(a), traffic(b)) && (a["preview"] == true) == (b["preview"] == true)
+}
+
+// freePriority finds a place where a copy of a new rule acts as the rule will. Failing that, one that denies may go earlier.
+func freePriority(priority int, live, next map[int]object) (int, bool) {
+	action := fields.String(next[priority], "action")
+	for _, try := range []struct {
+		step      int
+		overtakes bool
+	}{{1, false}, {-1, strings.HasPrefix(action, "deny")}} {
+		for at := priority + try.step; at >= 0 && at < defaultPriority; at += try.step {
+			if live[at] == nil && next[at] == nil {
+				return at, true
+			}
+			if next[at] != nil && next[at]["action"] != action && !try.overtakes {
+				break
+			}
+		}
+	}
+	return 0, false
+}
+
+// withWantedChoices drops what belonged to a rule's former match or action, whoever set it.
+func withWantedChoices(rule, old, wanted object) object {
+	rule = withoutEmptyObjects(rule)
+	for choice, parts := range map[string][]string{"match": {"match"}, "action": {"rateLimitOptions", "redirectOptions"}} {
+		if !jsontree.Equal(rule[choice], old[choice]) {
+			maps.DeleteFunc(rule, func(name string, _ any) bool { return slices.Contains(parts, name) })
+			maps.Copy(rule, fields.Pick(wanted, parts...))
+		}
+	}
+	return rule
+}
+
+func removeRule(policy gcp.Ref, priority int) gcp.Request {
+	return gce.Post(policy, "removeRule", nil, "priority", strconv.Itoa(priority))
 }
 
 // patchRule names each field that differs in the mask, without which none could be cleared.
-func patchRule(policy gcp.Ref, priority string, live, next object) gcp.Request {
+func patchRule(policy gcp.Ref, priority int, live, next object) gcp.Request {
 	differing := slices.DeleteFunc(fields.Keys(live, next), func(name string) bool { return name == "kind" || jsontree.Equal(live[name], next[name]) })
-	return gce.Post(policy, "patchRule", next, "priority", priority, "updateMask", strings.Join(differing, ","))
+	return gce.Post(policy, "patchRule", next, "priority", strconv.Itoa(priority), "updateMask", strings.Join(differing, ","))
 }
 
 // withoutEmptyObjects drops what is left of an object whose fields were all removed.

@@ -21,11 +21,17 @@ func sslPolicy() *lifecycle.Type {
 				CustomFeatures: words(s.Strings("custom_features")),
 			}
 			return lifecycle.Overlay{Struct: body, Finish: func(body object) {
+				if !s.Known("profile", "min_tls_version", "custom_features", "additional_settings") {
+					return
+				}
 				if (body["profile"] == "CUSTOM") == fields.IsZero(body["customFeatures"]) {
 					s.Errorf("custom_features", "custom_features and profile: CUSTOM go together; give both or neither")
 				}
 				if body["minTlsVersion"] == "TLS_1_3" && body["profile"] != "RESTRICTED" {
 					s.Errorf("min_tls_version", "TLS_1_3 needs profile: RESTRICTED")
+				}
+				if body["profile"] == "FIPS_202205" && body["minTlsVersion"] != "TLS_1_2" {
+					s.Errorf("min_tls_version", "profile FIPS_202205 needs min_tls_version: TLS_1_2")
 				}
 			}}
 		},

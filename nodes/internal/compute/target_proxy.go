@@ -9,6 +9,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 func targetProxy() *lifecycle.Type {
@@ -48,6 +49,13 @@ func targetProxy() *lifecycle.Type {
 	}
 }
 
+func placeOf(ref gcp.Ref) string {
+	if isGlobal(ref) {
+		return "global"
+	}
+	return "in " + ref.Region()
+}
+
 func proxyProtocol(s *lifecycle.Spec) string {
 	return s.Choice("target_proxy_type", "http", "https", "tcp", "ssl")
 }
@@ -61,6 +69,12 @@ func targetProxyBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	service := gce.Reference(s, s.Text("service"), scope, "backendServices")
 	certificates := gce.References(s, "ssl_certificate", scope, "sslCertificates")
 	policy := gce.Reference(s, s.Text("ssl_policy"), scope, "sslPolicies")
+	for _, link := range append([]string{urlMap, service, policy}, certificates...) {
+		used := gcp.ParseRef(link)
+		if strings.Contains(link, "/compute/") && fields.Known(link+string(ref)) && used.Region() != ref.Region() {
+			s.Errorf("region", "the proxy is %s and %s is not; give both the same region, or neither", placeOf(ref), used.Name())
+		}
+	}
 	if secure := protocol == "https" || protocol == "ssl"; !secure && len(certificates) > 0 {
 		s.Errorf("ssl_certificate", "a proxy of type %s takes no ssl_certificate; set target_proxy_type to https or ssl", protocol)
 	} else if !secure && policy != "" {
