@@ -64,9 +64,9 @@ type trial struct {
 	ids    map[string]any
 }
 
-func newTrial(t *testing.T, phase string, behaviors []sandbox.Behavior) *trial {
+func newTrial(t *testing.T, k *stack, phase string, behaviors []sandbox.Behavior) *trial {
 	t.Helper()
-	x := &trial{reference: referenceRun(t), site: newMachine(t), phase: phase}
+	x := &trial{reference: k.referenceRun(t), site: newMachine(t), phase: phase}
 	x.options = sandbox.Options{Dir: filepath.Join(x.root, "cloud"), Behaviors: behaviors}
 	x.startCloud()
 	x.furnish(x.site)
@@ -74,7 +74,7 @@ func newTrial(t *testing.T, phase string, behaviors []sandbox.Behavior) *trial {
 		x.Run(install(firstStack)...)
 	}
 	if phase == "uninstall" {
-		x.Run(install(updatedStack)...)
+		x.Run(install(k.update)...)
 	}
 	x.ids, x.before = x.serverIDs(), x.save()
 	return x
@@ -85,7 +85,7 @@ func (x *trial) goal() ([]string, inventory) {
 	if x.phase == "install" {
 		return firstStack, x.installed
 	}
-	return updatedStack, x.updated
+	return x.update, x.updated
 }
 
 // reach runs the phase up to a kill point, and keeps its request unanswered until release.
@@ -220,8 +220,8 @@ type campaign struct {
 	only *regexp.Regexp
 }
 
-func (c campaign) points(t *testing.T, phase string) (points []killPoint) {
-	for _, mutation := range referenceRun(t).mutations[phase] {
+func (c campaign) points(t *testing.T, k *stack, phase string) (points []killPoint) {
+	for _, mutation := range k.referenceRun(t).mutations[phase] {
 		for _, fate := range fates {
 			if c.only == nil || c.only.MatchString(mutation) {
 				points = append(points, killPoint{mutation, fate})
@@ -238,15 +238,15 @@ func (c campaign) points(t *testing.T, phase string) (points []killPoint) {
 }
 
 // run shares the points among sites that work side by side, since much of a run is waiting.
-func (c campaign) run(t *testing.T) {
+func (c campaign) run(t *testing.T, k *stack) {
 	const pointsPerSite = 60
 	var sites sync.WaitGroup
 	var tried atomic.Int64
 	for _, phase := range phases {
-		for share := range slices.Chunk(c.points(t, phase), pointsPerSite) {
+		for share := range slices.Chunk(c.points(t, k, phase), pointsPerSite) {
 			sites.Go(func() {
 				t.Run(phase, func(t *testing.T) {
-					x := newTrial(t, phase, c.behaviors)
+					x := newTrial(t, k, phase, c.behaviors)
 					for _, point := range share {
 						t.Run(point.mutation+" "+string(point.fate), func(t *testing.T) {
 							x.T = t
@@ -270,17 +270,28 @@ func size(short, long int) int {
 	return short
 }
 
+// eachStack takes, in the short suite, the main stack and one other.
+func eachStack(t *testing.T, test func(*testing.T, *stack)) {
+	for i, k := range stacks {
+		if e2e.Long() || k == mainStack || uint64(i-1) == seed()%uint64(len(stacks)-1) {
+			t.Run(k.name, func(t *testing.T) { test(t, k) })
+		}
+	}
+}
+
 func TestKillPoints(t *testing.T) {
 	t.Parallel()
-	for _, phase := range phases {
-		t.Logf("the %s has %d mutations", phase, len(referenceRun(t).mutations[phase]))
-	}
-	campaign{kill: (*trial).killCommand, sample: size(2, 0)}.run(t)
+	eachStack(t, func(t *testing.T, k *stack) {
+		for _, phase := range phases {
+			t.Logf("the %s has %d mutations", phase, len(k.referenceRun(t).mutations[phase]))
+		}
+		campaign{kill: (*trial).killCommand, sample: size(2, 0)}.run(t, k)
+	})
 }
 
 func TestKillPluginAlone(t *testing.T) {
 	t.Parallel()
-	campaign{kill: (*trial).killPlugin, sample: size(1, 20)}.run(t)
+	eachStack(t, campaign{kill: (*trial).killPlugin, sample: size(1, 20)}.run)
 }
 
 func TestKillWhereGCPMayDiffer(t *testing.T) {
@@ -295,13 +306,20 @@ func TestKillWhereGCPMayDiffer(t *testing.T) {
 	}
 	for _, c := range campaigns[:size(1, len(campaigns))] {
 		c.kill, c.sample = (*trial).killCommand, size(1, 5)
-		t.Run(string(c.behaviors[0]), c.run)
+		t.Run(string(c.behaviors[0]), func(t *testing.T) {
+			if c.only != nil || !e2e.Long() {
+				c.run(t, mainStack)
+			} else {
+				eachStack(t, c.run)
+			}
+		})
 	}
 }
 
-// The updated stack must keep earning its place in the suite.
-func TestUpdateReplacesAndStops(t *testing.T) {
+// Each update must keep earning its place in the suite.
+func TestUpdatesMakeTheirCalls(t *testing.T) {
 	t.Parallel()
-	e2e.Says(t, strings.Join(referenceRun(t).mutations["update"], "\n"),
-		"instances.resized.stop", "DELETE zones.us-east1-b.instances.rebuilt", "setSslCertificates", "DELETE global.instanceTemplates.worker ")
+	for _, k := range stacks {
+		t.Run(k.name, func(t *testing.T) { e2e.Says(t, strings.Join(k.referenceRun(t).mutations["update"], "\n"), k.calls...) })
+	}
 }

@@ -35,6 +35,8 @@ type site struct {
 	root    string
 	options sandbox.Options
 	wire    *wire
+	// keyFiles are those that an install of the site's stack makes.
+	keyFiles []string
 }
 
 func newSite(t *testing.T, options sandbox.Options) *site {

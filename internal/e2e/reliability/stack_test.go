@@ -33,6 +33,34 @@ var (
 	updatedStack = words("stack.yaml -i update.yaml")
 )
 
+// A stack is a folder of testdata with a stack.yaml and an update.yaml. The time to
+// kill one at each call grows with the square of its size, so there are several.
+type stack struct {
+	name, folder string
+	// update is the blueprint and the flags of the second install, which must make these calls.
+	update, calls []string
+	keyFiles      []string
+}
+
+var (
+	mainStack = &stack{
+		name: "main", update: updatedStack, keyFiles: words("admin.pem"),
+		calls: []string{"instances.resized.stop", "DELETE zones.us-east1-b.instances.rebuilt", "setSslCertificates", "DELETE global.instanceTemplates.worker "},
+	}
+	stacks = []*stack{
+		mainStack,
+		{
+			name: "armor", folder: "armor", update: updatedStack,
+			calls: words("addRule patchRule removeRule setEdgeSecurityPolicy setSslPolicy attachNetworkEndpoints detachNetworkEndpoints"),
+		},
+		{name: "regional", folder: "regional", update: updatedStack, calls: words("setUrlMap setSslCertificates sslPolicies.tls")},
+		{
+			name: "machines", folder: "machines", update: words("stack.yaml -i update.yaml --rolling 1"),
+			calls: words("vm.removeResourcePolicies data.addResourcePolicies data.resize updateNetworkInterface PUT recreateInstances"),
+		},
+	}
+)
+
 func install(blueprint []string) []string { return append([]string{"install"}, blueprint...) }
 
 func testdata(name ...string) string {
@@ -51,11 +79,14 @@ func TestStackHasEveryTypeAndRelationship(t *testing.T) {
 	}
 	e2e.Must(t, yaml.Unmarshal([]byte(e2e.Read(t, e2e.Root(), "plugin.yaml")), &plugin))
 	maps.Copy(plugin.Nodes, plugin.Relationships)
-	used := regexp.MustCompile(`cloudify\.[\w.]+`).FindAllString(e2e.Read(t, testdata("stack.yaml")), -1)
+	var used []string
+	for _, each := range stacks {
+		used = append(used, regexp.MustCompile(`cloudify\.[\w.]+`).FindAllString(e2e.Read(t, testdata(each.folder, "stack.yaml")), -1)...)
+	}
 	for name, declared := range plugin.Nodes {
 		_, derivesFromOurs := plugin.Nodes[declared.DerivedFrom]
 		if olderSpelling := derivesFromOurs && declared.Description == ""; !olderSpelling && !slices.Contains(used, name) {
-			t.Errorf("stack.yaml lacks %s", name)
+			t.Errorf("no stack.yaml has %s", name)
 		}
 	}
 	if len(plugin.Relationships) == 0 {
@@ -65,6 +96,7 @@ func TestStackHasEveryTypeAndRelationship(t *testing.T) {
 
 // A reference is how the stack's life goes when nothing disturbs it.
 type reference struct {
+	*stack
 	files map[string]string
 	// The cloud before the install, after it, and after the update.
 	bare, installed, updated inventory
@@ -74,20 +106,22 @@ type reference struct {
 	mutations map[string][]string
 }
 
-var undisturbed struct {
+var undisturbed = struct {
 	sync.Mutex
-	*reference
-}
+	references map[*stack]*reference
+}{references: map[*stack]*reference{}}
 
-func referenceRun(t *testing.T) *reference {
+func referenceRun(t *testing.T) *reference { return mainStack.referenceRun(t) }
+
+func (k *stack) referenceRun(t *testing.T) *reference {
 	t.Helper()
 	undisturbed.Lock()
 	defer undisturbed.Unlock()
-	if undisturbed.reference != nil {
-		return undisturbed.reference
+	if r := undisturbed.references[k]; r != nil {
+		return r
 	}
-	r := &reference{mutations: map[string][]string{}, files: map[string]string{
-		"stack.yaml": e2e.Read(t, testdata("stack.yaml")), "update.yaml": e2e.Read(t, testdata("update.yaml")),
+	r := &reference{stack: k, mutations: map[string][]string{}, files: map[string]string{
+		"stack.yaml": e2e.Read(t, testdata(k.folder, "stack.yaml")), "update.yaml": e2e.Read(t, testdata(k.folder, "update.yaml")),
 	}}
 	for _, name := range []string{"first", "second"} {
 		r.files[name+".crt"], r.files[name+".key"] = keys.NewCertificate(t)
@@ -102,20 +136,20 @@ func referenceRun(t *testing.T) *reference {
 	s.Run(install(firstStack)...)
 	r.installed, r.mutations["install"] = s.inventory(), s.wire.reset(nil)
 	before := s.serverIDs()
-	s.Run(install(updatedStack)...)
+	s.Run(install(k.update)...)
 	r.updated, r.mutations["update"] = s.inventory(), s.wire.reset(nil)
 	for link, id := range s.serverIDs() {
 		if before[link] == id {
 			r.lasting = append(r.lasting, link)
 		}
 	}
-	s.expectInstalled(r.updated, updatedStack)
+	s.expectInstalled(r.updated, k.update)
 	s.Run("uninstall")
 	r.mutations["uninstall"] = s.wire.reset(nil)
 	if s.expectUninstalled(r.bare); t.Failed() {
 		t.FailNow()
 	}
-	undisturbed.reference = r
+	undisturbed.references[k] = r
 	return r
 }
 
@@ -124,6 +158,7 @@ func (r *reference) furnish(s *site) {
 	for name, text := range r.files {
 		s.Write(name, text)
 	}
+	s.keyFiles = r.keyFiles
 	s.makeTheirVM()
 }
 
@@ -150,6 +185,9 @@ func (s *site) inventoryOf(chosen func(e2e.Object) bool) inventory {
 		}
 		if resource["kind"] == "compute#instanceGroup" {
 			resource["members"] = s.API(http.MethodPost, fmt.Sprint(resource["selfLink"], "/listInstances"), "{}")["items"]
+		}
+		if resource["kind"] == "compute#networkEndpointGroup" {
+			resource["members"] = s.API(http.MethodPost, fmt.Sprint(resource["selfLink"], "/listNetworkEndpoints"), "")["items"]
 		}
 		text, err := json.MarshalIndent(inOrder(resource), "", " ")
 		e2e.Must(s.T, err)
@@ -219,7 +257,7 @@ func (s *site) expectInstalled(want inventory, blueprint []string) {
 	s.T.Helper()
 	s.expectInventory(want)
 	s.Settled(blueprint...)
-	s.expectKeyFiles("admin.pem")
+	s.expectKeyFiles(s.keyFiles...)
 	s.expectNoProcess()
 }
 
