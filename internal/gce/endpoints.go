@@ -25,6 +25,7 @@ func EndpointMembers() *lifecycle.Effect {
 	return &lifecycle.Effect{
 		Field: "endpoint", Members: Endpoints, Add: call("attachNetworkEndpoints"), Remove: call("detachNetworkEndpoints"),
 		Holds: func(members, entry Object) bool {
+			entry = fields.Merge(fields.Pick(members, "port"), entry)
 			return slices.ContainsFunc(fields.Objects(members, "endpoints"), func(endpoint Object) bool { return Rules.Satisfies(endpoint, entry) })
 		},
 	}
@@ -49,8 +50,12 @@ func EndpointProblem(group, endpoint Object) string {
 	return ""
 }
 
-// Endpoints returns a group's, as the list "endpoints". A group that is gone has none.
+// Endpoints returns a group's, as the list "endpoints", and its default "port". A group that is gone has none.
 func Endpoints(ctx context.Context, client *gcp.Client, group gcp.Ref) (_ Object, err error) {
+	holder, err := client.Get(ctx, group)
+	if holder == nil || err != nil {
+		return nil, err
+	}
 	var found []any
 	collect := func(page *compute.NetworkEndpointGroupsListNetworkEndpoints) error {
 		for _, item := range page.Items {
@@ -76,5 +81,5 @@ func Endpoints(ctx context.Context, client *gcp.Client, group gcp.Ref) (_ Object
 	if err = gcp.Explain(err); errors.Is(err, gcp.ErrNotFound) {
 		return nil, nil
 	}
-	return Object{"endpoints": found}, err
+	return fields.Merge(Object{"endpoints": found}, Object{"port": holder["defaultPort"]}), err
 }

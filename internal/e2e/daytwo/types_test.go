@@ -41,6 +41,10 @@ type edit struct {
 	Stops, Final bool
 	// Shrinks says that VMs are deleted for it.
 	Shrinks bool
+	// Twice says that the old certificate serves on until a second install.
+	Twice bool
+	// Sends, if set, are the very mutations of an update.
+	Sends []string
 }
 
 func (e edit) applyTo(nodes object) object {
@@ -85,7 +89,7 @@ func TestTheTableHasEveryType(t *testing.T) {
 // shortSuite has one type for each way of changing; the long suite runs all.
 var shortSuite = []string{
 	"Instance", "Volume", "SubNetwork", "FirewallRule", "SecurityGroup", "Router", "ManagedInstanceGroup",
-	"BackendService", "SslCertificate", "GlobalForwardingRule", "DNSRecord",
+	"BackendService", "SslCertificate", "GlobalForwardingRule", "DNSRecord", "SecurityPolicy",
 }
 
 // TestEveryType lives through each row. The short suite leaves out the variants
@@ -165,7 +169,8 @@ func (l *living) update() {
 		if planned := l.planned("update", change); planned.Disruptive != (change.Stops || change.Shrinks) || planned.Drift || planned.LosesData != change.Shrinks {
 			l.T.Errorf("after %v the plan has the wrong flags: %+v", change, planned)
 		}
-		if sent := l.Mutations(func() { l.install() }); slices.Contains(sent, "instances.stop") != change.Stops {
+		sent := l.Mutations(func() { l.carryOut(change) })
+		if slices.Contains(sent, "instances.stop") != change.Stops || change.Sends != nil && !slices.Equal(sent, change.Sends) {
 			l.T.Errorf("after %v the install sent %q", change, sent)
 		}
 		l.expectAll(change.Expect)
@@ -190,6 +195,16 @@ func (l *living) update() {
 		}
 	}
 	l.expect(last, "id", e2e.Text(first["id"]))
+}
+
+func (l *living) carryOut(change edit) {
+	l.T.Helper()
+	if change.Twice {
+		if l.Run("install", blueprintFile); len(l.Plan(blueprintFile)) == 0 {
+			l.T.Errorf("after %v nothing is left for a second install", change)
+		}
+	}
+	l.install()
 }
 
 // steps returns the updates one by one in the long suite, and otherwise as two
@@ -273,7 +288,7 @@ func (l *living) replace() {
 		if !explained {
 			l.T.Errorf("the plan does not say why %v replaces it: %+v", change, planned)
 		}
-		l.install()
+		l.carryOut(change)
 		l.Object = cmp.Or(change.Object, l.Object)
 		l.expectAll(change.Expect)
 		if id := before["id"]; id != nil && id == l.current()["id"] {

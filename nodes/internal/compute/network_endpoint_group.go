@@ -2,10 +2,6 @@ package compute
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"encoding/hex"
-	"fmt"
-	"path"
 	"strings"
 
 	"google.golang.org/api/compute/v1"
@@ -33,6 +29,7 @@ func networkEndpointGroup() *lifecycle.Type {
 		Varieties: []string{collection},
 		Body:      endpointGroupBody,
 		Use:       func(s *lifecycle.Spec) { addEndpoints(s, nil) },
+		Review:    reviewEndpoints,
 		Entry:     gce.EndpointMembers(),
 		Kind: lifecycle.Kind{
 			Conventions: gce.Resources, CreateFirst: true,
@@ -76,22 +73,6 @@ func endpointGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		}
 		addEndpoints(s, body)
 	}}
-}
-
-// addEndpoints is given no body for an external group.
-func addEndpoints(s *lifecycle.Spec, body object) {
-	for _, input := range s.Items("endpoints") {
-		endpoint := s.Conform(input, s.Map(input), compute.NetworkEndpoint{})
-		if vm := fields.String(endpoint, "instance"); vm != "" {
-			endpoint["instance"] = s.Public(path.Base(vm))
-		}
-		if problem := gce.EndpointProblem(body, endpoint); problem != "" && s.Value(input) != fields.Unknown {
-			s.Errorf(input, "%s", problem)
-		}
-		// The name is a digest, since a record's key is never sealed.
-		name := sha256.Sum256(fmt.Append(nil, endpoint))
-		s.AddEntry(hex.EncodeToString(name[:8]), endpoint)
-	}
 }
 
 func importEndpointGroup(d *importer.Describer) {

@@ -36,7 +36,7 @@ func sslPolicy() *lifecycle.Type {
 			}}
 		},
 		Kind: lifecycle.Kind{
-			Conventions: gce.Resources, CreateFirst: true, Immutable: "name description",
+			Conventions: gce.Resources, CreateFirst: true, Immutable: "name description", Closed: []string{"customFeatures"},
 			Updates: []lifecycle.Update{{Fields: "profile minTlsVersion customFeatures postQuantumKeyExchange", Others: true, Send: gce.Patch}},
 		},
 		Import: []importer.Kind{{NodeType: "SslPolicy", List: "aggregated/sslPolicies", Model: compute.SslPolicy{}, Describe: func(d *importer.Describer) {

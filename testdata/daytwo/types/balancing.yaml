@@ -8,11 +8,12 @@ HealthCheck:
     - {set: {port: 8080}, expect: {httpHealthCheck.port: 8080}}
     - {set: {request_path: /ready}, expect: {httpHealthCheck.requestPath: /ready}}
     - {set: {additional_settings: {check_interval_sec: 20, timeout_sec: 10}}, expect: {checkIntervalSec: 20, timeoutSec: 10}}
+    - {set: {health_check_type: tcp, request_path: null}, expect: {type: TCP, tcpHealthCheck.port: 8080}}
   drift: ['PATCH @ {"httpHealthCheck": {"port": 81}}']
   users:
     service: {is: BackendService, health_check: $it.selfLink}
   replacements:
-    - {set: {health_check_type: tcp}, expect: {type: TCP}}
+    - {set: {name: it-too}, expect: {name: it-too}}
 
 HealthCheck of the legacy kind:
   object: httpHealthCheck it*
@@ -53,8 +54,9 @@ RegionBackendService:
   object: backendService it*
   stack:
     check: {is: HealthCheck, name: check, health_check_type: tcp}
+    network: {is: Network, use_external_resource: true, resource_id: default}
     blue: {is: InstanceGroup, name: blue}
-    green: {is: InstanceGroup, name: green}
+    green: {is: InstanceGroup, name: green, links: [contained_in_network network]}
     it:
       is: RegionBackendService
       name: it
@@ -102,7 +104,7 @@ SslCertificate:
     proxy: {is: TargetProxy, target_proxy_type: https, url_map: $map.selfLink, ssl_certificate: $it.selfLink}
   replacements:
     - {set: {certificate: {data: second.crt}, private_key: {data: second.key}}, expect: {name: it-g2}}
-    - {set: {certificate: null, private_key: null, domains: [example.com]}, expect: {type: MANAGED}}
+    - {set: {certificate: null, private_key: null, domains: [example.com]}, expect: {type: MANAGED}, twice: true}
 
 TargetProxy:
   object: targetHttpsProxy it*
@@ -111,12 +113,15 @@ TargetProxy:
     other: {<<: *redirect, name: other}
     first: {is: SslCertificate, name: first, domains: [a.example.com]}
     second: {is: SslCertificate, name: second, domains: [b.example.com]}
+    tls: {is: SslPolicy, name: tls}
     it: {is: TargetProxy, name: it, target_proxy_type: https, url_map: $map.selfLink, ssl_certificate: $first.selfLink}
   created: {urlMap: /map, sslCertificates.0: /first}
   updates:
     - {set: {url_map: $other.selfLink}, expect: {urlMap: /other}}
     - {set: {ssl_certificate: [$second.selfLink, $first.selfLink]}, expect: {sslCertificates.#: 2, sslCertificates.0: /second}}
     - {set: {additional_settings: {quic_override: ENABLE}}, expect: {quicOverride: ENABLE}}
+    - {set: {ssl_policy: $tls.selfLink}, expect: {sslPolicy: /tls}, sends: [targetHttpsProxies.setSslPolicy]}
+    - {set: {additional_settings: {tls_early_data: STRICT}}, expect: {tlsEarlyData: STRICT}}
   drift: ['POST ~/targetHttpsProxies/it/setUrlMap {"urlMap": "global/urlMaps/other"}']
   users:
     rule: {is: GlobalForwardingRule, port_range: 443, links: [forwarding_rule_connected_to_target_proxy it]}
@@ -131,11 +136,13 @@ TargetProxy for SSL:
     green: {is: BackendService, name: green, protocol: TCP}
     first: {is: SslCertificate, name: first, domains: [a.example.com]}
     second: {is: SslCertificate, name: second, domains: [b.example.com]}
+    tls: {is: SslPolicy, name: tls}
     it: {is: TargetProxy, name: it, target_proxy_type: ssl, service: $blue.selfLink, ssl_certificate: $first.selfLink}
   created: {service: /blue}
   updates:
     - {set: {service: $green.selfLink}, expect: {service: /green}}
-    - {set: {ssl_certificate: $second.selfLink}, expect: {sslCertificates.0: /second}}
+    - {set: {ssl_certificate: $second.selfLink}, expect: {sslCertificates.0: /second}, twice: true}
+    - {set: {ssl_policy: $tls.selfLink}, expect: {sslPolicy: /tls}, sends: [targetSslProxies.setSslPolicy]}
     - {set: {additional_settings: {proxy_header: PROXY_V1}}, expect: {proxyHeader: PROXY_V1}}
   drift: ['POST @/setBackendService {"service": "global/backendServices/green"}']
   replacements:

@@ -7,7 +7,8 @@ DNSZone:
   updates:
     - {set: {additional_settings: {description: public}}, expect: {description: public}, final: true}
     - {set: {additional_settings: {labels: {env: prod}}}, expect: {labels.env: prod}}
-    - {set: {additional_settings: {dnssec_config: {state: "on"}}}, expect: {dnssecConfig.state: "on"}}
+    - {set: {additional_settings: {dnssec_config: {state: "on"}}}, expect: {dnssecConfig.state: "on"}, final: true}
+    - {set: {additional_settings: {dnssec_config: null}}, expect: {dnssecConfig.state: "off"}, final: true}
   drift: ['PATCH /dns/v1/projects/day-two/managedZones/it {"labels": {"team": "db"}}']
   delete: DELETE /dns/v1/projects/day-two/managedZones/it
   users:
@@ -36,6 +37,7 @@ DNSRecord:
   updates:
     - {set: {ttl: 0}, expect: {ttl: 0}}
     - {set: {resources: ['192.0.2.2']}, expect: {rrdatas.0: '192.0.2.2'}}
+    - {set: {type: CNAME, resources: [www.example.net.]}, expect: {type: CNAME, rrdatas.0: www.example.net.}}
   drift: ['PATCH /dns/v1/projects/day-two/managedZones/zone/rrsets/it.example.com./A {"ttl": 5, "rrdatas": ["192.0.2.9"]}']
   delete: DELETE /dns/v1/projects/day-two/managedZones/zone/rrsets/it.example.com./A
   replacements:

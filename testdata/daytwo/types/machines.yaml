@@ -72,6 +72,24 @@ Volume:
     - set: {additional_settings: {type: pd-ssd, provisioned_iops: null, provisioned_throughput: null}}
       expect: {type: /pd-ssd, users.#: 1}
 
+Volume that is regional:
+  object: disk it*
+  stack:
+    it: {is: Volume, name: it, replica_zones: [us-central1-a, us-central1-b], additional_settings: {type: pd-balanced, labels: {team: db}}}
+  created: {region: /us-central1, labels.team: db, replicaZones.#: 2}
+  updates:
+    - {set: {size: 20}, expect: {sizeGb: 20}, final: true, sends: [regionDisks.resize]}
+    - {set: {additional_settings: {labels: {env: prod}}}, expect: {labels.env: prod}}
+    - stack: {nightly: {is: ResourcePolicy, name: nightly, snapshot_schedule: {schedule: {daily_schedule: {days_in_cycle: 1, start_time: '04:00'}}}}}
+      set: {resource_policies: [$nightly.selfLink]}
+      expect: {resourcePolicies.0: /nightly}
+  drift: ['POST @/setLabels {"labels": {}, "labelFingerprint": <labelFingerprint>}']
+  users:
+    vm: {is: Instance, image_id: debian-cloud/debian-12, links: [depends_on it]}
+  replacements:
+    - {set: {replica_zones: [us-central1-a, us-central1-c]}, expect: {replicaZones.1: /us-central1-c, users.#: 1}}
+    - {set: {replica_zones: null}, expect: {zone: /us-central1-a, users.#: 1}}
+
 Image:
   object: image it*
   stack:
@@ -129,6 +147,7 @@ ManagedInstanceGroup:
     - {set: {named_ports: [{name: http, port: 80}]}, expect: {namedPorts.0.port: 80}}
     - {set: {health_check: $check.selfLink}, expect: {autoHealingPolicies.0.healthCheck: /check}}
     - {set: {additional_settings: {update_policy: {type: PROACTIVE}}}, expect: {updatePolicy.type: PROACTIVE}}
+    - {set: {additional_settings: {base_instance_name: worker}}, expect: {baseInstanceName: worker}}
   drift: ['POST @/resize?size=3']
   users:
     service: {is: BackendService, health_check: $check.selfLink, links: [uses_as_backend it]}

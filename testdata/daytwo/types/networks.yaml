@@ -155,3 +155,45 @@ StaticIP:
   drift: *unlabel
   replacements:
     - {set: {name: it-too}, expect: {name: it-too}}
+
+SubNetwork that gains IPv6:
+  object: subnetwork it
+  stack:
+    network: {is: Network, auto_subnets: false, additional_settings: {enable_ula_internal_ipv6: true}}
+    it: {is: SubNetwork, name: it, subnet: 10.0.0.0/24, links: [contained_in_network network]}
+  created: {stackType: IPV4_ONLY}
+  updates:
+    - {set: {ipv6: external}, expect: {stackType: IPV4_IPV6, ipv6AccessType: EXTERNAL}}
+  users:
+    it: {ipv6: external}
+    vm: {is: Instance, image_id: debian-cloud/debian-12, ipv6: true, links: [contained_in_network it]}
+  replacements:
+    - {set: {ipv6: internal}, expect: {ipv6AccessType: INTERNAL}}
+
+Instance that gains IPv6 with its subnetwork:
+  object: instance it
+  stack:
+    network: {is: Network, auto_subnets: false}
+    subnet: {is: SubNetwork, subnet: 10.0.0.0/24, links: [contained_in_network network]}
+    it: {is: Instance, name: it, image_id: debian-cloud/debian-12, links: [contained_in_network subnet]}
+  created: {networkInterfaces.0.stackType: IPV4_ONLY}
+  updates:
+    - stack: {subnet: {ipv6: external}}
+      set: {ipv6: true}
+      expect: {networkInterfaces.0.stackType: IPV4_IPV6, networkInterfaces.0.ipv6AccessConfigs.#: 1}
+      final: true
+    - {set: {ipv6: false}, expect: {networkInterfaces.0.stackType: IPV4_ONLY, networkInterfaces.0.ipv6AccessConfigs.#: 0}, final: true}
+
+GlobalAddress for IPv6:
+  object: address it*
+  stack:
+    it: {is: GlobalAddress, name: it, ip_version: ipv6}
+  created: {ipVersion: IPV6}
+  updates:
+    - {set: {additional_settings: {labels: {env: prod}}}, expect: {labels.env: prod}}
+  users:
+    redirect: {is: UrlMap, additional_settings: {default_url_redirect: {https_redirect: true}}}
+    proxy: {is: TargetProxy, url_map: $redirect.selfLink}
+    rule: {is: GlobalForwardingRule, target_proxy: $proxy.selfLink, ip_address: $it.selfLink}
+  replacements:
+    - {set: {ip_version: ipv4}, expect: {status: IN_USE}}
