@@ -1,9 +1,6 @@
 package relationships
 
 import (
-	"path"
-	"slices"
-
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
@@ -31,10 +28,7 @@ func disk() *lifecycle.Effect {
 			if holder.Zone() != "" && source.Zone() != "" && holder.Zone() != source.Zone() {
 				s.Errorf("disk", "the disk is in %s and the VM in %s; put them in one zone", source.Zone(), holder.Zone())
 			}
-			if zones := fields.Texts(s.Self().Value("replicaZones")); source.Region() != "" && holder.Zone() != "" && len(zones) > 0 && fields.Known(s.Self().Value("replicaZones")) &&
-				!slices.ContainsFunc(zones, func(zone string) bool { return path.Base(zone) == holder.Zone() }) {
-				s.Errorf("disk", "the VM is in %s, where %s has no replica; choose one of the disk's zones", holder.Zone(), source.Name())
-			}
+			gce.CheckReplica(s, s.Self(), holder.Zone())
 			return holder, s.Map("disk")
 		},
 		Holds: func(vm, entry object) bool { return attached(vm, entry) != nil },

@@ -2,6 +2,7 @@ package relationships
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -15,6 +16,9 @@ func externalIP() *lifecycle.Effect {
 		Establish: gce.AddExternalIP, Unlink: "compute.instance.remove_external_ip",
 		Field: "public address", EndsWithSource: true,
 		Bind: func(s *lifecycle.Spec) (gcp.Ref, object) {
+			if target := s.Target(); target.Is("Address") && (strings.EqualFold(target.Property("ip_version"), "ipv6") || target.String("ipVersion") == "IPV6") {
+				s.Errorf("", "%s is an IPv6 address; give it as external_ipv6 in the ipv6_access_configs of the VM's network_interfaces, in additional_settings", target.Name)
+			}
 			return vm(s), object{"address": gce.AddressFor(s, s.Target())}
 		},
 		Holds: func(vm, entry object) bool {

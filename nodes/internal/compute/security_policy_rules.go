@@ -43,7 +43,7 @@ func updateRules(e lifecycle.Edit) []gcp.Request {
 		case i == len(changed)-1 || matchesTheSame(old, rule):
 			adding = append(adding, patchRule(e.Ref, priority, old, rule))
 		default: // the patch would both add a rule and remove one
-			if free, found := freePriority(priority, live, next); found {
+			if free, found := freePriority(priority, live, next); found && live[free] == nil {
 				live[free] = fields.Merge(rule, object{"priority": float64(free), "description": temporaryRule})
 				adding = append(adding, gce.Post(e.Ref, "addRule", live[free]))
 			}
@@ -90,7 +90,8 @@ func freePriority(priority int, live, next map[int]object) (int, bool) {
 		overtakes bool
 	}{{1, false}, {-1, strings.HasPrefix(action, "deny")}} {
 		for at := priority + try.step; at >= 0 && at < defaultPriority; at += try.step {
-			if live[at] == nil && next[at] == nil {
+			copied := live[at]["description"] == temporaryRule && live[at]["action"] == action && matchesTheSame(live[at], next[priority]) // by an earlier run
+			if copied || live[at] == nil && next[at] == nil {
 				return at, true
 			}
 			if next[at] != nil && next[at]["action"] != action && !try.overtakes {
