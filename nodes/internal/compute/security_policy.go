@@ -15,7 +15,7 @@ func securityPolicy() *lifecycle.Type {
 		Body:   securityPolicyBody,
 		Finish: removeTemporaryRules,
 		Kind: lifecycle.Kind{
-			Conventions: gce.Resources, CreateFirst: true, Immutable: "name type shortName associations",
+			Conventions: gce.Resources, CreateFirst: true, Adjust: checkRoom, Immutable: "name type shortName associations",
 			Updates: []lifecycle.Update{
 				gce.Labels(),
 				{

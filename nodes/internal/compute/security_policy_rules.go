@@ -2,6 +2,7 @@ package compute
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -22,6 +23,27 @@ import (
 const temporaryRule = "provision: temporary, while the rules change"
 
 func updateRules(e lifecycle.Edit) []gcp.Request {
+	requests, _ := ruleCalls(e) // checkRoom has refused what is crowded
+	return requests
+}
+
+// checkRoom refuses a change of rules that could not be made without letting more traffic in meanwhile.
+func checkRoom(_ context.Context, s *lifecycle.Spec, _ lifecycle.Cloud, body, live object) error {
+	_, applied := s.Recorded()
+	wanted := fields.Pick(body, "rules")
+	if !fields.Known(wanted) || body["name"] != applied["name"] || slices.Contains(s.Strings("ignore_changes"), "rules") {
+		return nil
+	}
+	changes := slices.DeleteFunc(gce.Rules.Diff(wanted, fields.Applied{Body: fields.Pick(applied, "rules")}, live), func(c fields.Change) bool { return c.Met })
+	if _, crowded := ruleCalls(lifecycle.Edit{Live: live, Next: fields.Apply(live, changes), Wanted: wanted, Changes: changes}); len(crowded) > 0 {
+		return fmt.Errorf("rule %d changes along with others, and no priority near it is free to keep it in force meanwhile; "+
+			"number the rules with gaps, such as 100, 200 and 300, or change one at a time", crowded[0])
+	}
+	return nil
+}
+
+// ruleCalls also returns the rules that hold traffic back, and have no room for a temporary copy.
+func ruleCalls(e lifecycle.Edit) (_ []gcp.Request, crowded []int) {
 	live, next, wanted := rulesOf(e.Live), rulesOf(e.Next), rulesOf(e.Wanted)
 	var changed []int
 	for _, change := range e.Changes {
@@ -46,12 +68,14 @@ func updateRules(e lifecycle.Edit) []gcp.Request {
 			if free, found := freePriority(priority, live, next); found && live[free] == nil {
 				live[free] = fields.Merge(rule, object{"priority": float64(free), "description": temporaryRule})
 				adding = append(adding, gce.Post(e.Ref, "addRule", live[free]))
+			} else if !found && rule["action"] != "allow" && rule["preview"] != true {
+				crowded = append(crowded, priority)
 			}
 			removing = append(removing, patchRule(e.Ref, priority, old, rule))
 		}
 	}
 	slices.Reverse(removing)
-	return append(adding, removing...)
+	return append(adding, removing...), crowded
 }
 
 // removeTemporaryRules also removes those that an interrupted run left.
@@ -102,37 +126,6 @@ func freePriority(priority int, live, next map[int]object) (int, bool) {
 	return 0, false
 }
 
-// withWantedChoices drops what belonged to a rule's former match or action, whoever set it.
-func withWantedChoices(rule, old, wanted object) object {
-	rule = withoutEmptyObjects(rule)
-	for choice, parts := range map[string][]string{"match": {"match"}, "action": {"rateLimitOptions", "redirectOptions"}} {
-		if !jsontree.Equal(rule[choice], old[choice]) {
-			maps.DeleteFunc(rule, func(name string, _ any) bool { return slices.Contains(parts, name) })
-			maps.Copy(rule, fields.Pick(wanted, parts...))
-		}
-	}
-	return rule
-}
-
 func removeRule(policy gcp.Ref, priority int) gcp.Request {
 	return gce.Post(policy, "removeRule", nil, "priority", strconv.Itoa(priority))
-}
-
-// patchRule names each field that differs in the mask, without which none could be cleared.
-func patchRule(policy gcp.Ref, priority int, live, next object) gcp.Request {
-	differing := slices.DeleteFunc(fields.Keys(live, next), func(name string) bool { return name == "kind" || jsontree.Equal(live[name], next[name]) })
-	return gce.Post(policy, "patchRule", next, "priority", strconv.Itoa(priority), "updateMask", strings.Join(differing, ","))
-}
-
-// withoutEmptyObjects drops what is left of an object whose fields were all removed.
-func withoutEmptyObjects(holder object) object {
-	kept := object{}
-	for name, value := range holder {
-		if inner, isObject := value.(object); !isObject {
-			kept[name] = value
-		} else if inner = withoutEmptyObjects(inner); len(inner) > 0 {
-			kept[name] = inner
-		}
-	}
-	return kept
 }

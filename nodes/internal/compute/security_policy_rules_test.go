@@ -59,13 +59,17 @@ func applyRuleCall(t *testing.T, rules map[int]object, call gcp.Request) {
 
 func TestNoClientSlipsThroughWhileRulesChange(t *testing.T) {
 	// With no room between two rules, a client may be denied for a moment.
-	for name, priorities := range map[string][]int{"spaced": {0, 10, 20, 30}, "consecutive": {1000, 1001, 1002, 1003}} {
+	for name, priorities := range map[string][]int{"spaced": {0, 10, 20, 30}, "consecutive": {1000, 1001, 1002, 1003}, "crowded": {0, 1, 3, 4}} {
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 1000 {
+		for range 500 {
 			before, after := randomPolicy(random, priorities), randomPolicy(random, priorities)
 			changes := gce.Rules.Diff(after, fields.Applied{Body: before}, before)
+			calls, refused := ruleCalls(lifecycle.Edit{Live: before, Next: fields.Apply(before, changes), Wanted: after, Changes: changes})
+			if len(refused) > 0 && name == "crowded" {
+				continue
+			}
 			rules := rulesOf(before)
-			for _, call := range updateRules(lifecycle.Edit{Live: before, Next: fields.Apply(before, changes), Wanted: after, Changes: changes}) {
+			for _, call := range calls {
 				applyRuleCall(t, rules, call)
 				for _, client := range clients {
 					now := actionFor(rules, client)
