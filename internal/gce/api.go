@@ -100,7 +100,7 @@ func (API) Suffixed(ref gcp.Ref, suffix string) gcp.Ref {
 
 // Predict implements [mutation.API].
 func (API) Predict(ref gcp.Ref, body Object) Object {
-	object := fields.Pick(body, "autoCreateSubnetworks", "ipCidrRange", "address", "ipv6AccessType")
+	object := fields.Pick(body, "autoCreateSubnetworks", "ipCidrRange", "address", "ipv6AccessType", "networkEndpointType", "defaultPort", "replicaZones", "role")
 	parent, collection, name := ref.Split()
 	object["name"], object["kind"], object["selfLink"] = name, kindOf(collection), ref.URL()
 	if network := gcp.ParseRef(fields.String(body, "network")); network != "" {

@@ -35,7 +35,7 @@ func (want *resource) compare(rec *mutation.Record, live Object) []step {
 		}
 		class := want.kind.ClassOf(change.Path.Pattern())
 		field, known := fields.Lookup(want.schema, change.Path.Pattern())
-		if next.update, next.unknown = class.Update, !known && class.Update == nil; next.unknown {
+		if next.update, next.unknown = class.Update, !known && class.Update == nil && class.Listed != change.Path.Pattern(); next.unknown {
 			next.update = want.kind.forOthers()
 		} else if next.update != nil && next.update.Judge != nil && !change.Met {
 			next.Verdict = next.update.Judge(change, live, want.body)

@@ -25,6 +25,11 @@ func (d *planBuilder) pinned(live Object) string {
 		parent, _, _ := rec.Ref.Split()
 		used = append(append(used, parent), rec.Of.API.Uses(rec.Applied.Body, live)...)
 	}
+	for claim, name := range d.Doomed {
+		if slices.Contains(d.needed, name) {
+			used = append(used, gcp.Ref(claim))
+		}
+	}
 	slices.Sort(used)
 	for _, ref := range used {
 		if name, doomed := d.Doomed[string(ref)]; doomed {

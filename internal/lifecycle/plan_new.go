@@ -52,16 +52,17 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 	case readable:
 		placed := *main
 		placed.ref = ref
-		resolved, err := d.resolve(ctx, d.cloud, &placed)
-		if err != nil {
-			return err
-		}
-		shown = t.Rules.Merge(main.body, resolved)
 		for _, want := range append([]*resource{&placed}, d.parts...) {
 			if err := d.checkFree(ctx, want); err != nil {
 				return err
 			}
 		}
+		// This comes last, since its lookups go on after a failure such as refused credentials.
+		resolved, err := d.resolve(ctx, d.cloud, &placed)
+		if err != nil {
+			return err
+		}
+		shown = t.Rules.Merge(main.body, resolved)
 	}
 	attributes := d.snapshot(t, ref, live)
 	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })

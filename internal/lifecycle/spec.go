@@ -36,6 +36,7 @@ type extras struct {
 	closed     []string
 	accounted  []string
 	locks      []string
+	needed     []string
 	presets    Object
 	attributes Object
 }
@@ -110,6 +111,9 @@ func (s *Spec) Close(paths ...string) { s.closed = append(s.closed, paths...) }
 
 // Account keeps a strict plan from listing an entry that another node's relationship adds.
 func (s *Spec) Account(path string) { s.accounted = append(s.accounted, path) }
+
+// Need says that the object keeps a related node's from being deleted, though no field refers to that.
+func (s *Spec) Need(peer Peer) { s.needed = append(s.needed, peer.Name) }
 
 // Recorded returns the ref of the object that the deployment made, and the body last applied to it.
 func (s *Spec) Recorded() (gcp.Ref, Object) {

@@ -18,9 +18,10 @@ const stalePatience = 2 * time.Minute
 func (s *Sender) Edit(ctx context.Context, rec *Record, live Object, plan func(live Object) ([]gcp.Request, Intent)) (Object, error) {
 	var pauses pause.Backoff
 	for {
+		interrupted := rec.Unanswered != nil // it may land in the midst of these, and not every method takes a request's id
 		requests, last := plan(live)
 		failed := s.sendEach(ctx, rec, requests, last)
-		if failed != nil && !worthRereading(failed) {
+		if failed != nil && !worthRereading(failed) && (!interrupted || gcp.Answered(failed) == nil) {
 			return live, failed
 		}
 		if len(requests) > 0 {

@@ -77,6 +77,11 @@ func forwardingRuleBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		if isGlobal(ref) || strings.HasPrefix(fields.String(body, "loadBalancingScheme"), "INTERNAL") || body["ipVersion"] == "IPV6" {
 			needPremium(s, body)
 		}
+		for _, subnetwork := range gce.Related(s, "subnetworks") {
+			if gce.IsManaged(body) && subnetwork.String("role") == "ACTIVE" { // its proxies run there
+				s.Need(subnetwork)
+			}
+		}
 	}}
 }
 

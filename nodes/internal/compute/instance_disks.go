@@ -15,10 +15,12 @@ func instanceDisks(s *lifecycle.Spec, zone gcp.Ref, fromImage []*compute.Attache
 	given := fields.List(fields.FromContract(s.Node.Attributes["gcp_disk"]))
 	for _, link := range lifecycle.Mapping(s.Links, gce.AddBootDisk) {
 		given = []any{gce.AsBootDisk(link.Peer)}
+		gce.CheckReplica(s, link.Peer, zone.Name())
 	}
 	if len(given) == 0 {
 		for _, volume := range gce.Related(s, "disks") {
 			given = append(given, volume.Value("gcp_disk"))
+			gce.CheckReplica(s, volume, zone.Name())
 		}
 	}
 	var boot, data []*compute.AttachedDisk
@@ -31,9 +33,6 @@ func instanceDisks(s *lifecycle.Spec, zone gcp.Ref, fromImage []*compute.Attache
 		}
 		if source := gcp.ParseRef(disk.Source); source.Zone() != "" && source.Zone() != zone.Name() {
 			s.Errorf("zone", "the VM is in %s and its disk %s in %s; put them in one zone", zone.Name(), source.Name(), source.Zone())
-		}
-		if source := gcp.ParseRef(disk.Source); source.Region() != "" && source.Region() != gce.RegionOf(zone.Name()) {
-			s.Errorf("zone", "the VM is in %s and its disk %s in %s; choose one of the disk's zones", zone.Name(), source.Name(), source.Region())
 		}
 		if disk.ForceSendFields = []string{"Boot", "AutoDelete"}; disk.Boot {
 			boot = append(boot, &disk)
