@@ -28,6 +28,7 @@ func disk() *lifecycle.Effect {
 			if holder.Zone() != "" && source.Zone() != "" && holder.Zone() != source.Zone() {
 				s.Errorf("disk", "the disk is in %s and the VM in %s; put them in one zone", source.Zone(), holder.Zone())
 			}
+			gce.CheckReplica(s, s.Self(), holder.Zone())
 			return holder, s.Map("disk")
 		},
 		Holds: func(vm, entry object) bool { return attached(vm, entry) != nil },

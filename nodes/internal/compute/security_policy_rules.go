@@ -1,7 +1,11 @@
 package compute
 
 import (
+	"context"
+	"fmt"
+	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -11,43 +15,117 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-// updateRules sends one call for each rule, since a patch of the policy ignores them.
-// It adds before it removes, so that no traffic slips past in between.
+// Rules change one call at a time, and traffic goes on meanwhile. So the new rules are added
+// from first to last, and only then do the old ones go, from last to first. The first rule that a
+// request matches is then always the one that it matched before, or the one that it will match after.
+
+// temporaryRule is the description of a copy that stands in for a rule until that can be patched.
+const temporaryRule = "provision: temporary, while the rules change"
+
 func updateRules(e lifecycle.Edit) []gcp.Request {
-	var added, changed, removed []gcp.Request
-	seen := map[string]bool{}
+	requests, _ := ruleCalls(e) // checkRoom has refused what is crowded
+	return requests
+}
+
+// checkRoom refuses a change of rules that could not be made without letting more traffic in meanwhile.
+func checkRoom(_ context.Context, s *lifecycle.Spec, _ lifecycle.Cloud, body, live object) error {
+	_, applied := s.Recorded()
+	wanted := fields.Pick(body, "rules")
+	if !fields.Known(wanted) || body["name"] != applied["name"] || slices.Contains(s.Strings("ignore_changes"), "rules") {
+		return nil
+	}
+	changes := slices.DeleteFunc(gce.Rules.Diff(wanted, fields.Applied{Body: fields.Pick(applied, "rules")}, live), func(c fields.Change) bool { return c.Met })
+	if _, crowded := ruleCalls(lifecycle.Edit{Live: live, Next: fields.Apply(live, changes), Wanted: wanted, Changes: changes}); len(crowded) > 0 {
+		return fmt.Errorf("rule %d changes along with others, and no priority near it is free to keep it in force meanwhile; "+
+			"number the rules with gaps, such as 100, 200 and 300, or change one at a time", crowded[0])
+	}
+	return nil
+}
+
+// ruleCalls also returns the rules that hold traffic back, and have no room for a temporary copy.
+func ruleCalls(e lifecycle.Edit) (_ []gcp.Request, crowded []int) {
+	live, next, wanted := rulesOf(e.Live), rulesOf(e.Next), rulesOf(e.Wanted)
+	var changed []int
 	for _, change := range e.Changes {
-		rule, priority := change.Path[:2], change.Path[1].Name
-		live, next := fields.As[object](rule.At(e.Live)), fields.As[object](rule.At(e.Next))
+		priority, _ := strconv.Atoi(change.Path[1].Name) // it is the list's key
+		changed = append(changed, priority)
+	}
+	changed = slices.Compact(slices.Sorted(slices.Values(changed)))
+	var adding, removing []gcp.Request
+	for i, priority := range changed {
+		old, rule := live[priority], next[priority]
+		if rule == nil {
+			removing = append(removing, removeRule(e.Ref, priority))
+			continue
+		}
+		rule = withWantedChoices(rule, old, wanted[priority])
 		switch {
-		case seen[priority]:
-		case live == nil:
-			added = append(added, gce.Post(e.Ref, "addRule", next))
-		case next == nil:
-			removed = append(removed, gce.Post(e.Ref, "removeRule", nil, "priority", priority))
-		default:
-			changed = append(changed, patchRule(e.Ref, priority, live, withoutEmptyObjects(next)))
-		}
-		seen[priority] = true
-	}
-	return slices.Concat(added, changed, removed)
-}
-
-// patchRule names each field that differs in the mask, without which none could be cleared.
-func patchRule(policy gcp.Ref, priority string, live, next object) gcp.Request {
-	differing := slices.DeleteFunc(fields.Keys(live, next), func(name string) bool { return name == "kind" || jsontree.Equal(live[name], next[name]) })
-	return gce.Post(policy, "patchRule", next, "priority", priority, "updateMask", strings.Join(differing, ","))
-}
-
-// withoutEmptyObjects drops what is left of an object whose fields were all removed.
-func withoutEmptyObjects(holder object) object {
-	kept := object{}
-	for name, value := range holder {
-		if inner, isObject := value.(object); !isObject {
-			kept[name] = value
-		} else if inner = withoutEmptyObjects(inner); len(inner) > 0 {
-			kept[name] = inner
+		case old == nil:
+			adding = append(adding, gce.Post(e.Ref, "addRule", rule))
+		case i == len(changed)-1 || matchesTheSame(old, rule):
+			adding = append(adding, patchRule(e.Ref, priority, old, rule))
+		default: // the patch would both add a rule and remove one
+			if free, found := freePriority(priority, live, next); found && live[free] == nil {
+				live[free] = fields.Merge(rule, object{"priority": float64(free), "description": temporaryRule})
+				adding = append(adding, gce.Post(e.Ref, "addRule", live[free]))
+			} else if !found && rule["action"] != "allow" && rule["preview"] != true {
+				crowded = append(crowded, priority)
+			}
+			removing = append(removing, patchRule(e.Ref, priority, old, rule))
 		}
 	}
-	return kept
+	slices.Reverse(removing)
+	return append(adding, removing...), crowded
+}
+
+// removeTemporaryRules also removes those that an interrupted run left.
+func removeTemporaryRules(ctx context.Context, r *lifecycle.Run) error {
+	_, err := r.Change(ctx, func(policy object) (requests []gcp.Request) {
+		rules := rulesOf(policy)
+		for _, priority := range slices.Backward(slices.Sorted(maps.Keys(rules))) {
+			if rules[priority]["description"] == temporaryRule {
+				requests = append(requests, removeRule(r.Ref(), priority))
+			}
+		}
+		return requests
+	})
+	return err
+}
+
+func rulesOf(policy object) map[int]object {
+	rules := map[int]object{}
+	for _, rule := range fields.Objects(policy, "rules") {
+		priority, _ := strconv.Atoi(fields.String(rule, "priority")) // GCP leaves 0 out
+		rules[priority] = rule
+	}
+	return rules
+}
+
+func matchesTheSame(a, b object) bool {
+	traffic := func(rule object) object { return fields.Pick(rule, "match", "networkMatch", "preconfiguredWafConfig") }
+	return jsontree.Equal(traffic(a), traffic(b)) && (a["preview"] == true) == (b["preview"] == true)
+}
+
+// freePriority finds a place where a copy of a new rule acts as the rule will. Failing that, one that denies may go earlier.
+func freePriority(priority int, live, next map[int]object) (int, bool) {
+	action := fields.String(next[priority], "action")
+	for _, try := range []struct {
+		step      int
+		overtakes bool
+	}{{1, false}, {-1, strings.HasPrefix(action, "deny")}} {
+		for at := priority + try.step; at >= 0 && at < defaultPriority; at += try.step {
+			copied := live[at]["description"] == temporaryRule && live[at]["action"] == action && matchesTheSame(live[at], next[priority]) // by an earlier run
+			if copied || live[at] == nil && next[at] == nil {
+				return at, true
+			}
+			if next[at] != nil && next[at]["action"] != action && !try.overtakes {
+				break
+			}
+		}
+	}
+	return 0, false
+}
+
+func removeRule(policy gcp.Ref, priority int) gcp.Request {
+	return gce.Post(policy, "removeRule", nil, "priority", strconv.Itoa(priority))
 }
