@@ -16,6 +16,8 @@ import (
 
 type importFlags struct {
 	project, network, name, zone, out string
+	location, parent                  string
+	kinds                             []string
 	own                               bool
 }
 
@@ -28,7 +30,8 @@ func (a *app) importCommand() *cobra.Command {
 nothing that you do with it deletes them. With --own the deployment takes them
 over, and will update and delete them as if it had made them.`,
 		Example: `  provision import --project my-project --out blueprint.yaml
-  provision import --project my-project --network prod --out prod.yaml --own`,
+  provision import --project my-project --network prod --out prod.yaml --own
+  provision import --project my-project --kind redis/instances --out caches.yaml`,
 		Args: arguments(0, 0),
 		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error { return s.importProject(ctx, f) }),
 	}
@@ -38,6 +41,9 @@ over, and will update and delete them as if it had made them.`,
 	set.StringVar(&f.network, "network", "", "only what is on this `NETWORK`")
 	set.StringVar(&f.name, "name", "", "only resources whose name matches a `GLOB`")
 	set.StringVar(&f.zone, "zone", "", "of zonal resources, only those in `ZONE`")
+	set.StringSliceVar(&f.kinds, "kind", nil, "only resources of this `KIND`, as Resource nodes; may be repeated")
+	set.StringVar(&f.location, "location", "", "with --kind, only those in this `LOCATION`")
+	set.StringVar(&f.parent, "parent", "", "with --kind, only those under this `PATH`, such as organizations/1")
 	set.BoolVar(&f.own, "own", false, "take the resources into the deployment")
 	return cmd
 }
@@ -46,9 +52,16 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	if f.out == "" {
 		return errors.New("say where the blueprint goes, with --out FILE")
 	}
+	if len(f.kinds) == 0 && f.location+f.parent != "" {
+		return errors.New("--location and --parent narrow --kind; name a kind too, or use --zone")
+	}
 	request := workspace.Import{
 		Source: workspace.Source{Path: f.out}, Own: f.own, Confirm: s.confirmTakeover,
-		Filters: plugin.Values{"project": f.project, "network": f.network, "name": f.name, "zone": f.zone},
+		Filters: plugin.Values{"project": f.project, "network": f.network, "name": f.name, "zone": f.zone, "location": f.location, "parent": f.parent},
+	}
+	for _, kind := range f.kinds {
+		kinds, _ := request.Filters["kinds"].([]any)
+		request.Filters["kinds"] = append(kinds, kind)
 	}
 	maps.DeleteFunc(request.Filters, func(_ string, value any) bool { return value == "" })
 	if f.own {

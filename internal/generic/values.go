@@ -3,6 +3,7 @@ package generic
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,4 +61,19 @@ func sameSpelt(_ fields.Path, a, b string) bool {
 	}
 	isNumber := func(project string) bool { return strings.Trim(project, "0123456789") == "" }
 	return first[1] == second[1] || isNumber(first[1]) != isNumber(second[1])
+}
+
+// bookkeeping is the server's in every API, though not every document says so.
+var bookkeeping = strings.Fields("etag fingerprint labelFingerprint selfLink updateTime updated metageneration")
+
+// Described returns an object as a blueprint would give it: without our mark, its name, and what only the server sets.
+func (a API) Described(live object) object {
+	body := a.Writable(ownership{a}.Unmark(live))
+	if body["description"] == byDescription.Default {
+		delete(body, "description")
+	}
+	if strings.Contains(fields.String(body, "kind"), "#") { // one of the older APIs, whose documents mark little
+		body = fields.Without(body, "kind", "id", "project", "projectNumber", "instance", "bucket", "state")
+	}
+	return fields.Without(body, slices.Concat(bookkeeping, a.Kind.Incarnations, []string{NameField(a.Kind)})...)
 }

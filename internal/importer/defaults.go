@@ -5,10 +5,16 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-func (d *Describer) rules() fields.Rules { return d.kind.of.Rules }
+func (d *Describer) rules() fields.Rules {
+	if d.Table() != nil {
+		return generic.API{Kind: d.Table()}.Conventions().Rules
+	}
+	return d.kind.of.Rules
+}
 
 // shownOnlyIfSent have a default that a reply lacks, so that a value there is the user's choice.
 var shownOnlyIfSent = strings.Fields(`compressionMode ipVersion minCpuPlatform properties.minCpuPlatform properties.disks.interface

@@ -28,7 +28,7 @@ func (s *Survey) filter() error {
 	}
 	zone := fields.String(s.Query.Parameters, "zone")
 	for _, n := range s.Nodes {
-		matches := s.hasWantedName(n.Live)
+		matches := s.isWanted(n.Name())
 		if parent, collection, _ := n.Ref.Split(); collection == "rrsets" { // a zone comes with its records
 			matches = matches || s.ByRef[parent].Selected
 		}
@@ -41,9 +41,9 @@ func (s *Survey) filter() error {
 	return nil
 }
 
-func (s *Survey) hasWantedName(live object) bool {
+func (s *Survey) isWanted(name string) bool {
 	pattern := fields.String(s.Query.Parameters, "name")
-	matches, _ := path.Match(pattern, fields.String(live, "name")) // filter has checked the pattern
+	matches, _ := path.Match(pattern, name) // filter has checked the pattern
 	return matches || pattern == ""
 }
 

@@ -2,6 +2,7 @@ package importer
 
 import (
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -39,6 +40,9 @@ func (n *Node) evaluated(project string) object {
 	return n.replace(func(value any) any {
 		switch value := value.(type) {
 		case Attribute:
+			if value.Name == generic.ResourceName {
+				return value.Of.Ref.Relative()
+			}
 			return value.Of.Live[value.Name]
 		case ownProject:
 			return project

@@ -43,8 +43,10 @@ type Node struct {
 // External reports whether a takeover leaves the object out.
 func (n *Node) External() bool { return n.external }
 
+const containedIn = "contained_in"
+
 type link struct {
-	relationship string // the short name of one of ours, or "" for depends_on
+	relationship string // the short name of one of ours, containedIn, or "" for depends_on
 	target       *Node
 }
 
@@ -65,7 +67,8 @@ type Survey struct {
 }
 
 // Discover implements [plugin.Discoverer]. The parameters are project, and the
-// optional filters network, name (a glob) and zone.
+// optional filters network, name (a glob) and zone. With kinds, a list, it reads
+// those of the API table instead, within any location and parent.
 func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type, query plugin.Query) (plugin.Discovery, error) {
 	environment := query.Environment
 	client, err := gcp.NewClient(ctx, gcp.Access{Rehearsal: environment.Rehearsal || environment.SandboxURL != "", SandboxURL: environment.SandboxURL})
@@ -78,14 +81,21 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 			return plugin.Discovery{}, cmp.Or(err, errors.New("no project is set; name the one to read"))
 		}
 	}
-	if err := s.read(ctx, kindsOf(types)); err != nil {
+	named := fields.Texts(query.Parameters["kinds"])
+	if len(named) > 0 {
+		err = s.readNamed(ctx, kindsOf(types), named)
+	} else {
+		err = s.read(ctx, kindsOf(types))
+	}
+	if err != nil {
 		return plugin.Discovery{}, err
 	}
 	if err := s.filter(); err != nil {
 		return plugin.Discovery{}, err
 	}
-	s.describe()
-	s.warnOfSkipped(ctx)
+	if s.describe(); len(named) == 0 {
+		s.warnOfSkipped(ctx)
+	}
 	return s.report(ctx)
 }
 
@@ -110,7 +120,7 @@ func (s *Survey) describe() {
 		if !n.Selected {
 			continue
 		}
-		n.Properties = object{"name": n.Live["name"]}
+		n.Properties = object{"name": n.Name()}
 		n.Want, n.Settings = n.Writable(), object{}
 		d := &Describer{Survey: s, Node: n}
 		n.kind.Describe(d)
@@ -161,8 +171,11 @@ func (s *Survey) report(ctx context.Context) (plugin.Discovery, error) {
 func (n *Node) typeName() string { return "cloudify.nodes.gcp." + n.kind.NodeType }
 
 func (l link) typeName() string {
-	if l.relationship == "" {
+	switch l.relationship {
+	case "":
 		return "cloudify.relationships.depends_on"
+	case containedIn:
+		return "cloudify.relationships." + containedIn
 	}
 	return "cloudify.relationships.gcp." + l.relationship
 }

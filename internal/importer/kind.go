@@ -3,6 +3,7 @@ package importer
 import (
 	"context"
 
+	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -15,6 +16,10 @@ type Kind struct {
 	// says which of its objects are of this kind.
 	List     string
 	Regional *bool
+	// Table, if set, is the kind in the API table, by which its objects are found in place of List.
+	// Any marks the one Kind that stands for each of those that a query names.
+	Table *apikind.Kind
+	Any   bool
 	// Children reads what belongs to each object found so far.
 	Children func(ctx context.Context, s *Survey, k *Kind, parent *Node) error
 	// Describe sets the properties and relationships. It is nil for objects that only other kinds look at.

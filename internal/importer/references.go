@@ -34,6 +34,8 @@ func (d *Describer) refer(pattern string, value any) any {
 	case string:
 		switch field := pattern[strings.LastIndex(pattern, ".")+1:]; {
 		case d.isFreeText(pattern):
+		case d.Table() != nil:
+			return d.referByName(value)
 		case slices.Contains(addressFields, field):
 			if address := d.AddressWith(value); d.Order(address) {
 				return Attribute{Of: address, Name: "address"}

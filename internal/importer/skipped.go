@@ -36,7 +36,7 @@ func (s *Survey) warnOfSkipped(ctx context.Context) {
 			if s.Find(live["selfLink"]) != nil {
 				continue
 			}
-			if s.warnOfUse(live); s.hasWantedName(live) {
+			if s.warnOfUse(live); s.isWanted(fields.String(live, "name")) {
 				names = append(names, fields.String(live, "name"))
 			}
 		}
@@ -46,14 +46,14 @@ func (s *Survey) warnOfSkipped(ctx context.Context) {
 			if count > mostNamed {
 				names = append(names[:mostNamed], "…")
 			}
-			s.warnings = append(s.warnings, fmt.Sprintf("skipped %d of the kind %s, which is never imported: %s", count, kind, strings.Join(names, ", ")))
+			s.warnings = append(s.warnings, fmt.Sprintf("skipped %d of the kind %s, which takes --kind: %s", count, kind, strings.Join(names, ", ")))
 		}
 	}
 	if items := fields.Objects(s.settings, "commonInstanceMetadata.items"); len(items) > 0 && s.Query.Parameters["name"] == nil {
 		s.warnings = append(s.warnings, "skipped the project's own metadata, which its VMs inherit")
 	}
 	if len(unread) > 0 {
-		s.warnings = append(s.warnings, "these kinds are never imported, and could not be listed: "+strings.Join(unread, ", "))
+		s.warnings = append(s.warnings, "these kinds are skipped, and could not be listed: "+strings.Join(unread, ", "))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -18,6 +19,9 @@ var serverFields = strings.Fields(`kind id selfLink creationTimestamp fingerprin
 
 // Writable returns a copy of the object without secrets, what only the server sets, and what its ref says.
 func (n *Node) Writable() fields.Object {
+	if n.Table() != nil {
+		return generic.API{Kind: n.Table()}.Described(n.Live)
+	}
 	kept := n.eachField(func(schema string, field fields.Field, value any) any {
 		named := func(list []string) bool {
 			return slices.Contains(list, field.Name) || slices.Contains(list, schema+"."+field.Name)

@@ -73,7 +73,7 @@ func (d dice) sendVaried(p *project, c call) error {
 
 func requestSchema(url string) string {
 	steps := strings.Split(strings.TrimPrefix(url, "/"), "/")
-	for _, method := range apispec.Methods() {
+	for _, method := range slices.Concat(apispec.Find("compute", "v1").Methods(), apispec.Find("dns", "v1").Methods()) {
 		if method.HTTPMethod == "POST" && slices.EqualFunc(strings.Split(method.Path, "/"), steps, func(a, b string) bool { return a == b || a[0] == '{' }) {
 			return method.Request
 		}

@@ -33,8 +33,8 @@ func TestSkippedKindsAreNamed(t *testing.T) {
 - REGION/instanceTemplates: {name: near, properties: {machineType: e2-small, disks: [BOOT], networkInterfaces: [{}]}}
 - setCommonInstanceMetadata: {items: [{key: enable-oslogin, value: "TRUE"}]}`)
 	_, warnings := p.takeOver()
-	e2e.Says(t, warnings, "snapshots, which is never imported: monday", "targetPools, which is never imported: pool",
-		"instanceTemplates, which is never imported: near", "the project's own metadata",
+	e2e.Says(t, warnings, "snapshots, which takes --kind: monday", "targetPools, which takes --kind: pool",
+		"instanceTemplates, which takes --kind: near", "the project's own metadata",
 		"disks/restored: it names projects/first-home/global/snapshots/monday, which the blueprint does not create")
 
 	if _, warnings = p.importing("data.yaml", "--name", "data"); warnings != "" {

@@ -1,2 +1,2 @@
-// Package replay holds the sandbox to recordings of real GCP traffic. It has only tests.
+// Package replay holds the sandbox to recordings of real GCP traffic.
 package replay

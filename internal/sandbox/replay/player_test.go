@@ -84,7 +84,7 @@ func (p *player) translate(text string) string {
 }
 
 // play gives nil for an exchange that is not with an API or kind that the sandbox serves.
-func (p *player) play(e exchange) (*apispec.Method, *comparison) {
+func (p *player) play(e Exchange) (*apispec.Method, *comparison) {
 	_, target, _ := strings.Cut(strings.TrimPrefix(e.Request.URL, "https://"), "/")
 	if api := conform.API(target); api != "compute" && api != "dns" {
 		if p.names == nil {
@@ -147,7 +147,7 @@ func score(c *comparison) int {
 	return len(c.differences)
 }
 
-func (p *player) try(m *apispec.Method, e exchange, target, query string, named bool) (*comparison, int) {
+func (p *player) try(m *apispec.Method, e Exchange, target, query string, named bool) (*comparison, int) {
 	want, collection := parse(p.translate(e.Response.Body)), path.Base(target)
 	if named && m.Verb() == "get" && want["kind"] == "compute#instanceGroupManager" {
 		p.adopt(target, parse(e.Response.Body))

@@ -92,7 +92,7 @@ func replay(t *testing.T, variable string, everyAPI bool) {
 	var played, equal, filledIn, fields int
 	for _, file := range append(logs, cassettes...) {
 		t.Run(filepath.Base(file), func(t *testing.T) {
-			exchanges, err := readRecording(file)
+			exchanges, err := Read(file)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -15,25 +15,17 @@ import (
 )
 
 var (
-	// otherVersion finds a version that the table lacks, such as v1beta1.
-	otherVersion = regexp.MustCompile(`^/(sql/)?(v\d+)(alpha|beta|p\d)\w*/`)
-	linkVersion  = regexp.MustCompile(`(googleapis\.com)/(sql/)?(v\d+)(alpha|beta)\d*/`)
-	// location starts the host of a regional endpoint.
-	location = regexp.MustCompile(`^.*-`)
-	etag     = regexp.MustCompile(`"etag":\s*"(\\.|[^"\\])*"`)
+	linkVersion = regexp.MustCompile(`(googleapis\.com)/(sql/)?(v\d+)(alpha|beta)\d*/`)
+	etag        = regexp.MustCompile(`"etag":\s*"(\\.|[^"\\])*"`)
 )
 
 // playService is play for the APIs other than Compute and DNS.
-func (p *player) playService(e exchange) (*apispec.Method, *comparison) {
+func (p *player) playService(e Exchange) (*apispec.Method, *comparison) {
 	u, err := url.Parse(p.rename(strings.ReplaceAll(e.Request.URL, "${projectNumber}", "example-project")))
 	if err != nil {
 		return nil, nil
 	}
-	host, _, _ := strings.Cut(u.Host, ".")
-	api := location.ReplaceAllString(host, "")
-	target := "/" + api + strings.TrimPrefix(otherVersion.ReplaceAllString(u.EscapedPath(), "/$2/"), "/"+api)
-	served, _ := url.Parse(target) // It was part of a URL.
-	m, _ := conform.Match(e.Request.Method, served)
+	m, target := Match(e.Request.Method, u)
 	polls := m != nil && m.Verb() == "get" && strings.HasSuffix(m.Response, "Operation")
 	if m == nil || polls && !slices.Contains(p.made["operations"], path.Base(target)) { // A method that is not served began it.
 		return nil, nil

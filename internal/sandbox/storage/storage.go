@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -18,35 +17,15 @@ const (
 	pageSize   = 1000
 )
 
-var bucketNamePattern = regexp.MustCompile(`^[a-z0-9][-a-z0-9_.]{1,61}[a-z0-9]$`)
-
-func bucketPath(bucket string) string       { return "b/" + bucket }
 func objectPath(bucket, name string) string { return bucketPath(bucket) + "/o/" + name }
-
-func (s *service) putBucket(project string, body object, maker string) {
-	path, now := bucketPath(body.Str("name")), core.UTCTime(time.Now())
-	body.Merge(object{
-		"kind": "storage#bucket", "id": body["name"], "selfLink": linkPrefix + path, "projectNumber": core.ProjectNumber(project),
-		"metageneration": "1", "timeCreated": now, "updated": now, "location": strings.ToUpper(cmp.Or(body.Str("location"), "US")),
-	})
-	body.Fill(object{"storageClass": "STANDARD"})
-	s.Put(&core.Resource{Path: path, Parent: "buckets:" + project, Body: core.Encode(body), Maker: maker})
-}
 
 func (c *call) serve() (any, error) {
 	c.Synchronous = c.Mutation
-	switch name, project := c.Body.Str("name"), c.Query.Get("project"); c.Method.ID {
+	switch c.Method.ID {
 	case "storage.buckets.list":
-		return c.list("storage#buckets", "buckets:"+project, bucketPath(""))
+		return c.list("storage#buckets", "buckets:"+c.Query.Get("project"), bucketPath(""))
 	case "storage.buckets.insert":
-		if !bucketNamePattern.MatchString(name) {
-			return nil, core.BadRequest("invalid", "Invalid bucket name: '%s'", name)
-		}
-		if c.Lookup(bucketPath(name)) != nil {
-			return nil, core.Errorf(http.StatusConflict, "conflict", "The requested bucket name is not available.")
-		}
-		c.putBucket(project, c.Body, "")
-		return c.Body, nil
+		return c.insertBucket()
 	}
 	serve := bucketMethods[strings.TrimPrefix(c.Method.ID, "storage.")]
 	if serve == nil && generic.Serves(c.Method) {
@@ -55,13 +34,15 @@ func (c *call) serve() (any, error) {
 		return nil, core.Unimplemented(c.Method.ID)
 	}
 	bucket := c.Params["bucket"]
-	// Naming a project's bucket is a first use of that project too.
-	if c.Lookup(bucketPath(bucket)) == nil && c.Counter(bucketPath(bucket)) == 0 && core.NamePattern.MatchString(bucket) {
+	// Writing an object to a project's bucket is a first use of that project too. A read leaves the name free.
+	unused := c.Lookup(bucketPath(bucket)) == nil && c.Counter(bucketPath(bucket)) == 0 && core.NamePattern.MatchString(bucket) &&
+		c.Method.Resource() == "objects"
+	if unused && c.Method.Verb() == "insert" {
 		if err := c.EnsureProject(bucket); err != nil {
 			return nil, err
 		}
 	}
-	if c.Lookup(bucketPath(bucket)) == nil {
+	if c.Lookup(bucketPath(bucket)) == nil && (!unused || c.Method.Verb() == "insert") {
 		return nil, core.Errorf(http.StatusNotFound, "notFound", "The specified bucket does not exist.")
 	}
 	return serve(bucketCall{c, bucket})
@@ -75,6 +56,7 @@ type bucketCall struct {
 
 var bucketMethods = map[string]func(bucketCall) (any, error){
 	"buckets.get":    func(b bucketCall) (any, error) { return b.Lookup(bucketPath(b.bucket)).Body, nil },
+	"buckets.patch":  bucketCall.patchBucket,
 	"buckets.delete": bucketCall.deleteBucket,
 	"objects.insert": bucketCall.upload,
 	"objects.get":    bucketCall.getObject,
@@ -83,16 +65,6 @@ var bucketMethods = map[string]func(bucketCall) (any, error){
 	"objects.list": func(b bucketCall) (any, error) {
 		return b.list("storage#objects", objectPath(b.bucket, ""), objectPath(b.bucket, ""))
 	},
-}
-
-func (b bucketCall) deleteBucket() (any, error) {
-	if b.First(objectPath(b.bucket, "")) != "" {
-		return nil, core.Errorf(http.StatusConflict, "conflict", "The bucket you tried to delete is not empty.")
-	}
-	b.Remove(bucketPath(b.bucket))
-	generic.RemoveBelow(b.Cloud, "storage", bucketPath(b.bucket))
-	b.Next(bucketPath(b.bucket)) // Counted, so that it is not created again on its next use.
-	return core.RawReply{Status: http.StatusNoContent}, nil
 }
 
 // list lists what is under a key. The paths there are root and a name.

@@ -10,6 +10,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -21,6 +22,7 @@ func Type() *lifecycle.Type {
 	return &lifecycle.Type{
 		Module: "resource", Kind: lifecycle.Kind{Conventions: gce.Resources}, KindFor: kindFor,
 		Locate: locate, Body: body, Finish: finish,
+		Import: []importer.Kind{{NodeType: "Resource", Any: true, Describe: describe}},
 		Attributes: func(s *lifecycle.Spec, live object) object {
 			hideSensitive(s, live)
 			return nil
