@@ -89,6 +89,9 @@ func subjectOf(types map[string]declaredType, name string) plugin.Subject {
 		}
 	}
 	subject.Node.Properties["gcp_config"] = plugin.Values{"zone": "us-east1-b"}
+	if _, takesKind := subject.Node.Properties["kind"]; takesKind {
+		subject.Node.Properties["kind"] = "redis/instances"
+	}
 	zone := plugin.Values{"kind": "dns#managedZone", "project": "p", "name": "z", "dnsName": "example.com."}
 	subject.Links = []plugin.Link{{Peer: plugin.Node{ID: "zone_1", Attributes: zone}}}
 	return subject
@@ -98,7 +101,8 @@ func subjectOf(types map[string]declaredType, name string) plugin.Subject {
 // alone or with one other property set.
 func TestNoPropertyIsIgnored(t *testing.T) {
 	readElsewhere := []string{
-		"Instance.use_public_ip",                             // once the VM has an address
+		"Instance.use_public_ip",                              // once the VM has an address
+		"Resource.update_mask", "Resource.accept_orphan_risk", // by an update; for another kind
 		"Snapshot.disk_name", "Snapshot.additional_settings", // by snapshot.create
 		"Snapshot.ignore_changes", "KeyPair.ignore_changes", "ExternalIP.ignore_changes", // they have no field that is ever updated
 	}

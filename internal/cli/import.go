@@ -41,9 +41,9 @@ over, and will update and delete them as if it had made them.`,
 	set.StringVar(&f.network, "network", "", "only what is on this `NETWORK`")
 	set.StringVar(&f.name, "name", "", "only resources whose name matches a `GLOB`")
 	set.StringVar(&f.zone, "zone", "", "of zonal resources, only those in `ZONE`")
-	set.StringSliceVar(&f.kinds, "kind", nil, "only resources of this `KIND`, as Resource nodes; may be repeated")
+	set.StringSliceVar(&f.kinds, "kind", nil, "only this `KIND`, as Resource nodes; repeatable")
 	set.StringVar(&f.location, "location", "", "with --kind, only those in this `LOCATION`")
-	set.StringVar(&f.parent, "parent", "", "with --kind, only those under this `PATH`, such as organizations/1")
+	set.StringVar(&f.parent, "parent", "", "with --kind, only those under this `PATH`")
 	set.BoolVar(&f.own, "own", false, "take the resources into the deployment")
 	return cmd
 }

@@ -40,7 +40,7 @@ func (a *app) typesCommand() *cobra.Command {
 			return a.types(args, markdown)
 		},
 	}
-	cmd.Flags().BoolVar(&kinds, "kinds", false, "list the kinds that a Resource can be, or those whose names hold a word")
+	cmd.Flags().BoolVar(&kinds, "kinds", false, "list the kinds of Resource, or those whose names hold a word")
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "write the whole reference as Markdown")
 	cmd.MarkFlagsMutuallyExclusive("kinds", "markdown")
 	return cmd

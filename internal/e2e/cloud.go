@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 )
 
@@ -124,4 +125,17 @@ func Call(client *http.Client, root, method, target string, body any) (Object, e
 	default:
 		return reply, nil
 	}
+}
+
+// Link returns where [Call] finds one of the sandbox's resources.
+func Link(resource Object) string {
+	api, _, _ := strings.Cut(Text(resource["kind"]), "#")
+	link, _ := resource["selfLink"].(string)
+	if host, rest, _ := strings.Cut(strings.TrimPrefix(link, "https://"), "/"); host == "www.googleapis.com" {
+		return link
+	} else if link != "" {
+		return "/" + strings.TrimSuffix(host, ".googleapis.com") + "/" + rest
+	}
+	versions := apispec.Versions(api)
+	return fmt.Sprint("/", versions[len(versions)-1], "/", resource["name"])
 }

@@ -121,7 +121,7 @@ func (w *Workspace) rehearsalStorage(ctx context.Context, bucket string) (*stora
 	if err != nil {
 		return nil, err
 	}
-	_, err = service.Buckets.Get(bucket).Context(ctx).Do()
+	_, err = service.Objects.List(bucket).MaxResults(1).Context(ctx).Do()
 	if failure, is := errors.AsType[*googleapi.Error](err); is && failure.Code == http.StatusNotFound {
 		// If this fails, or another command won the race, opening the state tells.
 		_, _ = service.Buckets.Insert("sandbox-project", &storage.Bucket{Name: bucket}).Context(ctx).Do()

@@ -14,7 +14,8 @@ var (
 		`generated numeric|(generated|assigned) by (the )?(server|system|service|Cloud)`)
 	byClient = regexp.MustCompile(`(?i)caller-specified|(client|user)-(assigned|defined|provided|specified)|provided by the client|` +
 		`must (begin|start) with a|must match the regular|name must be unique|characters you can use`)
-	isPath = regexp.MustCompile(`\w/[{\[*A-Z]|resource name`)
+	isPath     = regexp.MustCompile(`\w/[{\[*A-Z]|resource name`)
+	isLastStep = regexp.MustCompile(`field is the \S+ part of`)
 )
 
 // inserted are fields that are called output only, though gcloud and the Terraform provider set them in an insert.
@@ -41,7 +42,7 @@ func (w writer) marks(parent, name string, f *schema) (letters string) {
 		client := !outputOnly && (plain || byClient.MatchString(f.Description))
 		mark("c", client)
 		mark("s", !client && (outputOnly || byServer.MatchString(f.Description)))
-		mark("p", !plain && isPath.MatchString(f.Description))
+		mark("p", !plain && isPath.MatchString(f.Description) && !isLastStep.MatchString(f.Description))
 	}
 	return letters
 }

@@ -28,7 +28,7 @@ func prefixOf(object e2e.Object) string {
 // collections are all that scenarios make, each before those that it can refer to.
 var collections = []string{
 	"global/forwardingRules", "aggregated/forwardingRules",
-	"aggregated/targetHttpProxies", "aggregated/targetHttpsProxies", "aggregated/targetTcpProxies", "global/targetSslProxies",
+	"aggregated/targetHttpProxies", "aggregated/targetHttpsProxies", "aggregated/targetTcpProxies", "global/targetSslProxies", "aggregated/targetPools",
 	"aggregated/urlMaps", "aggregated/sslCertificates", "aggregated/sslPolicies",
 	"aggregated/backendServices", "global/backendBuckets", "aggregated/securityPolicies", "aggregated/networkEndpointGroups",
 	"aggregated/autoscalers", "aggregated/instanceGroupManagers", "aggregated/instanceGroups",

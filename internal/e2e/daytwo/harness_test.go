@@ -220,6 +220,9 @@ func (d *deployment) get(kind, name string) object {
 func (d *deployment) all(kind string) []object { return d.Resources(apiKind(kind)) }
 
 func apiKind(kind string) string {
+	if strings.Contains(kind, "#") {
+		return kind
+	}
 	if kind == "managedZone" || kind == "resourceRecordSet" {
 		return "dns#" + kind
 	}
@@ -241,7 +244,7 @@ func (d *deployment) tryByHand(subject object, call string) error {
 	words := append(strings.SplitN(call, " ", 3), "")
 	target := words[1]
 	if rest, found := strings.CutPrefix(target, "@"); found {
-		target = fmt.Sprint(subject["selfLink"], rest)
+		target = e2e.Link(subject) + rest
 	} else if rest, found := strings.CutPrefix(target, "~"); found {
 		target = projectPath + rest
 	}

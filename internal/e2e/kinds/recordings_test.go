@@ -18,6 +18,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/replay"
 )
 
@@ -25,7 +26,7 @@ import (
 type life struct {
 	kind      *apikind.Kind
 	parent    string
-	name      string // "" if GCP chose it
+	name, id  string // the name that was asked for, if any, and the one that it got
 	sent      object
 	readBacks []object
 	over      bool
@@ -84,11 +85,15 @@ func livesIn(exchanges []replay.Exchange) (lives []*life) {
 			continue
 		}
 		if m == k.Insert {
-			lives = append(lives, newLife(k, target, u.Query(), decode(e.Request.Body)))
+			l := newLife(k, target, conform.ProtoQuery(u.Query()), decode(e.Request.Body))
+			if l.id = l.name; l.id == "" && !k.IsOperation(m) {
+				l.id = generic.API{Kind: k}.Name(decode(e.Response.Body))
+			}
+			lives = append(lives, l)
 			continue
 		}
 		for _, l := range lives {
-			if name, _, _ := strings.Cut(path.Base(target), ":"); l.over || l.kind.Get.Response != k.Get.Response || !strings.HasPrefix(name, l.name) {
+			if name, _, _ := strings.Cut(path.Base(target), ":"); l.over || l.kind.Get.Response != k.Get.Response || !strings.HasPrefix(name, l.id) {
 				continue
 			}
 			if readBack := decode(e.Response.Body); m != k.Get {

@@ -98,8 +98,14 @@ func TestGettingStarted(t *testing.T) {
 func TestInCI(t *testing.T) {
 	p := newUser(t)
 	p.Run("init", "web")
-	p.API(http.MethodGet, "/storage/v1/b/my-bucket", nil)
+	p.API(http.MethodPost, "/storage/v1/b?project=my-project", `{"name": "my-bucket"}`)
 	follow(p, read(t, "docs/ci.md"))
+}
+
+func TestAnyResource(t *testing.T) {
+	p, page := newUser(t), read(t, "docs/any-resource.md")
+	p.Write("blueprint.yaml", blocks(page, "yaml")[0])
+	follow(p, page)
 }
 
 func TestMovingFromCloudify(t *testing.T) {

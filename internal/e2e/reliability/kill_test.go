@@ -138,6 +138,10 @@ func (x *trial) landLate(held *mutation) func() bool {
 	}
 }
 
+// unstoppable are the requests of a limit that the manual states: nothing stops an upload,
+// or the create of an object that GCP names, from landing after the uninstall.
+var unstoppable = regexp.MustCompile(`^POST /(upload|monitoring)/`)
+
 // killCommand kills the command at a point, and from there tries both ways on.
 func (x *trial) killCommand(t *testing.T, point killPoint) {
 	r, held, release := x.reach(point)
@@ -153,8 +157,8 @@ func (x *trial) killCommand(t *testing.T, point killPoint) {
 			if point.fate == late {
 				land = x.landLate(held)
 			}
-			if next[0] == "uninstall" && strings.HasPrefix(held.request.URL.Path, "/upload/") {
-				land() // a limit that the manual states: nothing stops an upload that lands after the uninstall
+			if next[0] == "uninstall" && unstoppable.MatchString(held.request.Method+" "+held.request.URL.Path) {
+				land()
 			}
 			output := x.Run(next...).Output()
 			if land() && x.phase == "uninstall" && next[0] == "install" {

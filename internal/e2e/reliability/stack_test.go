@@ -58,6 +58,7 @@ var (
 			name: "machines", folder: "machines", update: words("stack.yaml -i update.yaml --rolling 1"),
 			calls: words("vm.removeResourcePolicies data.addResourcePolicies data.resize updateNetworkInterface PUT recreateInstances"),
 		},
+		{name: "kinds", folder: "kinds", update: updatedStack, calls: words("instances.cache queues.one notificationChannels")},
 	}
 )
 
@@ -172,8 +173,8 @@ func (s *site) makeTheirVM() {
 // freely: ids, times, addresses, keys, marks and generations.
 type inventory map[string]string
 
-var incidental = regexp.MustCompile(`\s*"(id|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
-	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|2001:db8:(0|8000):[\da-f:]+|/images/debian-\d+[-\w]*|ns-cloud-\w+`)
+var incidental = regexp.MustCompile(`\s*"(id|uid|etag|provision-nonce|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
+	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|2001:db8:(0|8000):[\da-f:]+|/images/debian-\d+[-\w]*|ns-cloud-\w+|/\d{15,}`)
 
 func (s *site) inventory() inventory { return s.inventoryOf(func(e2e.Object) bool { return true }) }
 

@@ -88,7 +88,11 @@ func (w *wire) deliver(m *mutation) {
 	w.cloud.ServeHTTP(httptest.NewRecorder(), request)
 }
 
-var placeInPath = regexp.MustCompile(`^/\w+/v1/(projects/[^/]+/)?`)
+var (
+	placeInPath = regexp.MustCompile(`^/\w+/v\d/(projects/[^/]+/)?`)
+	// chosenID is the end of a name that the server chose.
+	chosenID = regexp.MustCompile(`\d{15,}`)
+)
 
 func (m *mutation) subjects() []string {
 	call := m.request.Method + " " + strings.ReplaceAll(placeInPath.ReplaceAllString(m.request.URL.Path, ""), "/", ".")
@@ -105,7 +109,7 @@ func (m *mutation) subjects() []string {
 		call += " " + name
 	}
 	if subjects == nil {
-		return []string{call}
+		return []string{chosenID.ReplaceAllString(call, "ID")}
 	}
 	return slices.Compact(slices.Sorted(slices.Values(subjects)))
 }

@@ -34,15 +34,14 @@ func (c *call) serve() (any, error) {
 		return nil, core.Unimplemented(c.Method.ID)
 	}
 	bucket := c.Params["bucket"]
-	// Writing an object to a project's bucket is a first use of that project too. A read leaves the name free.
-	unused := c.Lookup(bucketPath(bucket)) == nil && c.Counter(bucketPath(bucket)) == 0 && core.NamePattern.MatchString(bucket) &&
-		c.Method.Resource() == "objects"
+	// Adding to a project's bucket is a first use of that project too. A read leaves the name free.
+	unused := c.Lookup(bucketPath(bucket)) == nil && c.Counter(bucketPath(bucket)) == 0 && core.NamePattern.MatchString(bucket)
 	if unused && c.Method.Verb() == "insert" {
 		if err := c.EnsureProject(bucket); err != nil {
 			return nil, err
 		}
 	}
-	if c.Lookup(bucketPath(bucket)) == nil && (!unused || c.Method.Verb() == "insert") {
+	if c.Lookup(bucketPath(bucket)) == nil && (!unused || c.Method.Verb() == "insert" || c.Method.Resource() != "objects") {
 		return nil, core.Errorf(http.StatusNotFound, "notFound", "The specified bucket does not exist.")
 	}
 	return serve(bucketCall{c, bucket})
