@@ -135,7 +135,7 @@ func (k *Kind) findMarks() {
 	for _, at := range marks {
 		field, found := fields.Lookup(k.Schema(), at)
 		holdsText := at == "description" && field.Type == fields.TypeText || field.Type == fields.TypeMap && field.Item.Type == fields.TypeText
-		if found && holdsText && !field.OutputOnly && !field.InputOnly && k.Mark == "" && (k.List != nil || !k.ServerNamed()) {
+		if found && holdsText && !field.OutputOnly && !field.InputOnly && k.Mark == "" && (k.listsInFull() || !k.ServerNamed()) {
 			k.Mark = at
 		}
 	}
@@ -148,6 +148,13 @@ func (k *Kind) findMarks() {
 			k.Incarnations = append(k.Incarnations, name)
 		}
 	}
+}
+
+// listsInFull reports whether a list shows the objects themselves, and so their marks.
+func (k *Kind) listsInFull() bool {
+	return k.List != nil && slices.ContainsFunc(slices.Collect(maps.Values(apispec.Fields(k.List.Response))), func(f apispec.Field) bool {
+		return f.Type == "[]"+k.Get.Response
+	})
 }
 
 // IsOperation reports whether a method answers with an operation.

@@ -18,13 +18,16 @@ var clientNamed = regexp.MustCompile(`^(orgpolicy/|composer/|ml/|accesscontextma
 var renamed = []string{"iam/v1/projects.serviceAccounts"}
 
 var refusals = map[string]string{
-	"cloudresourcemanager/v1/projects":         "its name is only for display; use cloudresourcemanager/v3/projects",
-	"monitoring/v3/projects.metricDescriptors": "its name is made of its type, slashes included",
-	"storage/v1/objects":                       "it is created by an upload",
-	"storage/v1/folders":                       "its name ends in a slash",
-	"storage/v1/managedFolders":                "its name ends in a slash",
-	"storagetransfer/v1/transferJobs":          "it is read with a parameter besides its name",
-	"cloudbuild/v1/projects.triggers":          "it has both a name and an id; use cloudbuild/v1/projects.locations.triggers",
+	"cloudresourcemanager/v1/projects":                    "its name is only for display; use cloudresourcemanager/v3/projects",
+	"compute/v1/instanceGroupManagerResizeRequests":       "it is a request that runs once, and cannot be deleted until it has",
+	"compute/v1/regionInstanceGroupManagerResizeRequests": "it is a request that runs once, and cannot be deleted until it has",
+	"compute/v1/wireGroups":                               "it lies inside another Compute Engine object",
+	"monitoring/v3/projects.metricDescriptors":            "its name is made of its type, slashes included",
+	"storage/v1/objects":                                  "it is created by an upload",
+	"storage/v1/folders":                                  "its name ends in a slash",
+	"storage/v1/managedFolders":                           "its name ends in a slash",
+	"storagetransfer/v1/transferJobs":                     "it is read with a parameter besides its name",
+	"cloudbuild/v1/projects.triggers":                     "it has both a name and an id; use cloudbuild/v1/projects.locations.triggers",
 }
 
 // ownTypes are the node types of Compute Engine and Cloud DNS, by their collections' last word. They

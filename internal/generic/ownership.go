@@ -129,5 +129,8 @@ func (a API) ListPath(sibling gcp.Ref, given object) string {
 			query.Set(name, fields.Text(value))
 		}
 	}
+	if view := a.Kind.List.Query()["view"]; view.Required && view.Enum != nil {
+		query.Set("view", view.Enum[len(view.Enum)-1]) // the fullest comes last
+	}
 	return strings.TrimSuffix(a.Path(gcp.Ref(sibling.Siblings()))+"?"+query.Encode(), "?")
 }

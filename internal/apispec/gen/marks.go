@@ -21,6 +21,9 @@ var (
 // inserted are fields that are called output only, though gcloud and the Terraform provider set them in an insert.
 var inserted = []string{"compute.InstanceGroup.network", "compute.InstanceGroupManager.namedPorts"}
 
+// needless are parameters that are called required, though the path of Cloud Build's newer methods says the same.
+var needless = []string{"projectId", "triggerId"}
+
 // plainlyNamed are the APIs from before resource names, in which a client gives each object a short name.
 var plainlyNamed = []string{"compute", "container", "deploymentmanager", "dns", "sqladmin", "storage"}
 
@@ -37,7 +40,8 @@ func (w writer) marks(parent, name string, f *schema) (letters string) {
 	mark("o", outputOnly)
 	mark("w", strings.Contains(prefix, "input only"))
 	mark("i", strings.Contains(prefix, "immutable"))
-	mark("r", f.Required || !plain && strings.Contains(prefix, "required") && !outputOnly)
+	inPath := w.doc.Name == "cloudbuild" && parent == "" && slices.Contains(needless, name)
+	mark("r", f.Required || !plain && strings.Contains(prefix, "required") && !outputOnly && !inPath)
 	if name == "name" && parent != "" {
 		client := !outputOnly && (plain || byClient.MatchString(f.Description))
 		mark("c", client)

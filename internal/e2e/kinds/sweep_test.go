@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"cmp"
+	"context"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -12,6 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
@@ -20,7 +24,6 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
-	"go.yaml.in/yaml/v3"
 )
 
 // A recipe is what a kind needs where the sandbox has code of its own for it, and so knows its rules.
@@ -40,44 +43,66 @@ func TestEveryKind(t *testing.T) {
 	if !e2e.Long() {
 		seed, _ := strconv.ParseUint(os.Getenv("PROVISION_SEED"), 10, 64) // 0 if unset
 		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })
-		kinds = kinds[:12]
+		kinds = kinds[:24]
 	}
+	// Starting the command costs more than a kind does, so one blueprint has a kind from each of several APIs.
+	const batchSize = 12
+	var batches [][]*apikind.Kind
 	for _, k := range kinds {
-		t.Run(k.String(), func(t *testing.T) {
+		at := slices.IndexFunc(batches, func(batch []*apikind.Kind) bool {
+			return len(batch) < batchSize && !slices.ContainsFunc(batch, func(other *apikind.Kind) bool { return other.Document.API == k.Document.API })
+		})
+		if at < 0 {
+			at, batches = len(batches), append(batches, nil)
+		}
+		batches[at] = append(batches[at], k)
+	}
+	for _, batch := range batches {
+		t.Run(strings.ReplaceAll(batch[0].String(), "/", "."), func(t *testing.T) {
 			t.Parallel()
-			sweep(newSite(t, sandbox.Options{}), k, recipes[k.String()])
+			t.Log(batch)
+			sweep(newSite(t, sandbox.Options{}), batch, recipes)
 		})
 	}
 }
 
-// sweep takes a kind through a kill at its create, an empty plan, an update and an uninstall.
-func sweep(s site, k *apikind.Kind, r recipe) {
+// sweep takes kinds through a kill at their creates, an empty plan, an update and an uninstall. A kind's node has the name of its API.
+func sweep(s site, kinds []*apikind.Kind, recipes map[string]recipe) {
 	nodes := map[string]object{}
-	s.addNode(nodes, "it", k)
-	for name, node := range r.Nodes {
-		nodes[name] = fields.Merge(nodes[name], node)
+	for _, k := range kinds {
+		s.addNode(nodes, k.Document.API, k)
+		for name, node := range recipes[k.String()].Nodes {
+			if name == "it" {
+				name = k.Document.API
+			}
+			nodes[name] = fields.Merge(nodes[name], node)
+		}
 	}
 	theirs := len(s.Cloud.Resources())
-	s.set(nodes).killAt("hold-after,call=^"+regexp.QuoteMeta(k.Insert.ID)+"$", "install", blueprint)
+	s.set(nodes).killAtCreates(kinds)
 	made := len(s.Cloud.Resources())
-	output := s.install().Stderr
-	if k.Tier() == apikind.Unrecognisable && len(s.Cloud.Resources()) > made {
+	if output := s.install().Stderr; len(s.Cloud.Resources()) > made {
 		e2e.Says(s.T, output, "cannot be told from others")
-		s.deleteOrphan(k)
+		s.deleteOrphans(kinds)
 	}
 	if now := len(s.Cloud.Resources()); now != made {
-		s.T.Fatalf("the cloud has %d objects after the kill, and %d after the next install", made, now)
+		s.T.Fatalf("the cloud had %d objects after the kill, and after the next install has %q", made, e2e.Column(s.Cloud.Resources(), "name"))
 	}
 
-	if r.Update == nil {
-		r.Update = someUpdate(k)
-	}
-	if len(r.Update) > 0 {
-		nodes["it"] = fields.Merge(nodes["it"], object{"body": r.Update})
-		sent := s.Mutations(func() { s.set(nodes).install() })
-		if _, want, _ := strings.Cut(k.Update.ID, "."); !slices.Equal(sent, []string{want}) {
-			s.T.Errorf("the update sent %q, want %s", sent, want)
+	var want []string
+	for _, k := range kinds {
+		update := recipes[k.String()].Update
+		if update == nil {
+			update = someUpdate(k)
 		}
+		if len(update) > 0 {
+			nodes[k.Document.API] = fields.Merge(nodes[k.Document.API], object{"body": update})
+			want = append(want, strings.TrimPrefix(k.Update.ID, k.Document.API+"."))
+		}
+	}
+	sent := s.Mutations(func() { s.set(nodes).install() })
+	if slices.Sort(sent); !slices.Equal(sent, slices.Sorted(slices.Values(want))) {
+		s.T.Errorf("the update sent %q, want %q", sent, want)
 	}
 	s.Run("uninstall")
 	if left := s.Cloud.Resources(); len(left) != theirs {
@@ -85,13 +110,38 @@ func sweep(s site, k *apikind.Kind, r recipe) {
 	}
 }
 
-// deleteOrphan deletes the objects of a kind that the state does not know.
-func (s site) deleteOrphan(k *apikind.Kind) {
-	own := s.Status("it")[0].Attributes
-	api, ref := generic.API{Kind: k}, gcp.Ref(e2e.Text(own[generic.FullResourceName]))
-	for _, live := range s.Cloud.Resources() {
-		if name := api.Name(live); name != own["resource_id"] && !slices.ContainsFunc(s.Status(), func(i e2e.Instance) bool { return i.Attributes["resource_id"] == name }) {
-			_, _ = e2e.Call(http.DefaultClient, s.Cloud.URL(), "DELETE", served(k.Document.API, k.Prefix+api.Sibling(ref, live).Relative()), nil) // a parent made by hand is no sibling
+// killAtCreates kills an install when each kind's create has taken effect, and none has been answered.
+func (s site) killAtCreates(kinds []*apikind.Kind) {
+	var holds []*sandbox.Injection
+	for _, k := range kinds {
+		holds = append(holds, s.Inject("hold-after,n=1,call=^"+regexp.QuoteMeta(k.Insert.ID)+"$"))
+	}
+	run := s.Start("install", blueprint)
+	ctx, cancel := context.WithTimeout(run.Ended, time.Minute) // a create that fails leaves the run waiting for the others
+	defer cancel()
+	for i, hold := range holds {
+		if _, err := hold.Wait(ctx); err != nil {
+			s.T.Fatalf("%s was not created:\n%s", kinds[i], run.Printed())
+		}
+	}
+	e2e.Must(s.T, run.Command.Process.Kill())
+	run.Wait()
+	for _, hold := range holds {
+		hold.Drop()
+	}
+}
+
+// deleteOrphans deletes the objects that the state does not know, of those kinds that can leave one.
+func (s site) deleteOrphans(kinds []*apikind.Kind) {
+	status := s.Status()
+	for _, k := range kinds {
+		own := status[slices.IndexFunc(status, func(i e2e.Instance) bool { return i.Node == k.Document.API })].Attributes
+		api, ref := generic.API{Kind: k}, gcp.Ref(e2e.Text(own[generic.FullResourceName]))
+		for _, live := range s.Cloud.Resources() {
+			known := slices.ContainsFunc(status, func(i e2e.Instance) bool { return i.Attributes["resource_id"] == api.Name(live) })
+			if k.Tier() == apikind.Unrecognisable && !known && api.Name(live) != "" && strings.HasPrefix(e2e.Text(live["kind"]), k.Document.API+"#") {
+				_, _ = e2e.Call(http.DefaultClient, s.Cloud.URL(), "DELETE", served(k.Document.API, k.Prefix+api.Sibling(ref, live).Relative()), nil) // a parent made by hand is no sibling
+			}
 		}
 	}
 }
@@ -114,7 +164,7 @@ func (s site) addNode(nodes map[string]object, name string, k *apikind.Kind) {
 		node["parent"] = "organizations/1"
 	}
 	steps := strings.Split(k.Parent, "/")
-	for n := len(steps); n > 0; n-- {
+	for n := len(steps); n > 0 && !creatable(k, steps[:min(n+2, len(steps))], n); n-- {
 		above := strings.Join(steps[:n], "/")
 		if above == "projects/*" || above == "folders/*" {
 			break
@@ -131,9 +181,15 @@ func (s site) addNode(nodes map[string]object, name string, k *apikind.Kind) {
 		return
 	}
 	if k.Parent != "" {
-		node["parent"] = madeUp(steps)
-		s.makeByHand(k, steps)
+		node["parent"] = s.makeByHand(k, strings.Split(madeUp(steps), "/"))
 	}
+}
+
+// creatable reports whether a parent beyond the first n steps can be created, though it is no kind of ours.
+func creatable(k *apikind.Kind, steps []string, n int) bool {
+	return n < len(steps) && slices.ContainsFunc(k.Document.Methods(), func(m *apispec.Method) bool {
+		return m.Verb() == "create" && apikind.Template(m)+"/*" == k.Prefix+strings.Join(steps, "/")
+	})
 }
 
 func madeUp(steps []string) string {
@@ -143,27 +199,39 @@ func madeUp(steps []string) string {
 			filled[i] = cmp.Or(map[string]string{"projects": project, "locations": "us-east1", "regions": "us-east1", "zones": "us-east1-b"}[filled[max(i-1, 0)]], "given")
 		}
 	}
-	return strings.Replace(strings.Join(filled, "/"), "given/given", "projects/"+project, 1)
+	return strings.Join(filled, "/")
 }
 
-// makeByHand creates the parents that can be created but are no kind of ours, such as a key ring.
-func (s site) makeByHand(k *apikind.Kind, steps []string) {
+// makeByHand creates the parents that can be created but are no kind of ours, and returns their path.
+func (s site) makeByHand(k *apikind.Kind, steps []string) string {
 	for n := 2; n <= len(steps); n++ {
+		template := strings.Join(strings.Split(k.Parent, "/")[:n], "/")
 		for _, m := range k.Document.Methods() {
-			if (m.Verb() == "create" || m.Verb() == "insert") && apikind.Template(m)+"/*" == k.Prefix+strings.Join(steps[:n], "/") && steps[n-2] != "projects" {
-				query, body := url.Values{}, object{}
-				for name := range m.Query() {
-					if strings.HasSuffix(name, "Id") && name != "requestId" {
-						query.Set(name, "given")
-					}
+			if m.Verb() != "create" && m.Verb() != "insert" || apikind.Template(m)+"/*" != k.Prefix+template || steps[n-2] == "projects" {
+				continue
+			}
+			query, body := url.Values{}, object{}
+			for name := range m.Query() {
+				if strings.HasSuffix(name, "Id") && name != "requestId" {
+					query.Set(name, "given")
 				}
-				if len(query) == 0 && apispec.Fields(m.Request)["name"].Type != "" {
-					body["name"] = "given"
+			}
+			for _, name := range []string{"instanceId", "email", "id", "name"} {
+				if field := apispec.Fields(m.Request)[name]; len(query)+len(body) == 0 && field.Type == "string" && !field.OutputOnly {
+					body[name] = "given"
 				}
-				_, _ = e2e.Call(http.DefaultClient, s.Cloud.URL(), m.HTTPMethod, served(m.API(), k.Prefix+madeUp(steps[:n-1])+"?"+query.Encode()), body) // some always exist
+			}
+			named := len(query)+len(body) > 0
+			if m.Query()["parent"].Required {
+				query.Set("parent", "projects/"+project)
+			}
+			reply, _ := e2e.Call(http.DefaultClient, s.Cloud.URL(), m.HTTPMethod, served(m.API(), k.Prefix+path.Join(steps[:n-1]...)+"?"+query.Encode()), body) // some always exist
+			if name := cmp.Or(fields.String(reply, "metadata.target"), fields.String(reply, "name")); !named && name != "" {
+				steps[n-1] = path.Base(name)
 			}
 		}
 	}
+	return path.Join(steps...)
 }
 
 // someUpdate returns a change to a field that nothing says is fixed, or nil if there is none.
@@ -191,4 +259,4 @@ func someUpdate(k *apikind.Kind) object {
 	return within(k.Schema(), 2)
 }
 
-var bookkeeping = regexp.MustCompile(`^(name|kind|id|uid|etag|parent|selfLink)$|Time$|[fF]ingerprint$`)
+var bookkeeping = regexp.MustCompile(`^(name|kind|id|uid|etag|parent|selfLink)$|Time$|[fF]ingerprint$|^deletionProtection`)

@@ -140,7 +140,7 @@ func (k *collection) findIDParam() string {
 		stem, isID := strings.CutSuffix(name, "Id")
 		switch {
 		case params[name].Type != "string":
-		case isID && stem != "request" && lastWord(stem) == noun, name == noun+"Name":
+		case isID && stem != "request" && lastWord(stem) == noun, name == noun+"Name", k.api == "fcm" && name == "topicName":
 			return name
 		case name == "name", isID && !slices.Contains([]string{"request", "project", "location", "external", "clientOperation"}, stem):
 			others = append(others, name)

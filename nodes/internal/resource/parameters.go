@@ -33,7 +33,7 @@ func parameters(s *lifecycle.Spec, k *apikind.Kind) object {
 		if _, inWrapper := k.Takes(k.Insert, known[at]); inWrapper {
 			maps.Copy(all, s.Conform("parameters", fields.Pick(given, typed), apikind.Parameters(k.Insert)))
 		} else {
-			all[known[at]] = s.Text("parameters." + typed)
+			all[known[at]] = s.With(object{"parameters": given[typed]}).Text("parameters") // its name may hold a dot
 		}
 	}
 	return all
