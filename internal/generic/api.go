@@ -21,7 +21,7 @@ type API struct {
 	gce.API
 	Kind *apikind.Kind
 	// Parameters go with each request whose method takes them.
-	Parameters object
+	Parameters Object
 	// SendsName says that the user has chosen a name, which a kind of unclear naming is then sent.
 	SendsName bool
 	// Mask, if set, takes the place of an update's own mask.
@@ -37,13 +37,13 @@ func (a API) Path(ref gcp.Ref) string {
 }
 
 // Get implements [mutation.API].
-func (a API) Get(ctx context.Context, get mutation.Getter, ref gcp.Ref) (object, error) {
+func (a API) Get(ctx context.Context, get mutation.Getter, ref gcp.Ref) (Object, error) {
 	return get(ctx, gcp.Ref(a.Path(ref)))
 }
 
 // Insert implements [mutation.API].
-func (a API) Insert(ref gcp.Ref, body object) gcp.Request {
-	k, own := a.Kind, object{}
+func (a API) Insert(ref gcp.Ref, body Object) gcp.Request {
+	k, own := a.Kind, Object{}
 	if k.Naming == apikind.InQuery || k.Naming == apikind.InWrapper {
 		own[k.IDName] = nameOf(ref)
 	}
@@ -64,15 +64,15 @@ func (a API) Insert(ref gcp.Ref, body object) gcp.Request {
 }
 
 // Delete implements [mutation.API].
-func (a API) Delete(ref gcp.Ref, live object) gcp.Request {
+func (a API) Delete(ref gcp.Ref, live Object) gcp.Request {
 	return a.request(a.Kind.Delete, ref, nil, fields.Pick(live, "etag"))
 }
 
 // request calls a method on an object. Of the user's parameters and our own, it passes those that the method takes.
-func (a API) request(m *apispec.Method, ref gcp.Ref, body, own object) gcp.Request {
+func (a API) request(m *apispec.Method, ref gcp.Ref, body, own Object) gcp.Request {
 	request := gcp.Request{Method: m.HTTPMethod, Path: a.Path(ref), Body: body}
 	if wrapper := a.Kind.Wrapper(m); wrapper != "" {
-		request.Body = object{wrapper: body}
+		request.Body = Object{wrapper: body}
 	}
 	query := map[string]string{}
 	for name, value := range fields.Merge(a.Parameters, own) {
@@ -106,16 +106,16 @@ func (a API) poll(m *apispec.Method, ref gcp.Ref) string {
 }
 
 // named is [mutation.Conventions.Named].
-func (a API) named(ref gcp.Ref, reply object) gcp.Ref {
+func (a API) named(ref gcp.Ref, reply Object) gcp.Ref {
 	if a.Kind.IsOperation(a.Kind.Insert) {
-		reply = object{"name": cmp.Or(fields.String(reply, "response.name"), fields.String(reply, "metadata.target"))}
+		reply = Object{"name": cmp.Or(fields.String(reply, "response.name"), fields.String(reply, "metadata.target"))}
 	}
 	return a.Sibling(ref, reply)
 }
 
 // Sibling returns the ref of an object in the same collection as another, or "". It keeps
 // that one's parent, since a server may write the project's number for its id.
-func (a API) Sibling(of gcp.Ref, live object) gcp.Ref {
+func (a API) Sibling(of gcp.Ref, live Object) gcp.Ref {
 	name := a.Name(live)
 	if name == "" {
 		return ""
@@ -125,7 +125,7 @@ func (a API) Sibling(of gcp.Ref, live object) gcp.Ref {
 }
 
 // Name implements [mutation.API].
-func (a API) Name(live object) string {
+func (a API) Name(live Object) string {
 	name := fields.String(live, NameField(a.Kind))
 	if at := strings.LastIndex("/"+name, "/"+a.Kind.Segment+"/"); at >= 0 {
 		return name[at+len(a.Kind.Segment)+1:]
@@ -134,10 +134,10 @@ func (a API) Name(live object) string {
 }
 
 // Ref implements [mutation.API].
-func (API) Ref(live object) gcp.Ref { return gcp.Ref(fields.String(live, FullResourceName)) }
+func (API) Ref(live Object) gcp.Ref { return gcp.Ref(fields.String(live, FullResourceName)) }
 
 // Complete implements [mutation.API].
-func (a API) Complete(ref gcp.Ref, body, live object) ([]string, []gcp.Request) {
+func (a API) Complete(ref gcp.Ref, body, live Object) ([]string, []gcp.Request) {
 	if a.Kind.SetLabels == nil {
 		return nil, nil
 	}
@@ -145,7 +145,7 @@ func (a API) Complete(ref gcp.Ref, body, live object) ([]string, []gcp.Request) 
 }
 
 // Check implements [mutation.API]. The name is the ref's.
-func (a API) Check(_ inputs.Reader, body object) {
+func (a API) Check(_ inputs.Reader, body Object) {
 	delete(body, NameField(a.Kind))
 }
 
@@ -158,28 +158,28 @@ func NameField(k *apikind.Kind) string {
 }
 
 // Predict implements [mutation.API].
-func (a API) Predict(ref gcp.Ref, _ object) object {
+func (a API) Predict(ref gcp.Ref, _ Object) Object {
 	if a.Kind.Document.API == "compute" {
 		return a.API.Predict(ref, nil)
 	}
-	return object{}
+	return Object{}
 }
 
 // Exists implements [mutation.API].
-func (API) Exists(live object) bool {
+func (API) Exists(live Object) bool {
 	return live != nil && live["deleted"] != true && !inState(live, "DELETED", "DELETE_REQUESTED")
 }
 
-func inState(live object, states ...string) bool {
+func inState(live Object, states ...string) bool {
 	return slices.ContainsFunc([]string{"state", "status", "lifecycleState"}, func(field string) bool { return slices.Contains(states, fields.String(live, field)) })
 }
 
-func isBusy(live object) bool {
+func isBusy(live Object) bool {
 	return live["reconciling"] == true || inState(live, "CREATING", "PENDING_CREATE", "PROVISIONING", "UPDATING", "RECONCILING", "DELETING", "PENDING_DELETE")
 }
 
 // Failure says what is wrong with an object that reports having failed, or returns "".
-func Failure(live object) string {
+func Failure(live Object) string {
 	switch {
 	case inState(live, "FAILED", "ERROR", "CREATE_FAILED", "CREATION_FAILED"):
 		return strings.TrimSuffix("its state is "+cmp.Or(fields.String(live, "state"), fields.String(live, "status"))+": "+

@@ -15,7 +15,8 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
-type object = fields.Object
+// Object is an API object, or part of one, as plain JSON.
+type Object = fields.Object
 
 // Conventions returns those of the API's kind.
 func (a API) Conventions() mutation.Conventions {
@@ -60,7 +61,7 @@ type place struct {
 	retired string
 }
 
-func (p place) Get(context.Context, mutation.Getter, gcp.Ref) (object, error) {
+func (p place) Get(context.Context, mutation.Getter, gcp.Ref) (Object, error) {
 	if p.retired != "" {
 		return nil, fmt.Errorf("%s is not a kind that this release knows; use the release that made it, or run `provision forget`", p.retired)
 	}
@@ -73,8 +74,8 @@ const (
 	FullResourceName = "full_resource_name"
 )
 
-func identity(ref gcp.Ref) object {
-	return object{"resource_id": nameOf(ref), ResourceName: ref.Relative(), FullResourceName: string(ref)}
+func identity(ref gcp.Ref) Object {
+	return Object{"resource_id": nameOf(ref), ResourceName: ref.Relative(), FullResourceName: string(ref)}
 }
 
 // Child returns the ref of a kind's object. Its name stays one step of the path, whatever it holds.

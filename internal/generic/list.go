@@ -18,7 +18,7 @@ type Scope struct{ Project, Location, Parent string }
 // Found is an object that a list gave.
 type Found struct {
 	Ref  gcp.Ref
-	Live object
+	Live Object
 }
 
 // anywhere stands in a list's path for every location, or every parent.
@@ -35,7 +35,7 @@ func ListAll(ctx context.Context, client *gcp.Client, k *apikind.Kind, scope Sco
 	}
 	api := API{Kind: k}
 	for _, parent := range parents {
-		list := api.ListPath(Child(k, parent, anywhere), object{"project": scope.Project, "projectId": scope.Project, "parent": scope.container()})
+		list := api.ListPath(Child(k, parent, anywhere), Object{"project": scope.Project, "projectId": scope.Project, "parent": scope.container()})
 		if k.Document.API == "compute" && strings.HasSuffix(parent, "/"+anywhere) {
 			list = "projects/" + scope.Project + "/aggregated/" + k.Segment
 		}
@@ -113,7 +113,7 @@ func ParentKind(k *apikind.Kind) *apikind.Kind {
 }
 
 // parentOf returns the parent under which an object was listed, with each [anywhere] filled in, or "".
-func (a API) parentOf(live object, listed string) string {
+func (a API) parentOf(live Object, listed string) string {
 	steps := strings.Split(listed, "/")
 	if !slices.Contains(steps, anywhere) {
 		return listed

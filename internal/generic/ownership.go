@@ -26,7 +26,7 @@ func (o ownership) Marks() bool { return o.Kind.Mark != "" }
 
 func (o ownership) byLabel() bool { return o.Marks() && o.Kind.Mark != byDescription.TextField }
 
-func (o ownership) Mark(body object, nonce string) {
+func (o ownership) Mark(body Object, nonce string) {
 	if o.byLabel() {
 		maps.Copy(body, fields.Merge(body, nested(o.Kind.Mark+"."+markLabel, nonce)))
 	} else if o.Marks() {
@@ -34,14 +34,14 @@ func (o ownership) Mark(body object, nonce string) {
 	}
 }
 
-func nested(path string, value any) object {
+func nested(path string, value any) Object {
 	if name, rest, deeper := strings.Cut(path, "."); deeper {
-		return object{name: nested(rest, value)}
+		return Object{name: nested(rest, value)}
 	}
-	return object{path: value}
+	return Object{path: value}
 }
 
-func (o ownership) Unmark(live object) object {
+func (o ownership) Unmark(live Object) Object {
 	switch {
 	case o.nonceIn(live) == "":
 		return live
@@ -51,7 +51,7 @@ func (o ownership) Unmark(live object) object {
 	return byDescription.Unmark(live)
 }
 
-func (o ownership) nonceIn(live object) string {
+func (o ownership) nonceIn(live Object) string {
 	if o.byLabel() {
 		return fields.String(live, o.Kind.Mark+"."+markLabel)
 	}
@@ -59,7 +59,7 @@ func (o ownership) nonceIn(live object) string {
 }
 
 // ID is the nonce itself for an object that has no id and no time of creation.
-func (o ownership) ID(live object) string {
+func (o ownership) ID(live Object) string {
 	for _, field := range o.Kind.Incarnations {
 		if id := fields.String(live, field); id != "" {
 			return id
@@ -68,7 +68,7 @@ func (o ownership) ID(live object) string {
 	return o.nonceIn(live)
 }
 
-func (o ownership) Find(ctx context.Context, read mutation.Reader, open *mutation.Record) (ref gcp.Ref, live object, ours bool, err error) {
+func (o ownership) Find(ctx context.Context, read mutation.Reader, open *mutation.Record) (ref gcp.Ref, live Object, ours bool, err error) {
 	named := open.Intent.Named
 	if !o.Kind.ServerNamed() {
 		if live, err = read.Get(ctx, open.Ref); live != nil || err != nil || named == "" || named == open.Ref {
@@ -92,7 +92,7 @@ func (o ownership) Find(ctx context.Context, read mutation.Reader, open *mutatio
 }
 
 // proves reports whether an object at the wanted name came from the open insert.
-func (o ownership) proves(open *mutation.Record, live object) bool {
+func (o ownership) proves(open *mutation.Record, live Object) bool {
 	if o.Marks() {
 		return o.nonceIn(live) == open.Intent.Nonce
 	}
@@ -122,7 +122,7 @@ func (o ownership) search(ctx context.Context, read mutation.Reader, open *mutat
 }
 
 // ListPath returns what lists an object and its siblings, with those of the given values that say where they are.
-func (a API) ListPath(sibling gcp.Ref, given object) string {
+func (a API) ListPath(sibling gcp.Ref, given Object) string {
 	query := url.Values{}
 	for name, value := range fields.Pick(given, "parent", "project", "projectId") {
 		if _, takes := a.Kind.List.Query()[name]; takes {

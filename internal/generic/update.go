@@ -30,7 +30,7 @@ func (a API) Update(e lifecycle.Edit) []gcp.Request {
 		marks.Mark(next, nonce)
 	}
 	mask := cmp.Or(a.Mask, strings.Join(paths, ","))
-	own := object{"updateMask": mask, "fieldMask": mask, "ifMetagenerationMatch": e.Live["metageneration"]}
+	own := Object{"updateMask": mask, "fieldMask": mask, "ifMetagenerationMatch": e.Live["metageneration"]}
 	guards := fields.Pick(e.Live, NameField(a.Kind), "etag", "fingerprint")
 	switch {
 	case m.HTTPMethod == http.MethodPatch && slices.Contains(merging, m.API()):

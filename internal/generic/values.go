@@ -12,13 +12,13 @@ import (
 )
 
 // Writable returns a copy of an object without its output-only fields, at any depth.
-func (a API) Writable(live object) object {
+func (a API) Writable(live Object) Object {
 	return filter(live, a.Kind.Schema(), func(f fields.Field) bool { return !f.OutputOnly || f.Name == "etag" })
 }
 
 // filter returns a copy of an object with the fields that are to be kept, and those that the schema lacks.
-func filter(given object, schema fields.Schema, keep func(fields.Field) bool) object {
-	kept := object{}
+func filter(given Object, schema fields.Schema, keep func(fields.Field) bool) Object {
+	kept := Object{}
 	for name, value := range given {
 		if field, _ := schema.Field(name); keep(field) {
 			kept[name] = filterWithin(value, field, keep)
@@ -34,7 +34,7 @@ func filterWithin(value any, field fields.Field, keep func(fields.Field) bool) a
 			value[i] = filterWithin(item, field.Inner(), keep)
 		}
 		return value
-	case object:
+	case Object:
 		if field.Type == fields.TypeObject {
 			return filter(value, field.Schema, keep)
 		}
@@ -67,7 +67,7 @@ func sameSpelt(_ fields.Path, a, b string) bool {
 var bookkeeping = strings.Fields("etag fingerprint labelFingerprint selfLink updateTime updated metageneration")
 
 // Described returns an object as a blueprint would give it: without our mark, its name, and what only the server sets.
-func (a API) Described(live object) object {
+func (a API) Described(live Object) Object {
 	body := a.Writable(ownership{a}.Unmark(live))
 	if body["description"] == byDescription.Default {
 		delete(body, "description")
