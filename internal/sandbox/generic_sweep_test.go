@@ -73,10 +73,33 @@ func TestEveryCollectionHasALifecycle(t *testing.T) {
 	for _, shape := range served {
 		t.Run(all[shape]["get"].Document.String()+"/"+all[shape]["get"].Resource(), func(t *testing.T) {
 			c := open(t, sandbox.Options{})
+			if strings.HasPrefix(shape, "/pubsub/") {
+				c.run("PUT " + topics + "/given {}")
+			}
+			if strings.HasPrefix(shape, "/storage/") {
+				c.run("GET /storage/v1/b?project=demo") // A project comes with a bucket.
+			}
 			sweeper{c, all}.lifecycle(shape)
 			checkCorruptedRequests(t, c.Requests())
 		})
 	}
+}
+
+// A fixture is what a kind needs beyond its shape, because the sandbox plays its service's conduct.
+type fixture struct {
+	id, fields, query string
+	location          string
+	beforeDelete      string // a custom verb
+	deleted           string // FIELD=VALUE, if it can still be read after its delete
+}
+
+// fixtures are by schema.
+var fixtures = map[string]fixture{
+	"cloudresourcemanager.Project":    {id: "one-project", fields: `{"projectId":"one-project"}`, deleted: "lifecycleState=DELETE_REQUESTED"},
+	"cloudresourcemanager/v3.Project": {id: "one-project", fields: `{"projectId":"one-project"}`, deleted: "state=DELETE_REQUESTED"},
+	"iam.Role":                        {deleted: "deleted=true"},
+	"iam.ServiceAccount":              {id: "one-account"},
+	"pubsub.Subscription":             {fields: `{"topic":"projects/demo/topics/given"}`},
 }
 
 type sweeper struct {
@@ -136,18 +159,23 @@ func (s sweeper) create(shape string) string {
 			break
 		}
 	}
-	path = strings.ReplaceAll(path, "*", "demo")
-	m, schema, query := k["create"], k["get"].Response, url.Values{}
-	object := namedOne(schema)
+	m, schema, f := k["create"], k["get"].Response, fixtures[k["get"].Response]
+	path = strings.NewReplacer("locations/*", "locations/"+cmp.Or(f.location, "demo"), "zones/*", "zones/"+cmp.Or(f.location, "demo"), "*", "demo").Replace(path)
+	query, _ := url.ParseQuery(f.query)
+	object, one := namedOne(schema), cmp.Or(f.id, "one")
+	if f.id != "" {
+		object["name"] = one
+	}
+	maps.Copy(object, decodeAny([]byte(cmp.Or(f.fields, "{}"))).(map[string]any))
 	body := wrap(m, schema, object)
 	for name, f := range apispec.Fields(m.Request) {
 		if m.Request != schema && f.Type == "string" && strings.HasSuffix(name, "Id") {
-			body[name] = "one"
+			body[name] = one
 		}
 	}
 	for name, f := range m.Query() {
 		if f.Type == "string" && f.Enum == nil && (f.Required || strings.HasSuffix(name, "Id")) {
-			query.Set(name, "one")
+			query.Set(name, one)
 		}
 	}
 	target := path
@@ -157,7 +185,7 @@ func (s sweeper) create(shape string) string {
 	before := s.texts()
 	s.do(m, target+"?"+query.Encode(), body)
 	// The id is one of the new texts in the cloud's listing.
-	for _, id := range slices.Concat([]string{"one"}, slices.DeleteFunc(s.texts(), func(text string) bool { return slices.Contains(before, text) })) {
+	for _, id := range slices.Concat([]string{one}, slices.DeleteFunc(s.texts(), func(text string) bool { return slices.Contains(before, text) })) {
 		if s.get(path+"/"+url.PathEscape(id)).status == http.StatusOK {
 			return path + "/" + id
 		}
@@ -204,9 +232,15 @@ func (s sweeper) lifecycle(shape string) {
 			}
 		}
 	}
-	count := len(s.Resources())
+	count, f := len(s.Resources()), fixtures[schema]
+	if f.beforeDelete != "" {
+		s.run("POST " + path + ":" + f.beforeDelete + " {}")
+	}
 	s.do(k["delete"], at(k["delete"]), nil)
-	if status := s.get(path).status; status != http.StatusNotFound || len(s.Resources()) != count-1 {
+	if f.deleted != "" {
+		s.run("GET " + path + " => " + f.deleted)
+	}
+	if status := s.get(path).status; status != http.StatusNotFound && f.deleted == "" || len(s.Resources()) != count-1 {
 		s.Errorf("after its delete, %s answers %d, and the cloud holds %v", path, status, s.Resources())
 	}
 }

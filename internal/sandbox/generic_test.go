@@ -25,17 +25,17 @@ func TestIDs(t *testing.T) {
 		POST ` + redis + `?instanceId=a {"tier":"BASIC"} => done=; metadata.verb=create
 		GET ` + redis + `/a => name=` + located + `instances/a; state=READY
 		POST ` + redis + `?instanceId=a {} => 409 ALREADY_EXISTS
-		PUT ` + topics + `/t {} => name=projects/demo/topics/t
-		PUT ` + topics + `/t {} => 409 ALREADY_EXISTS
+		PUT ` + topics + `/top {} => name=projects/demo/topics/top
+		PUT ` + topics + `/top {} => 409 ALREADY_EXISTS
 		POST /cloudtasks/v2/` + located + `queues {"name":"` + located + `queues/q"} => name=` + located + `queues/q
 		POST /cloudtasks/v2/` + located + `queues {"name":"projects/other/locations/us-east1/queues/q"} => 400 INVALID_ARGUMENT
 		POST /logging/v2/projects/demo/sinks {"name":"s"} => name=s; resourceName=projects/demo/sinks/s
 		POST /logging/v2/projects/demo/sinks {} => 400 INVALID_ARGUMENT
 		POST /logging/v2/projects/demo/metrics {"name":"a/b"}
 		GET /logging/v2/projects/demo/metrics/a%2Fb => name=a/b
-		POST /iam/v1/projects/demo/roles {"roleId":"r","role":{"title":"R","stage":"ALPHA"}} => name=projects/demo/roles/r; title=R; stage=
+		POST /iam/v1/projects/demo/roles {"roleId":"role","role":{"title":"R","stage":"ALPHA"}} => name=projects/demo/roles/role; title=R; stage=
 		POST /iam/v1/projects/demo/serviceAccounts {"accountId":"worker"} => email=worker@demo.iam.gserviceaccount.com
-		POST ` + topics + `/t:publish {} => 501 UNIMPLEMENTED; error.message=The sandbox does not implement pubsub.projects.topics.publish.
+		POST ` + redis + `/a:failover {} => 501 UNIMPLEMENTED; error.message=The sandbox does not implement redis.projects.locations.instances.failover.
 		GET ` + redis + `?pageSize=1 => instances.#=1; nextPageToken=`)
 	const channels = "/monitoring/v3/projects/demo/notificationChannels"
 	name := c.send(http.MethodPost, channels, `{"name":"projects/demo/notificationChannels/mine"}`).at("name")
@@ -70,9 +70,9 @@ func TestMasksAndEtags(t *testing.T) {
 		PATCH ` + secrets + `/s?updateMask=labels {"etag":"<` + secrets + `/s etag>"} => labels=
 		DELETE ` + secrets + `/s?etag=stale => 409 ABORTED
 		DELETE ` + secrets + `/s?etag=<` + secrets + `/s etag>
-		PUT ` + topics + `/t {"labels":{"a":"1"}}
-		PATCH ` + topics + `/t {"topic":{"messageRetentionDuration":"600s"},"updateMask":"messageRetentionDuration"} => labels.a=1; messageRetentionDuration=600s
-		PATCH ` + topics + `/t {"topic":{}} => 400 INVALID_ARGUMENT
+		PUT ` + topics + `/top {"labels":{"a":"1"}}
+		PATCH ` + topics + `/top {"topic":{"messageRetentionDuration":"600s"},"updateMask":"messageRetentionDuration"} => labels.a=1; messageRetentionDuration=600s
+		PATCH ` + topics + `/top {"topic":{}} => 400 INVALID_ARGUMENT
 		POST ` + service + `?serviceId=s&validateOnly=true {} => done=true
 		POST ` + service + `?serviceId=s {"description":"a","client":"b"}
 		PATCH ` + service + `/s {"description":"c"}
@@ -166,8 +166,8 @@ func TestFaultsInOtherAPIs(t *testing.T) {
 	}})
 	c.run(`
 		POST ` + redis + `?instanceId=a {} => done=true; error.code=8
-		PUT ` + topics + `/t {} => 429 RESOURCE_EXHAUSTED
-		PUT ` + topics + `/t {} => 429 RESOURCE_EXHAUSTED`)
+		PUT ` + topics + `/top {} => 429 RESOURCE_EXHAUSTED
+		PUT ` + topics + `/top {} => 429 RESOURCE_EXHAUSTED`)
 	c.wantResources()
 	c.SetBehavior(sandbox.KeepFailedCreates, true)
 	c.run(`

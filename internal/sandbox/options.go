@@ -107,13 +107,16 @@ const (
 	ZoneDescriptionRequired = dns.ZoneDescriptionRequired
 	ObjectWriteLimit        = storage.ObjectWriteLimit
 	KeepFailedCreates       = generic.KeepFailedCreates
+	SlowAccounts            = generic.SlowAccounts
+	DisabledAPIs            = generic.DisabledAPIs
+	LingeringProducers      = generic.LingeringProducers
 )
 
 var behaviors = []Behavior{
 	EarlyWait, InstantOperations, HideUnfinished, RetryFailedRequests, ForgetRequests, LateErrors, EarlyErrors,
 	ExclusiveInstances, ExclusiveNetworks, KeepInsertLabels, FixedMTU, LiveScheduling, DropUnknownFields,
 	RefuseUnknownFields, SmallPages, NewerImages, DNSDeduplicates, DNSRefusesRepeats, CNAMEConflict409,
-	ZoneDescriptionRequired, ObjectWriteLimit, SlowCertificates, KeepFailedCreates,
+	ZoneDescriptionRequired, ObjectWriteLimit, SlowCertificates, KeepFailedCreates, SlowAccounts, DisabledAPIs, LingeringProducers,
 }
 
 // ParseBehavior reads a behavior's name.

@@ -72,7 +72,7 @@ func (c *call) serveByPath() (any, error) {
 	case resource == "firewallPolicies", resource == "licenses" && isImageProject(c.Params["project"]):
 		return c.serveCatalogue(targetOf(c.Call)) // They are an organization's, or Google's.
 	case slices.Contains([]string{"networkFirewallPolicies", "regionNetworkFirewallPolicies"}, resource):
-		if verb := c.Method.Verb(); !slices.Contains([]string{"insert", "get", "list", "aggregatedList", "patch", "delete"}, verb) {
+		if verb := c.Method.Verb(); !slices.Contains([]string{"insert", "get", "list", "aggregatedList", "patch", "delete", "getIamPolicy", "setIamPolicy"}, verb) {
 			return nil, core.Unimplemented(c.Method.ID)
 		}
 		renamed := *c.Method

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 // targetOf reads what a Compute call refers to.
@@ -63,6 +64,12 @@ func (c *call) serve() (any, error) {
 		return c.get(t.path())
 	case verb == "getFromFamily":
 		return c.get(t.parent() + "/family/" + t.name)
+	case generic.IsPolicyMethod(c.Method):
+		r := c.find(t.path())
+		if r == nil {
+			return nil, core.NotFound(t.path())
+		}
+		return generic.ServePolicy(c.Cloud, c.Call, r.Path, nil)
 	case k.reads[verb] != nil:
 		p, err := c.open(t.path())
 		if err != nil {

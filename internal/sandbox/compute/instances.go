@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 func instanceKind() *kind {
@@ -58,6 +59,9 @@ func prepareInstance(p *pendingResource) (err error) {
 	for _, account := range b.Objects("serviceAccounts") {
 		if cmp.Or(account.Str("email"), "default") == "default" {
 			account["email"] = defaultServiceAccount(p.project)
+		}
+		if email := account.Str("email"); !core.Equal(b["serviceAccounts"], p.old["serviceAccounts"]) && generic.AccountLags(p.Cloud, email) {
+			return core.BadRequest("serviceAccountAccessDenied", "The user does not have access to service account '%s'.", email).InOperation()
 		}
 	}
 	if err := cmp.Or(checkInstanceProperties(b), p.checkHardware(), p.checkResourcePolicies()); err != nil {

@@ -74,11 +74,20 @@ func (c *Call) Run(ctx context.Context) (result any, err error) {
 		c.cloud.await(ctx, operation)
 	}
 	// A project is created even if the request that names it fails.
+	var refusal error
 	err = c.cloud.Transact(func() error {
 		c.cloud.sweep()
+		for _, api := range c.cloud.apis {
+			if api.Admit == nil {
+				continue
+			}
+			if refusal = api.Admit(c.cloud, c); refusal != nil {
+				return nil
+			}
+		}
 		return c.cloud.EnsureProject(cmp.Or(c.Params["project"], c.Query.Get("project")))
 	})
-	if err != nil {
+	if err := cmp.Or(err, refusal); err != nil {
 		return nil, err
 	}
 	err = c.cloud.Transact(func() (err error) {

@@ -57,6 +57,7 @@ type Cloud struct {
 	closed    bool
 	behaviors map[Behavior]bool
 	running   map[string]chan struct{} // closed when the operation at that path ends
+	lags      map[string]int           // not stored: what lags has caught up by the next start
 	swept     time.Time                // when expired operations were last dropped
 }
 
@@ -64,7 +65,7 @@ type Cloud struct {
 func Open(ctx context.Context, config Config, apis []API) (*Cloud, error) {
 	c := &Cloud{
 		Store: newStore(), Config: config, apis: apis, services: map[string]Service{},
-		behaviors: map[Behavior]bool{}, running: map[string]chan struct{}{}, swept: time.Now(),
+		behaviors: map[Behavior]bool{}, running: map[string]chan struct{}{}, lags: map[string]int{}, swept: time.Now(),
 	}
 	for _, b := range config.Behaviors {
 		c.behaviors[b] = true
@@ -106,6 +107,18 @@ func (c *Cloud) owner(path string) Service {
 
 // Enabled tells, within a transaction, whether a behavior is on.
 func (c *Cloud) Enabled(b Behavior) bool { return c.behaviors[b] }
+
+// Lag has a change take so many requests to spread.
+func (c *Cloud) Lag(subject string, requests int) { c.lags[subject] = requests }
+
+// Lagging counts a request, even one that fails. It gives how many were left, or 0 once the change has spread.
+func (c *Cloud) Lagging(subject string) int {
+	left := c.lags[subject]
+	if left > 0 {
+		c.lags[subject]--
+	}
+	return left
+}
 
 // Creating tells whether a resource's insert is unfinished.
 func (c *Cloud) Creating(path string) bool { return c.First(KeyCreating+path) != "" }
@@ -156,7 +169,7 @@ func (c *Cloud) ClientResources() [][]byte {
 	defer c.mu.Unlock()
 	var bodies [][]byte
 	for _, path := range slices.Sorted(maps.Keys(c.items)) {
-		if r := c.items[path]; r.Maker == "" {
+		if r := c.items[path]; r.Maker == "" && !c.inDeletedProject(r) {
 			bodies = append(bodies, Encode(c.owner(path).View(r)))
 		}
 	}

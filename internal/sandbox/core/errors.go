@@ -13,6 +13,7 @@ type Error struct {
 	Message string
 	Domain  string `json:",omitempty"`
 	Detail  string `json:",omitempty"` // the reason in a google.rpc.ErrorInfo
+	About   Object `json:",omitempty"` // the metadata in it
 	Late    bool   `json:",omitempty"` // GCP accepts the request and fails the operation
 }
 
@@ -49,6 +50,9 @@ func (e *Error) Body() Object {
 		"errors": []any{Object{"domain": e.Domain, "reason": e.Reason, "message": e.Message}}}
 	if e.Detail != "" {
 		body["details"] = []any{Object{"@type": "type.googleapis.com/google.rpc.ErrorInfo", "domain": "googleapis.com", "reason": e.Detail}}
+		if e.About != nil {
+			body.Objects("details")[0]["metadata"] = e.About
+		}
 	}
 	return Object{"error": body}
 }

@@ -20,9 +20,14 @@ func User(project string) string { return "sandbox@" + project + ".iam.gservicea
 
 var projectPattern = regexp.MustCompile(`^[-\w.:]{1,100}$`)
 
+// IsPublicProject picks out Google's own projects, which are never created.
+func (c *Cloud) IsPublicProject(project string) bool {
+	return slices.ContainsFunc(c.apis, func(a API) bool { return a.IsPublicProject != nil && a.IsPublicProject(project) })
+}
+
 // EnsureProject creates a project on its first use, with what each API puts in a new one.
 func (c *Cloud) EnsureProject(project string) error {
-	if project == "" || c.items["projects/"+project] != nil || slices.ContainsFunc(c.apis, func(a API) bool { return a.IsPublicProject != nil && a.IsPublicProject(project) }) {
+	if project == "" || c.items["projects/"+project] != nil || c.IsPublicProject(project) {
 		return nil
 	}
 	if !projectPattern.MatchString(project) {
@@ -35,4 +40,11 @@ func (c *Cloud) EnsureProject(project string) error {
 		}
 	}
 	return nil
+}
+
+var projectInPath = regexp.MustCompile(`(?:projects/|buckets:)([^/ ]+)`)
+
+func (c *Cloud) inDeletedProject(r *Resource) bool {
+	match := projectInPath.FindStringSubmatch(r.Path + " " + r.Parent)
+	return match != nil && c.First(KeyGone+match[1]) != ""
 }

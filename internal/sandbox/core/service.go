@@ -15,6 +15,8 @@ type API struct {
 
 	// IsPublicProject, if set, picks out Google's own projects, which are never created.
 	IsPublicProject func(project string) bool
+	// Admit, if set, sees the calls of every API first, in a transaction of its own. It can refuse one, or change its Params.
+	Admit func(*Cloud, *Call) error
 	// New gives its service for one cloud.
 	New func(*Cloud) Service
 }

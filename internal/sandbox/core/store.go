@@ -32,6 +32,8 @@ const (
 	KeyMember   = "member:"
 	KeyRequest  = "request:"
 	KeyCreating = "making:"
+	KeyWith     = "with:" // what is removed with the resource at that path
+	KeyGone     = "gone:" // the record of a deleted project
 )
 
 // Object decodes the body.
@@ -77,8 +79,11 @@ func (s *Store) Put(r *Resource) {
 	s.set(r.Path, r)
 }
 
-// Remove deletes the resource at a path.
+// Remove deletes the resource at a path, and what goes with it.
 func (s *Store) Remove(path string) {
+	for _, part := range s.All(KeyWith + path) {
+		s.Remove(part)
+	}
 	s.undo = append(s.undo, change{path: path, resource: s.items[path]})
 	s.set(path, nil)
 }

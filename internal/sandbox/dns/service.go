@@ -61,7 +61,7 @@ func (c *call) serve() (any, error) {
 }
 
 func (c *call) serveMethod() (any, error) {
-	zones := "dns/" + c.Params["project"] + "/managedZones"
+	zones := "dns/" + c.Project() + "/managedZones"
 	switch c.Method.ID {
 	case "dns.projects.get":
 		return object{"kind": "dns#project", "id": c.Params["project"], "number": core.ProjectNumber(c.Params["project"]), "quota": object{
@@ -77,6 +77,12 @@ func (c *call) serveMethod() (any, error) {
 			}
 			return r.Body
 		})
+	}
+	if generic.IsPolicyMethod(c.Method) {
+		if r := c.Lookup(zones + "/" + c.Params["managedZonesId"]); r != nil {
+			return generic.ServePolicy(c.Cloud, c.Call, r.Path, nil)
+		}
+		return nil, notFound("parameters.managedZone", c.Params["managedZonesId"])
 	}
 	if generic.Serves(c.Method) {
 		setKinds(c.Method.Request, c.Body)

@@ -44,9 +44,27 @@ func collectionOf(m *apispec.Method) *collection {
 	return nil
 }
 
+// collectionAt also describes what has custom methods only, as far as its get tells.
+func collectionAt(d *apispec.Document, resource string) *collection {
+	if k := collections(d)[resource]; k != nil {
+		return k
+	}
+	dot := strings.LastIndex(resource, ".")
+	k := &collection{
+		quirk: quirks[d.API], api: d.API, plural: resource[dot+1:], proto: conform.IsProto(d.API), idField: "name",
+		parent: collections(d)[resource[:max(0, dot)]],
+	}
+	for _, m := range d.Methods() {
+		if m.Resource() == resource && m.Verb() == "get" {
+			k.pattern, k.schema = patternOf(m), m.Response
+		}
+	}
+	return k
+}
+
 // Serves tells whether a method is served by shape.
 func Serves(m *apispec.Method) bool {
-	return m.API() != "compute" && (readsOperation(m) || collectionOf(m) != nil)
+	return m.API() != "compute" && (readsOperation(m) || collectionOf(m) != nil || customMethod(m) != nil)
 }
 
 func readCollections(d *apispec.Document) map[string]*collection {

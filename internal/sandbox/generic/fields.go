@@ -2,7 +2,6 @@ package generic
 
 import (
 	"cmp"
-	"encoding/base64"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -109,7 +108,7 @@ func (k *collection) stampChange(body object) {
 	k.setTimes(body, updateTimes)
 	for _, name := range etagFields {
 		if k.isEtag(name) {
-			body[name] = base64.StdEncoding.EncodeToString([]byte(core.NewID()[7:]))
+			body[name] = newEtag()
 		}
 	}
 	next := strconv.Itoa(body.Int("generation") + 1)

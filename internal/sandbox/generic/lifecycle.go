@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -26,22 +27,22 @@ func (c *call) plan() (*core.Work, error) {
 		if err != nil {
 			return nil, err
 		}
-		return c.insert(c.completeID(id, body), body)
+		return c.insert(id, body)
 	}
 	r := c.find(c.target())
 	switch deletes := c.Method.Verb() == "delete"; {
 	case r == nil && c.flag("allowMissing") && deletes:
 		return &core.Work{Verb: verbDelete, Target: c.target(), Applied: true}, nil
-	case r == nil && c.flag("allowMissing"):
+	case r == nil && (c.flag("allowMissing") || c.conduct().upserts && !deletes):
 		return c.insert(strings.TrimPrefix(c.target(), c.container()+"/"), c.sentObject(c.Body))
 	case r == nil:
-		return nil, notFound(c.target())
-	case c.running(r.Path) != nil:
-		return nil, Busy(c.api, nameOf(r.Path))
+		return nil, c.missing(c.target())
+	case c.checkIdle(r.Path) != nil:
+		return nil, c.checkIdle(r.Path)
 	case deletes:
-		return &core.Work{Verb: verbDelete, Target: r.Path}, cmp.Or(c.checkEtag(r), c.checkChildren(r))
+		return &core.Work{Verb: verbDelete, Target: r.Path}, cmp.Or(c.checkEtag(r), c.checkChildren(r), c.checkDelete(r))
 	}
-	body, err := c.updated(r.Object())
+	body, err := c.updated(r.Path, r.Object())
 	return &core.Work{Verb: verbUpdate, Target: r.Path, Input: core.Input{Body: body}}, cmp.Or(c.checkEtag(r), err)
 }
 
@@ -66,20 +67,42 @@ func (c *call) sentObject(request object) object {
 }
 
 func (c *call) insert(id string, body object) (*core.Work, error) {
-	key := c.container() + "/" + escape(id)
 	if err := c.checkParent(true); err != nil {
 		return nil, err
+	}
+	key, err := c.add(c.container(), id, body, "")
+	return &core.Work{Verb: verbCreate, Target: key, Applied: true}, cmp.Or(err, c.checkIdle(key))
+}
+
+// add checks, completes and stores a new object, and gives its key.
+func (c *call) add(container, id string, body object, maker string) (string, error) {
+	k, key := c.conduct(), container+"/"+escape(id)
+	if k.ids != nil && !k.ids.MatchString(id) {
+		return key, invalid("The id '%s' must match %s.", id, k.ids)
+	}
+	if k.key != nil {
+		key = container + "/" + escape(k.key(c, container, id, body))
+	}
+	if r := c.find(key); r != nil {
+		return key, c.taken(r)
 	}
 	c.normalize(body)
 	c.setName(body, key, id)
 	c.stampNew(body, key)
+	if err := c.complete(key, body, nil); err != nil {
+		return key, err
+	}
+	return key, c.store(key, body, maker)
+}
+
+func (c *call) store(key string, body object, maker string) error {
 	r := &core.Resource{
-		Path: key, Parent: c.listKey(), Body: core.Encode(body),
+		Path: key, Parent: c.listKey(), Body: core.Encode(body), Maker: maker, Uses: c.uses,
 		Data: core.Encode(object{"schema": c.schema, "kind": c.kind(c.api)}),
 	}
-	for _, alias := range append(c.aliases(body), key) {
+	for _, alias := range append(c.aliases(key, body), key) {
 		if c.find(alias) != nil {
-			return nil, core.AlreadyExists(nameOf(alias))
+			return core.AlreadyExists(nameOf(alias))
 		}
 		r.Claims = append(r.Claims, core.KeyID+alias)
 	}
@@ -87,7 +110,22 @@ func (c *call) insert(id string, body object) (*core.Work, error) {
 		r.Claims = append(r.Claims, keyBelow+ancestor(key, n))
 	}
 	c.Put(r)
-	return &core.Work{Verb: verbCreate, Target: key, Applied: true}, nil
+	return nil
+}
+
+// lock gives the key of the object whose one operation at a time covers this one.
+func (c *call) lock(key string) string {
+	if c.lockDepth == 0 || len(segmentsOf(key)) < c.lockDepth {
+		return key
+	}
+	return ancestor(key, c.lockDepth)
+}
+
+func (c *call) checkIdle(key string) error {
+	if c.running(key) != nil || c.First(keyLocked+c.lock(key)) != "" {
+		return Busy(c.api, nameOf(c.lock(key)))
+	}
+	return nil
 }
 
 // checkParent refuses a call below a parent that does not exist, and a new child of one that is coming or going.
@@ -97,7 +135,7 @@ func (c *call) checkParent(adding bool) error {
 	}
 	key := ancestor(c.container(), len(c.parent.pattern))
 	if c.find(key) == nil {
-		return notFound(key)
+		return (&call{service: c.service, Call: c.Call, collection: c.parent}).missing(key)
 	}
 	if op := c.running(key); adding && op != nil && op.Work.Verb != verbUpdate {
 		return Busy(c.api, nameOf(key))
@@ -139,6 +177,14 @@ func (c *call) checkEtag(r *core.Resource) error {
 
 // perform carries out planned work.
 func (s service) perform(w *core.Work, schema string) error {
+	if apply := conducts[schema].apply; apply != nil && w.Failure == nil {
+		return apply(s, w)
+	}
+	return s.apply(w, schema)
+}
+
+// apply is perform without a service's conduct.
+func (s service) apply(w *core.Work, schema string) error {
 	switch r := s.Lookup(w.Target); {
 	case w.Failure != nil && r != nil && s.Enabled(KeepFailedCreates):
 		body := r.Object()
@@ -174,9 +220,16 @@ const pageSize = 500
 // listKey holds the objects of a collection under all parents.
 func (k *collection) listKey() string { return keyPrefix + k.api + ":" + strings.Join(k.pattern, "/") }
 
+// stateFilter is the one filter that lists understand.
+var stateFilter = regexp.MustCompile(`^state[:=]([A-Z_]+)$`)
+
 func (c *call) list() (any, error) {
+	state := stateFilter.FindStringSubmatch(c.Query.Get("filter"))
+	if fieldAt(c.schema, "state").Enum == nil {
+		state = nil
+	}
 	for _, param := range []string{"filter", "orderBy", "labelSelector", "fieldSelector", "prefix"} {
-		if value := c.Query.Get(param); value != "" && (param != "orderBy" || value != "name") {
+		if value := c.Query.Get(param); value != "" && (param != "orderBy" || value != "name") && (param != "filter" || state == nil) {
 			return nil, core.Unimplemented(c.Method.ID + " with " + param)
 		}
 	}
@@ -191,6 +244,9 @@ func (c *call) list() (any, error) {
 	answer, field := object{}, c.itemsField(c.Method)
 	for r := range c.Under(c.listKey(), p.After) {
 		if !startsWith(segmentsOf(r.Path), within, "-") || !c.hasQueriedParent(r) {
+			continue
+		}
+		if listed := c.conduct().listed; listed != nil && !listed(c, r.Object()) || state != nil && c.show(r, c.schema)["state"] != state[1] {
 			continue
 		}
 		if !p.Add(r.Path) {

@@ -48,6 +48,19 @@ func escape(id string) string { return strings.ReplaceAll(id, "/", "%2F") }
 func segmentsOf(key string) []string { return strings.Split(key, "/")[2:] }
 func nameOf(key string) string       { return strings.Join(segmentsOf(key), "/") }
 
+func idOf(key string) string      { return key[strings.LastIndex(key, "/")+1:] }
+func projectOf(key string) string { return segmentsOf(key)[1] }
+
+// parentOf gives the key of the object above.
+func parentOf(key string) string { return ancestor(key, len(segmentsOf(key))-2) }
+
+// numbered is an object's name with its project's number for the id.
+func numbered(key string) string {
+	segments := segmentsOf(key)
+	segments[1] = core.ProjectNumber(segments[1])
+	return strings.Join(segments, "/")
+}
+
 // ancestor cuts a key to so many segments of its name.
 func ancestor(key string, segments int) string {
 	return strings.Join(strings.Split(key, "/")[:2+segments], "/")
@@ -62,20 +75,19 @@ func (c *call) target() string {
 	if key == c.container() {
 		key += "/" + escape(cmp.Or(c.Query.Get("name"), c.Body.Str("name")))
 	}
+	if locate := c.conduct().locate; locate != nil {
+		return locate(c, key)
+	}
 	return key
 }
 
 // aliasFields hold further ids by which an object can be named.
 var aliasFields = []string{"id", "uniqueId", "projectNumber"}
 
-func (c *call) aliases(body object) (keys []string) {
-	fields := aliasFields
-	if c.plural == "projects" {
-		fields = append(slices.Clone(fields), "projectId")
-	}
-	for _, field := range fields {
+func (c *call) aliases(key string, body object) (keys []string) {
+	for _, field := range aliasFields {
 		if id := body.Str(field); id != "" && (field != "projectNumber" || c.plural == "projects") {
-			keys = append(keys, c.container()+"/"+escape(id))
+			keys = append(keys, strings.TrimSuffix(key, idOf(key))+escape(id))
 		}
 	}
 	return keys

@@ -73,6 +73,11 @@ func (c *call) change(atOnce bool) (answer any, operation string, err error) {
 	if err != nil {
 		return nil, "", err
 	}
+	return c.start(w, atOnce)
+}
+
+// start carries out work, or has an operation do so.
+func (c *call) start(w *core.Work, atOnce bool) (answer any, operation string, err error) {
 	w.Failure = c.InjectedFailure
 	if !isOperation(c.Method.Response) {
 		answer, err = c.changeNow(w)
@@ -80,6 +85,7 @@ func (c *call) change(atOnce bool) (answer any, operation string, err error) {
 	}
 	op, pollable := c.newOperation(w)
 	c.Put(op)
+	pollable = pollable && !c.conduct().instant
 	if c.Synchronous = !pollable; c.Latency == 0 || !pollable {
 		if c.Finish(op.Path); atOnce || !pollable || c.Enabled(core.InstantOperations) {
 			op = c.Lookup(op.Path)
@@ -137,7 +143,7 @@ func (c *call) newOperation(w *core.Work) (op *core.Resource, pollable bool) {
 		body = c.olderOperation(w, key, id, now)
 	}
 	op = &core.Resource{
-		Path: key, Body: core.Encode(body), Maker: core.BySandbox, Time: now.Add(c.Latency), Work: w, Claims: []string{keyChanging + w.Target},
+		Path: key, Body: core.Encode(body), Maker: core.BySandbox, Time: now.Add(c.Latency), Work: w, Claims: []string{keyChanging + w.Target, keyLocked + c.lock(w.Target)},
 		Data: core.Encode(object{"schema": c.schema, "type": typeURL(c.Method.Document, c.schema), "operation": c.Method.Response}),
 	}
 	if w.Verb == verbCreate {
@@ -161,7 +167,10 @@ func (c *call) olderOperation(w *core.Work, key, id string, now time.Time) objec
 		if specific := verb + "_" + strings.ToUpper(upperCase.ReplaceAllString(singular(c.plural), "_$0")); slices.Contains(types, specific) {
 			body["operationType"] = specific
 		}
-		body["targetId"] = segments[min(3, len(segments)-1)]
+		body["targetId"], body["operationType"] = segments[min(3, len(segments)-1)], cmp.Or(c.operationType, body.Str("operationType"))
+	}
+	if edit := c.conduct().operation; edit != nil {
+		edit(c, key, w, body)
 	}
 	for name, value := range body {
 		if value == "" || fieldAt(c.Method.Response, name).Type == "" {
@@ -188,7 +197,9 @@ func (s service) Finish(path string) {
 	switch end := timestamp(time.Now()); {
 	case isLongrunning(origin.Str("operation")):
 		body["done"], body.Obj("metadata")["endTime"] = true, end
-		if r := s.Lookup(w.Target); err == nil && r != nil {
+		if respond := conducts[origin.Str("schema")].response; err == nil && respond != nil {
+			body["response"] = respond(w)
+		} else if r := s.Lookup(w.Target); err == nil && r != nil {
 			body["response"] = s.show(r, origin.Str("schema"))
 			body.Obj("response")["@type"] = origin["type"]
 		} else if err == nil {

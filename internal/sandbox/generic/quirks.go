@@ -11,6 +11,8 @@ type quirk struct {
 	keepsZero     []string          // fields that are returned even if false
 	keepsChildren bool              // a parent cannot be deleted with children, though its delete has no force
 	patchReplaces bool              // a patch without a mask replaces the whole object
+	secrets       []string          // fields of requests that the log must not keep
+	lockDepth     int               // the objects below a name of so many segments take one operation at a time between them
 	kindPrefix    string
 	busyStatus    int
 	busyReason    string
@@ -21,24 +23,19 @@ var quirks = map[string]quirk{
 	"appengine":            {idFields: map[string]string{"apps": "id", "domainMappings": "id", "versions": "id", "ingressRules": "priority"}},
 	"cloudkms":             {keepsChildren: true},
 	"cloudresourcemanager": {idFields: map[string]string{"projects": "projectId"}},
-	"container":            {busyStatus: http.StatusBadRequest, busyReason: "failedPrecondition"},
+	"container":            {busyStatus: http.StatusBadRequest, busyReason: "failedPrecondition", lockDepth: 6},
 	"dns":                  {ownCode: []string{"managedZones", "policies", "resourceRecordSets"}},
 	"logging":              {shortNames: []string{"metrics"}},
 	"monitoring":           {keepsZero: []string{"enabled"}},
 	"run":                  {patchReplaces: true},
+	"secretmanager":        {secrets: []string{"payload.data"}},
 	"spanner":              {ownCode: []string{"databases"}}, // A database is named in a statement.
-	"sqladmin":             {inputOnly: []string{"password", "rootPassword"}, kindPrefix: "sql", busyReason: "operationInProgress"},
+	"sqladmin": {
+		inputOnly: []string{"password", "rootPassword"}, kindPrefix: "sql", busyReason: "operationInProgress", lockDepth: 4,
+		secrets: []string{"password", "rootPassword", "onPremisesConfiguration.password", "replicaConfiguration.mysqlReplicaConfiguration.password"},
+	},
 	"storage": {
 		ownCode:  []string{"buckets", "objects", "objectAccessControls", "hmacKeys"},
 		idFields: map[string]string{"bucketAccessControls": "entity", "defaultObjectAccessControls": "entity"},
 	},
-}
-
-// completeID gives the id under which an API keeps a new object, and adds the fields that follow from it.
-func (c *call) completeID(id string, body object) string {
-	if c.create.ID == "iam.projects.serviceAccounts.create" {
-		id += "@" + c.Project() + ".iam.gserviceaccount.com"
-		body["email"], body["projectId"] = id, c.Project()
-	}
-	return id
 }

@@ -1,5 +1,5 @@
 // Package generic serves any collection that has create, get and delete, from its shape in the discovery documents and
-// the conventions that Google's APIs share. It knows nothing of what a service does with its resources.
+// the conventions that Google's APIs share. What a service does beyond that is its conduct (conduct.go), in a file of its own.
 package generic
 
 import (
@@ -15,17 +15,26 @@ import (
 
 // API describes every API that has no service of its own.
 func API() core.API {
-	return core.API{Name: core.OtherAPIs, Prefixes: []string{keyPrefix}, New: func(c *core.Cloud) core.Service { return service{Cloud: c} }}
+	return core.API{
+		Name: core.OtherAPIs, Prefixes: []string{keyPrefix}, Admit: admit,
+		New: func(c *core.Cloud) core.Service { return service{Cloud: c} },
+	}
 }
 
-// KeepFailedCreates leaves the object behind when the operation of its create fails.
-const KeepFailedCreates core.Behavior = "keep-failed-creates"
+// The behaviors of these APIs. docs/sandbox.md describes each.
+const (
+	KeepFailedCreates  core.Behavior = "keep-failed-creates"
+	SlowAccounts       core.Behavior = "slow-accounts"
+	DisabledAPIs       core.Behavior = "disabled-apis"
+	LingeringProducers core.Behavior = "lingering-producers"
+)
 
 // The prefixes of paths and index keys. Journals hold them, so they cannot change.
 const (
 	keyPrefix   = "api/"
 	keyBelow    = "below:"
 	keyChanging = "changing:"
+	keyLocked   = "locked:"
 )
 
 type object = core.Object
@@ -40,6 +49,8 @@ type call struct {
 	service
 	*core.Call
 	*collection
+	uses          []string // Compute's resources that a new object keeps from being deleted
+	operationType string   // if the verb does not tell it
 }
 
 func (s service) Serve(c *core.Call) (any, error) { return Serve(s.Cloud, c) }
@@ -50,20 +61,58 @@ func Serve(cloud *core.Cloud, request *core.Call) (any, error) {
 	if readsOperation(m) {
 		return s.getOperation(request)
 	}
-	c := &call{s, request, collectionOf(m)}
-	switch {
-	case c.collection == nil:
+	c, serve := &call{service: s, Call: request, collection: collectionOf(m)}, customMethod(m)
+	if serve != nil {
+		c.collection = collectionAt(m.Document, m.Resource())
+	}
+	if c.collection == nil {
 		return nil, core.Unimplemented(m.ID)
+	}
+	if check := c.conduct().admit; check != nil {
+		if err := check(c); err != nil {
+			return nil, err
+		}
+	}
+	switch {
+	case serve != nil:
+		return serve(c)
 	case m.Verb() == "list":
 		return c.list()
 	case m.Verb() == "get":
-		r := c.find(c.target())
-		if r == nil || c.Hidden(r) {
-			return nil, notFound(c.target())
-		}
-		return c.show(r, c.schema), nil
+		return c.get()
 	}
 	return c.mutate()
+}
+
+func (c *call) get() (any, error) {
+	r, err := c.existing()
+	if err != nil {
+		return nil, err
+	} else if c.Hidden(r) {
+		return nil, c.missing(r.Path)
+	}
+	return c.show(r, c.schema), nil
+}
+
+// existing gives the object that the call names.
+func (c *call) existing() (*core.Resource, error) {
+	if r := c.find(c.target()); r != nil {
+		return r, nil
+	}
+	return nil, c.missing(c.target())
+}
+
+// Redact hides passwords and secret payloads.
+func (service) Redact(c *core.Call) []byte {
+	fields := quirks[c.Method.API()].secrets
+	body, err := core.ParseObject(c.Raw)
+	if fields == nil || err != nil {
+		return c.Raw
+	}
+	for _, field := range fields {
+		body.Rewrite(field, func(string) string { return "REDACTED" })
+	}
+	return core.Encode(body)
 }
 
 // View gives an object a kind, by which those who list the whole cloud tell objects apart.
@@ -79,6 +128,10 @@ func (s service) View(r *core.Resource) any {
 // show gives an object as one version of its API sees it now.
 func (s service) show(r *core.Resource, schema string) object {
 	body := r.Object()
+	if view := conducts[schema].view; view != nil {
+		view(s, r.Path, body)
+		body = core.Decode(core.Encode(body)) // Package conform knows only JSON's own types.
+	}
 	conform.Body(schema, body, func(p conform.Problem) bool {
 		return p.Kind == conform.Unknown || p.Kind == conform.BadType || p.Kind == conform.BadEnum
 	})

@@ -13,9 +13,10 @@ import (
 )
 
 // updated gives the object as a patch or update would leave it.
-func (c *call) updated(old object) (object, error) {
+func (c *call) updated(key string, old object) (object, error) {
 	sent, body := c.sentObject(c.Body), old.Clone()
 	mask, param := c.mask()
+	mask = cmp.Or(mask, c.conduct().defaultMask)
 	var masked []string
 	switch patches := c.Method.HTTPMethod == http.MethodPatch; {
 	case mask != "" && mask != "*":
@@ -48,8 +49,14 @@ func (c *call) updated(old object) (object, error) {
 	if err := keepImmutable(c.schema, "", body, old, masked); err != nil {
 		return nil, err
 	}
+	for _, field := range c.conduct().fixed {
+		path := strings.Split(field, ".")
+		if body.Get(field) == nil && !slices.Contains(masked, field) {
+			setPath(body, path, getPath(old, path))
+		}
+	}
 	c.stampChange(body)
-	return body, nil
+	return body, c.complete(key, body, old)
 }
 
 // mask gives the request's update mask, and the parameter or wrapper's field that is meant for it.

@@ -60,3 +60,13 @@ func (b bucketCall) deleteBucket() (any, error) {
 	b.Next(bucketPath(b.bucket)) // Counted, so that it is not created again on its next use.
 	return core.RawReply{Status: http.StatusNoContent}, nil
 }
+
+// policy starts with the roles that a project's owners, editors and viewers have on its buckets.
+func (b bucketCall) policy() (any, error) {
+	r := b.Lookup(bucketPath(b.bucket))
+	project := strings.TrimPrefix(r.Parent, "buckets:")
+	return generic.ServePolicy(b.Cloud, b.Call, r.Path, []any{
+		object{"role": "roles/storage.legacyBucketOwner", "members": []any{"projectEditor:" + project, "projectOwner:" + project}},
+		object{"role": "roles/storage.legacyBucketReader", "members": []any{"projectViewer:" + project}},
+	})
+}

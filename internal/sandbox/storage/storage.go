@@ -55,13 +55,15 @@ type bucketCall struct {
 }
 
 var bucketMethods = map[string]func(bucketCall) (any, error){
-	"buckets.get":    func(b bucketCall) (any, error) { return b.Lookup(bucketPath(b.bucket)).Body, nil },
-	"buckets.patch":  bucketCall.patchBucket,
-	"buckets.delete": bucketCall.deleteBucket,
-	"objects.insert": bucketCall.upload,
-	"objects.get":    bucketCall.getObject,
-	"objects.patch":  bucketCall.patchObject,
-	"objects.delete": bucketCall.deleteObject,
+	"buckets.get":          func(b bucketCall) (any, error) { return b.Lookup(bucketPath(b.bucket)).Body, nil },
+	"buckets.patch":        bucketCall.patchBucket,
+	"buckets.delete":       bucketCall.deleteBucket,
+	"buckets.getIamPolicy": bucketCall.policy,
+	"buckets.setIamPolicy": bucketCall.policy,
+	"objects.insert":       bucketCall.upload,
+	"objects.get":          bucketCall.getObject,
+	"objects.patch":        bucketCall.patchObject,
+	"objects.delete":       bucketCall.deleteObject,
 	"objects.list": func(b bucketCall) (any, error) {
 		return b.list("storage#objects", objectPath(b.bucket, ""), objectPath(b.bucket, ""))
 	},
