@@ -10,6 +10,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 // Resources lists the API objects that clients made and that still exist.
@@ -30,6 +31,11 @@ func (s *Server) SetHealthy(instance string, healthy bool) {
 // SetCertificateStatus gives a managed certificate a status, such as ACTIVE or PROVISIONING_FAILED.
 func (s *Server) SetCertificateStatus(project, name, status string) error {
 	return compute.SetCertificateStatus(s.cloud, project, name, status)
+}
+
+// SQLPassword gives the password of a Cloud SQL user, which is empty if it has none. An empty host stands for any.
+func (s *Server) SQLPassword(project, instance, user, host string) (password string, exists bool) {
+	return generic.SQLPassword(s.cloud, project, instance, user, host)
 }
 
 // SetBehavior switches a behavior on or off.

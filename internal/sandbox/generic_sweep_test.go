@@ -97,6 +97,12 @@ type fixture struct {
 var fixtures = map[string]fixture{
 	"cloudresourcemanager.Project":    {id: "one-project", fields: `{"projectId":"one-project"}`, deleted: "lifecycleState=DELETE_REQUESTED"},
 	"cloudresourcemanager/v3.Project": {id: "one-project", fields: `{"projectId":"one-project"}`, deleted: "state=DELETE_REQUESTED"},
+	"cloudkms.CryptoKey":              {fields: `{"purpose":"ENCRYPT_DECRYPT","destroyScheduledDuration":"0s"}`, query: "skipInitialVersionCreation=true"},
+	"cloudkms.CryptoKeyVersion":       {id: "1", beforeDelete: "destroy"},
+	"container.Cluster":               {location: "us-east1"},
+	"monitoring/v3.UptimeCheckConfig": {fields: `{"timeout":"10s"}`},
+	"run/v2.GoogleCloudRunV2Service":  {fields: `{"template":{}}`},
+	"secretmanager.Secret":            {fields: `{"replication":{"automatic":{}}}`},
 	"iam.Role":                        {deleted: "deleted=true"},
 	"iam.ServiceAccount":              {id: "one-account"},
 	"pubsub.Subscription":             {fields: `{"topic":"projects/demo/topics/given"}`},
@@ -226,7 +232,11 @@ func (s sweeper) lifecycle(shape string) {
 	}
 	for _, verb := range []string{"patch", "update"} {
 		if m := k[verb]; m != nil && generic.Serves(m) && field != "" {
-			s.do(m, at(m)+"updateMask="+field, wrap(m, schema, map[string]any{field: verb}))
+			object := map[string]any{field: verb}
+			if schema == "logging/v2.LogMetric" { // Its update takes no mask.
+				object["filter"] = "one"
+			}
+			s.do(m, at(m)+"updateMask="+field, wrap(m, schema, object))
 			if got := s.get(path).at(field); got != verb {
 				s.Errorf("after %s, %s is %q", m.ID, field, got)
 			}

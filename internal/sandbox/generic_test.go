@@ -29,9 +29,9 @@ func TestIDs(t *testing.T) {
 		PUT ` + topics + `/top {} => 409 ALREADY_EXISTS
 		POST /cloudtasks/v2/` + located + `queues {"name":"` + located + `queues/q"} => name=` + located + `queues/q
 		POST /cloudtasks/v2/` + located + `queues {"name":"projects/other/locations/us-east1/queues/q"} => 400 INVALID_ARGUMENT
-		POST /logging/v2/projects/demo/sinks {"name":"s"} => name=s; resourceName=projects/demo/sinks/s
+		POST /logging/v2/projects/demo/sinks {"name":"s","destination":"d"} => name=s; resourceName=projects/demo/sinks/s
 		POST /logging/v2/projects/demo/sinks {} => 400 INVALID_ARGUMENT
-		POST /logging/v2/projects/demo/metrics {"name":"a/b"}
+		POST /logging/v2/projects/demo/metrics {"name":"a/b","filter":"f"}
 		GET /logging/v2/projects/demo/metrics/a%2Fb => name=a/b
 		POST /iam/v1/projects/demo/roles {"roleId":"role","role":{"title":"R","stage":"ALPHA"}} => name=projects/demo/roles/role; title=R; stage=
 		POST /iam/v1/projects/demo/serviceAccounts {"accountId":"worker"} => email=worker@demo.iam.gserviceaccount.com
@@ -73,17 +73,17 @@ func TestMasksAndEtags(t *testing.T) {
 		PUT ` + topics + `/top {"labels":{"a":"1"}}
 		PATCH ` + topics + `/top {"topic":{"messageRetentionDuration":"600s"},"updateMask":"messageRetentionDuration"} => labels.a=1; messageRetentionDuration=600s
 		PATCH ` + topics + `/top {"topic":{}} => 400 INVALID_ARGUMENT
-		POST ` + service + `?serviceId=s&validateOnly=true {} => done=true
-		POST ` + service + `?serviceId=s {"description":"a","client":"b"}
-		PATCH ` + service + `/s {"description":"c"}
+		POST ` + service + `?serviceId=s&validateOnly=true {"template":{}} => done=true
+		POST ` + service + `?serviceId=s {"description":"a","client":"b","template":{}}
+		PATCH ` + service + `/s {"description":"c","template":{}}
 		GET ` + service + `/s => description=c; client=; generation=2
 		PATCH ` + service + `/s {"etag":"stale"} => 409 ABORTED
-		PATCH ` + service + `/new?allowMissing=true {}
+		PATCH ` + service + `/new?allowMissing=true {"template":{}}
 		GET /run/v2/projects/demo/locations/-/services?pageSize=1 => services.#=1; services.0.name=` + located + `services/new
 		POST ` + sql + ` {"name":"db","rootPassword":"p","settings":{"tier":"a","userLabels":{"a":"1"}}} => operationType=CREATE
 		PATCH ` + sql + `/db {"settings":{"tier":"b"}}
 		GET ` + sql + `/db => settings.tier=b; settings.userLabels.a=1; rootPassword=; state=RUNNABLE; kind=sql#instance
-		PUT ` + sql + `/db {"settings":{"tier":"c"}}
+		PUT ` + sql + `/db {"settings":{"tier":"c","settingsVersion":"2"}}
 		GET ` + sql + `/db => name=db; settings.userLabels=; project=demo`)
 }
 
@@ -98,7 +98,7 @@ func TestParents(t *testing.T) {
 		POST ` + rings + `/r/cryptoKeys?cryptoKeyId=k {} => 404 NOT_FOUND
 		GET ` + rings + `/r/cryptoKeys => 404 NOT_FOUND
 		POST ` + rings + `?keyRingId=r
-		POST ` + rings + `/r/cryptoKeys?cryptoKeyId=k {}
+		POST ` + rings + `/r/cryptoKeys?cryptoKeyId=k {"purpose":"ENCRYPT_DECRYPT"}
 		DELETE ` + rings + `/r => 400 FAILED_PRECONDITION
 		POST ` + clusters + `?clusterId=c {}
 		POST ` + clusters + `/c/instances?instanceId=i {}

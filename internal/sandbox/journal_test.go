@@ -151,6 +151,9 @@ func TestNoSecretOnDisk(t *testing.T) {
 	}
 	c := start(t, opts)
 	c.run("POST " + zone + "instances " + vm("a", `"metadata":{"items":[{"key":"k","value":"top-secret"}]}`) + `
+		POST ` + secrets + `?secretId=s {"replication":{"automatic":{}}}
+		POST ` + secrets + `/s:addVersion {"payload":{"data":"cGF5bG9hZC10ZXh0"}}
+		POST ` + sql + ` {"name":"db","rootPassword":"root-word"}
 		POST /sandbox/faults slow,delay=1h
 		POST& global/sslCertificates {"name":"c","selfManaged":{"certificate":` + certificate + `,"privateKey":` + key + `}}`)
 	if err := c.Close(); err != nil {
@@ -158,6 +161,10 @@ func TestNoSecretOnDisk(t *testing.T) {
 	}
 	if bytes.Contains(readJournal(t, opts.Dir), []byte("top-secret")) || bytes.Contains(plain, []byte("PRIVATE KEY")) {
 		t.Error("a secret was stored")
+	}
+	// A Seal may encrypt only the secrets that it finds in a record.
+	if !bytes.Contains(plain, []byte("payload-text")) || !bytes.Contains(plain, []byte("root-word")) || bytes.Contains(plain, []byte("cGF5bG9hZC10ZXh0")) {
+		t.Error("a secret was stored in a form that Seal cannot find")
 	}
 	entries, _ := os.ReadDir(opts.Dir)
 	for _, entry := range entries {
@@ -168,7 +175,7 @@ func TestNoSecretOnDisk(t *testing.T) {
 	if _, err := sandbox.Start(t.Context(), "", sandbox.Options{Dir: opts.Dir}); err == nil || !strings.Contains(err.Error(), "needs its key") {
 		t.Errorf("with no key: %v", err)
 	}
-	start(t, opts).run("GET " + zone + "instances/a => metadata.items.0.value=top-secret")
+	start(t, opts).run("GET " + zone + "instances/a => metadata.items.0.value=top-secret\nGET " + secrets + "/s/versions/1:access => payload.data=cGF5bG9hZC10ZXh0")
 }
 
 func BenchmarkStart(b *testing.B) {

@@ -10,7 +10,7 @@ import (
 func networkKind() *kind {
 	return &kind{
 		name: "network", quota: "NETWORKS", lateInUse: true,
-		refs: []ref{{field: "peerings.network", to: "networks", weak: true}},
+		refs: []ref{{field: "peerings.network", to: "networks", weak: true, foreign: producerNetwork}},
 		defaults: object{
 			"routingConfig":                         object{"routingMode": "REGIONAL", "bgpBestPathSelectionMode": "LEGACY"},
 			"networkFirewallPolicyEnforcementOrder": "AFTER_CLASSIC_FIREWALL",
@@ -81,7 +81,7 @@ func viewNetwork(c *cloud, r *resource, body object) {
 	}
 	for _, peering := range body.Objects("peerings") {
 		state, details := "INACTIVE", "Waiting for peer network to connect."
-		if c.peersWith(peering.Str("network"), link(r.Path)) {
+		if c.peersWith(peering.Str("network"), link(r.Path)) || producerNetwork.MatchString(peering.Str("network")) {
 			state, details = "ACTIVE", "Connected."
 		}
 		peering["state"], peering["stateDetails"] = state, peering.Str("stateDetails")+details

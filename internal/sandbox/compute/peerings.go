@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
 func (c *cloud) peersOf(network string) (urls []string) {
@@ -91,6 +92,9 @@ func removePeering(p *pendingResource, request input) error {
 	i, err := p.peeringIndex(request.Body.Str("name"))
 	if err == nil {
 		p.body["peerings"] = slices.Delete(p.body.List("peerings"), i, i+1)
+	}
+	if request.Body["name"] == generic.ProducerPeering {
+		generic.HideConnection(p.Cloud, p.path())
 	}
 	return err
 }

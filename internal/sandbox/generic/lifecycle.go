@@ -34,7 +34,7 @@ func (c *call) plan() (*core.Work, error) {
 	case r == nil && c.flag("allowMissing") && deletes:
 		return &core.Work{Verb: verbDelete, Target: c.target(), Applied: true}, nil
 	case r == nil && (c.flag("allowMissing") || c.conduct().upserts && !deletes):
-		return c.insert(strings.TrimPrefix(c.target(), c.container()+"/"), c.sentObject(c.Body))
+		return c.insert(strings.ReplaceAll(idOf(c.target()), "%2F", "/"), c.sentObject(c.Body))
 	case r == nil:
 		return nil, c.missing(c.target())
 	case c.checkIdle(r.Path) != nil:

@@ -71,7 +71,7 @@ func (c *call) container() string { return keyOf(c.Call, c.pattern[:len(c.patter
 
 // target is the key of the object that the call names. Cloud SQL names a user in the query.
 func (c *call) target() string {
-	key := keyOf(c.Call, c.pattern)
+	key := cmp.Or(c.named, keyOf(c.Call, c.pattern))
 	if key == c.container() {
 		key += "/" + escape(cmp.Or(c.Query.Get("name"), c.Body.Str("name")))
 	}

@@ -50,6 +50,7 @@ type call struct {
 	*core.Call
 	*collection
 	uses          []string // Compute's resources that a new object keeps from being deleted
+	named         string   // the target's key, if the path does not tell it
 	operationType string   // if the verb does not tell it
 }
 

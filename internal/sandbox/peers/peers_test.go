@@ -103,6 +103,7 @@ func TestGCloud(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	const worker = "worker@demo-project.iam.gserviceaccount.com"
 	for _, step := range [][2]string{
 		{"compute networks create net", "net AUTO REGIONAL"},
 		{"compute networks list", "default AUTO REGIONAL net AUTO REGIONAL"},
@@ -122,9 +123,19 @@ func TestGCloud(t *testing.T) {
 		{"compute instances delete a b --zone=us-east1-b", ""},
 		{"compute firewall-rules delete web", ""},
 		{"compute networks delete net", ""},
-		{"pubsub topics create t --labels=a=b", ""},
-		{"pubsub topics list", "name: projects/demo-project/topics/t"},
-		{"pubsub topics delete t", ""},
+		{"pubsub topics create top --labels=a=b", ""},
+		{"pubsub topics list", "name: projects/demo-project/topics/top"},
+		{"iam service-accounts create worker", ""},
+		{"pubsub topics add-iam-policy-binding top --role=roles/pubsub.publisher --member=serviceAccount:" + worker, worker},
+		{"iam service-accounts delete " + worker, ""},
+		{"pubsub topics get-iam-policy top", "deleted:serviceAccount:" + worker},
+		{"pubsub subscriptions create sub --topic=top", ""},
+		{"pubsub topics publish top --message=hello", "messageIds"},
+		{"pubsub subscriptions pull sub --auto-ack", "hello"},
+		{"pubsub subscriptions delete sub", ""},
+		{"services enable run.googleapis.com", ""},
+		{"projects describe demo-project", "lifecycleState: ACTIVE"},
+		{"pubsub topics delete top", ""},
 		{"redis instances create r --region=us-east1", ""},
 		{"redis instances describe r --region=us-east1", "state: READY"},
 		{"redis instances delete r --region=us-east1", ""},

@@ -31,8 +31,9 @@ type player struct {
 }
 
 var (
-	hiddenName = regexp.MustCompile(`(\w+)/\$\{\w+\}`)
-	longToken  = regexp.MustCompile(`operation-[-0-9a-f]+|\d{15,}|\d+\.\d+\.\d+\.\d+`)
+	hiddenName      = regexp.MustCompile(`(\w+)/\$\{\w+\}`)
+	projectByNumber = regexp.MustCompile(`projects/\d+/`)
+	longToken       = regexp.MustCompile(`operation-[-0-9a-f]+|\d{15,}|\d+\.\d+\.\d+\.\d+`)
 )
 
 func parse(text string) (body object) {
@@ -92,7 +93,7 @@ func (p *player) play(e Exchange) (*apispec.Method, *comparison) {
 		}
 		return p.playService(e)
 	}
-	target, query, _ := strings.Cut("/"+target, "?")
+	target, query, _ := strings.Cut("/"+projectByNumber.ReplaceAllStringFunc(target, p.rename), "?")
 	m, _ := conform.Match(e.Request.Method, &url.URL{Path: target})
 	if m == nil {
 		return nil, nil

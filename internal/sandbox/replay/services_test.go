@@ -12,6 +12,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 var (
@@ -37,6 +38,9 @@ func (p *player) playService(e Exchange) (*apispec.Method, *comparison) {
 	p.noteSent(body)
 	query := u.Query()
 	query.Del("etag")
+	if query.Has("network") {
+		query.Set("network", p.rename(query.Get("network")))
+	}
 	status, got := p.send(e.Request.Method, target+"?"+query.Encode(), body)
 	if status == http.StatusNotImplemented {
 		p.t.Logf("not served: %s", m.ID)
@@ -46,10 +50,14 @@ func (p *player) playService(e Exchange) (*apispec.Method, *comparison) {
 		return nil, nil
 	}
 	want := parse(e.Response.Body)
+	if number, ok := want["projectNumber"].(string); ok && m.API() == "cloudresourcemanager" && got["projectNumber"] != nil {
+		p.names["projects/"+number+"/"] = fmt.Sprint("projects/", got["projectNumber"], "/")
+	}
 	if status == http.StatusOK && e.Response.Code == http.StatusOK {
 		p.learnNames(m, want, got)
 	}
 	want = parse(linkVersion.ReplaceAllString(p.rename(e.Response.Body), "$1/$3/"))
+	want, got = withoutNumber(want), withoutNumber(got)
 	if strings.HasSuffix(m.Response, "Operation") && want != nil {
 		delete(want, "metadata") // The documents do not give its type.
 		response, _ := want["response"].(object)
@@ -61,6 +69,12 @@ func (p *player) playService(e Exchange) (*apispec.Method, *comparison) {
 		}
 	}
 	return m, compare(m, e.Response.Code, status, want, got)
+}
+
+// withoutNumber hides the sandbox's number for the project, as the recordings hide GCP's.
+func withoutNumber(body object) object {
+	number := core.ProjectNumber("example-project")
+	return parse(strings.NewReplacer("projects/"+number+"/", "projects/example-project/", number, "123456789").Replace(string(core.Encode(body))))
 }
 
 // learnNames pairs the names that GCP chose, for an operation or a new object, with those that the sandbox chose.

@@ -2,6 +2,8 @@ package storage
 
 import (
 	"cmp"
+	"encoding/base64"
+	"encoding/binary"
 	"net/http"
 	"regexp"
 	"strconv"
@@ -24,34 +26,115 @@ func (c *call) insertBucket() (any, error) {
 	if c.Lookup(bucketPath(name)) != nil {
 		return nil, core.Errorf(http.StatusConflict, "conflict", "The requested bucket name is not available.")
 	}
-	c.putBucket(c.Query.Get("project"), c.Body, "")
-	return c.Body, nil
+	body := c.Body.Clone()
+	if err := core.CheckLabels(body.Obj("labels")); err != nil {
+		return nil, err
+	}
+	c.putBucket(c.Query.Get("project"), body, "")
+	return body, nil
 }
 
 func (s *service) putBucket(project string, body object, maker string) {
-	path, now := bucketPath(body.Str("name")), core.UTCTime(time.Now())
+	path, location := bucketPath(body.Str("name")), strings.ToUpper(cmp.Or(body.Str("location"), "US"))
 	body.Merge(object{
 		"kind": "storage#bucket", "id": body["name"], "selfLink": linkPrefix + path, "projectNumber": core.ProjectNumber(project),
-		"metageneration": "1", "timeCreated": now, "updated": now, "location": strings.ToUpper(cmp.Or(body.Str("location"), "US")),
+		"timeCreated": core.UTCTime(time.Now()), "location": location, "locationType": "multi-region",
 	})
-	body.Fill(object{"storageClass": "STANDARD"})
+	if strings.Contains(location, "-") {
+		body["locationType"] = "region"
+	} else if body.Has("customPlacementConfig") || strings.ContainsAny(location, "0123456789") {
+		body["locationType"] = "dual-region"
+	}
+	completeBucket(body, nil)
+	body["updated"] = body["timeCreated"]
 	s.Put(&core.Resource{Path: path, Parent: "buckets:" + project, Body: core.Encode(body), Maker: maker})
 }
 
-func (b bucketCall) patchBucket() (any, error) {
+// completeBucket adds what Storage fills in. A new bucket has no old.
+func completeBucket(body, old object) {
+	const uniform, twin = "iamConfiguration.uniformBucketLevelAccess.enabled", "iamConfiguration.bucketPolicyOnly.enabled"
+	now, metageneration := core.UTCTime(time.Now()), old.Int("metageneration")+1
+	access := object{"enabled": body.Bool(uniform)}
+	if body.Bool(uniform) == old.Bool(uniform) && body.Has(twin) {
+		access["enabled"] = body.Bool(twin)
+	}
+	body.Prune()
+	body.Merge(object{
+		"metageneration": strconv.Itoa(metageneration), "etag": base64.StdEncoding.EncodeToString(binary.AppendUvarint([]byte{8}, uint64(metageneration))),
+		"updated": now, "iamConfiguration": object{"uniformBucketLevelAccess": access, "bucketPolicyOnly": access},
+	})
+	body.Fill(object{
+		"storageClass": "STANDARD", "iamConfiguration": object{"publicAccessPrevention": "inherited"},
+		"softDeletePolicy": object{"retentionDurationSeconds": "604800", "effectiveTime": now},
+	})
+	if body["storageClass"] = strings.ToUpper(body.Str("storageClass")); body["locationType"] != "region" {
+		body.Fill(object{"rpo": "DEFAULT"})
+	}
+	if !body.Has("lifecycle.rule") {
+		delete(body, "lifecycle")
+	}
+	if body.Int("retentionPolicy.retentionPeriod") == 0 {
+		delete(body, "retentionPolicy")
+	} else {
+		body.Obj("retentionPolicy").Fill(object{"effectiveTime": now})
+	}
+}
+
+func (b bucketCall) stored() (*core.Resource, error) {
 	r := b.Lookup(bucketPath(b.bucket))
-	if err := checkPreconditions(b.Query, r); err != nil {
+	return r, checkPreconditions(b.Query, r)
+}
+
+// settings is nil for a project's bucket that is not yet made.
+func (b bucketCall) settings() object {
+	if r := b.Lookup(bucketPath(b.bucket)); r != nil {
+		return r.Object()
+	}
+	return nil
+}
+
+func (b bucketCall) getBucket() (any, error) {
+	r, err := b.stored()
+	return r.Body, err
+}
+
+// changeBucket serves patch, update and lockRetentionPolicy.
+func (b bucketCall) changeBucket() (any, error) {
+	r, err := b.stored()
+	if err != nil {
 		return nil, err
 	}
-	old, body := r.Object(), r.Object()
+	old, body, locks := r.Object(), r.Object(), b.Method.Verb() == "lockRetentionPolicy"
+	if b.Method.Verb() == "update" {
+		body = object{}
+		body.CopyFrom(old, "location", "hierarchicalNamespace")
+	}
 	body.Merge(b.Body)
-	body.CopyFrom(old, "kind", "id", "name", "selfLink", "projectNumber", "timeCreated", "location")
-	body["metageneration"], body["updated"] = strconv.Itoa(old.Int("metageneration")+1), core.UTCTime(time.Now())
+	locked := old.Bool("retentionPolicy.isLocked")
+	if err := cmp.Or(
+		core.CheckLabels(body.Obj("labels")),
+		body.Check(!body.Has("location") || strings.EqualFold(body.Str("location"), old.Str("location")), "location", "It cannot be changed."),
+		body.Check(body.Bool("hierarchicalNamespace.enabled") == old.Bool("hierarchicalNamespace.enabled"), "hierarchicalNamespace", "It cannot be changed."),
+		body.Check(!locks || body.Has("retentionPolicy"), "retentionPolicy", "The bucket has none to lock."),
+	); err != nil {
+		return nil, err
+	}
+	if locked && body.Int("retentionPolicy.retentionPeriod") < old.Int("retentionPolicy.retentionPeriod") {
+		return nil, core.Errorf(http.StatusForbidden, "forbidden", "Cannot reduce or remove the locked retention policy of bucket '%s'.", b.bucket)
+	}
+	if delete(body.Obj("retentionPolicy"), "isLocked"); locked || locks {
+		body.Obj("retentionPolicy")["isLocked"] = true
+	}
+	body.CopyFrom(old, "kind", "id", "name", "selfLink", "projectNumber", "timeCreated", "location", "locationType")
+	completeBucket(body, old)
 	b.Update(r.Path, func(r *core.Resource) { r.Body = core.Encode(body) })
 	return body, nil
 }
 
 func (b bucketCall) deleteBucket() (any, error) {
+	if _, err := b.stored(); err != nil {
+		return nil, err
+	}
 	if b.First(objectPath(b.bucket, "")) != "" {
 		return nil, core.Errorf(http.StatusConflict, "conflict", "The bucket you tried to delete is not empty.")
 	}

@@ -15,6 +15,8 @@ import (
 const (
 	linkPrefix = "https://www.googleapis.com/storage/v1/"
 	pageSize   = 1000
+	// versionMark comes between the path and the generation of a noncurrent version. No name holds it.
+	versionMark = "\n"
 )
 
 func objectPath(bucket, name string) string { return bucketPath(bucket) + "/o/" + name }
@@ -55,15 +57,17 @@ type bucketCall struct {
 }
 
 var bucketMethods = map[string]func(bucketCall) (any, error){
-	"buckets.get":          func(b bucketCall) (any, error) { return b.Lookup(bucketPath(b.bucket)).Body, nil },
-	"buckets.patch":        bucketCall.patchBucket,
-	"buckets.delete":       bucketCall.deleteBucket,
-	"buckets.getIamPolicy": bucketCall.policy,
-	"buckets.setIamPolicy": bucketCall.policy,
-	"objects.insert":       bucketCall.upload,
-	"objects.get":          bucketCall.getObject,
-	"objects.patch":        bucketCall.patchObject,
-	"objects.delete":       bucketCall.deleteObject,
+	"buckets.get":                 bucketCall.getBucket,
+	"buckets.patch":               bucketCall.changeBucket,
+	"buckets.update":              bucketCall.changeBucket,
+	"buckets.lockRetentionPolicy": bucketCall.changeBucket,
+	"buckets.delete":              bucketCall.deleteBucket,
+	"buckets.getIamPolicy":        bucketCall.policy,
+	"buckets.setIamPolicy":        bucketCall.policy,
+	"objects.insert":              bucketCall.upload,
+	"objects.get":                 bucketCall.getObject,
+	"objects.patch":               bucketCall.patchObject,
+	"objects.delete":              bucketCall.deleteObject,
 	"objects.list": func(b bucketCall) (any, error) {
 		return b.list("storage#objects", objectPath(b.bucket, ""), objectPath(b.bucket, ""))
 	},
@@ -81,9 +85,9 @@ func (c *call) list(kindName, key, root string) (any, error) {
 	answer, folder := object{"kind": kindName}, ""
 	prefix, delimiter, end := c.Query.Get("prefix"), c.Query.Get("delimiter"), c.Query.Get("endOffset")
 	for r := range c.Under(key, p.After) {
-		name := strings.TrimPrefix(r.Path, root)
+		name, _, noncurrent := strings.Cut(strings.TrimPrefix(r.Path, root), versionMark)
 		rest, wanted := strings.CutPrefix(name, prefix)
-		if !wanted || name < c.Query.Get("startOffset") || end != "" && name >= end {
+		if !wanted || noncurrent && !strings.EqualFold(c.Query.Get("versions"), "true") || name < c.Query.Get("startOffset") || end != "" && name >= end {
 			continue
 		}
 		if folder != "" && strings.HasPrefix(name, folder) {
@@ -123,6 +127,9 @@ func checkPreconditions(query url.Values, r *core.Resource) error {
 
 func (b bucketCall) object() (*core.Resource, error) {
 	r := b.Lookup(objectPath(b.bucket, b.Params["object"]))
+	if b.Query.Has("generation") {
+		r = cmp.Or(b.Lookup(objectPath(b.bucket, b.Params["object"])+versionMark+b.Query.Get("generation")), r)
+	}
 	if r == nil || b.Query.Has("generation") && b.Query.Get("generation") != r.Object()["generation"] {
 		return nil, core.Errorf(http.StatusNotFound, "notFound", "No such object: %s/%s", b.bucket, b.Params["object"])
 	}
@@ -173,8 +180,27 @@ func (b bucketCall) deleteObject() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.Remove(r.Path)
-	return core.RawReply{Status: http.StatusNoContent}, nil
+	return core.RawReply{Status: http.StatusNoContent}, b.retire(r, !b.Query.Has("generation"))
+}
+
+// retire removes an object, if there is one. A bucket with versioning can keep it as a noncurrent version.
+func (b bucketCall) retire(r *core.Resource, mayKeep bool) error {
+	if r == nil {
+		return nil
+	}
+	body, bucket := r.Object(), b.settings()
+	keeps := mayKeep && bucket.Bool("versioning.enabled")
+	created, _ := time.Parse(time.RFC3339, body.Str("timeCreated")) // The sandbox wrote it.
+	if period := bucket.Int("retentionPolicy.retentionPeriod"); !keeps && period > 0 && time.Since(created).Seconds() < float64(period) {
+		return core.Errorf(http.StatusForbidden, "retentionPolicyNotMet", "Object '%s' is subject to the bucket's retention policy.", body["name"])
+	}
+	if b.Remove(r.Path); keeps {
+		body["timeDeleted"] = core.UTCTime(time.Now())
+		version := *r
+		version.Path, version.Body = r.Path+versionMark+body.Str("generation"), core.Encode(body)
+		b.Put(&version)
+	}
+	return nil
 }
 
 func (b bucketCall) putObject(body object, query url.Values, data *core.Content) (any, error) {
@@ -191,6 +217,9 @@ func (b bucketCall) putObject(body object, query url.Values, data *core.Content)
 			return nil, core.BadRequest("invalid", "Provided %s does not match the data.", field)
 		}
 		body[field] = sum
+	}
+	if err := b.retire(b.Lookup(path), true); err != nil {
+		return nil, err
 	}
 	generation := strconv.FormatUint(1_700_000_000_000_000+b.Next("generation"), 10)
 	self := bucketPath(b.bucket) + "/o/" + url.PathEscape(name)

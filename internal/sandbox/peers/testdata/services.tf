@@ -1,4 +1,4 @@
-# Kinds that the sandbox serves by their shape alone.
+# Kinds that the sandbox serves by their shape, most of them by that alone.
 
 locals {
   labels = var.later ? { stage = "two" } : { stage = "one", team = "a" }

@@ -44,7 +44,7 @@
 - files: ["*address-labels*"]
   calls: ["networks.get", "networks.removePeering", "globalOperations.get"]
   fields: ["peerings", "status 200"]
-  reason: Service Networking, which the sandbox lacks, added the peering.
+  reason: Service Networking added the peering, and this replay leaves its calls out.
 
 - files: ["*router-nat-errors*"]
   calls: ["networks.get", "networks.delete", "globalOperations.get"]
@@ -58,50 +58,10 @@
   fields: ["status 200", "status 400"]
   reason: GCP keeps a channel that an alert policy uses. The documents do not say which fields are references.
 
-- files: ["*real-bucket*"]
-  calls: ["storage.buckets.get", "storage.buckets.insert"]
-  fields: ["status 404", "status 200", "iamConfiguration", "labels", "lifecycle", "versioning", "metageneration"]
-  reason: The first read of a bucket whose name could be a project's creates it, so the insert is refused; and buckets cannot be patched.
-
 - files: ["*eventarc-trigger*", "*private-service-access*"]
   calls: ["eventarc.*.triggers.create", "eventarc.*.triggers.get", "memcache.*.instances.create", "memcache.*.instances.get"]
   fields: ["status 400", "status 404", "status 200"]
   reason: GCP refused the first creates, for a cause that the recording hides, and took a later one. The sandbox takes the first.
-
-- files: ["*private-service-access*"]
-  calls: ["networks.get", "networks.removePeering", "globalOperations.get"]
-  fields: ["peerings", "status 200"]
-  reason: Service Networking's connections, which the sandbox lacks, added the peering.
-
-- files: ["*"]
-  calls: ["cloudresourcemanager.projects.get"]
-  fields: ["status 200", "status 403"]
-  reason: Resource Manager knows only the projects that were created through it, and answers 404 for any other.
-
-- files: ["*"]
-  calls: ["container.*"]
-  fields: ["selfLink", "targetLink"]
-  reason: GKE's links to a zonal cluster use its older path, with zones.
-
-- files: ["*"]
-  calls: ["container.*.get"]
-  fields: ["network", "networkConfig.network", "*onfig.resourceLabels", "config.oauthScopes"]
-  reason: GKE shortens the network's name, and adds labels and scopes to the nodes.
-
-- files: ["*gke-node-pool*"]
-  calls: ["container.*.get"]
-  fields: ["loggingConfig", "autoscaling.*", "config.taints.*"]
-  reason: They were changed by GKE's update methods, which take no object and answer 501.
-
-- files: ["*"]
-  calls: ["run.*.services.get"]
-  fields: ["template.serviceAccount"]
-  reason: Cloud Run fills in the default account.
-
-- files: ["*"]
-  calls: ["pubsub.projects.subscriptions.*"]
-  fields: ["expirationPolicy"]
-  reason: Pub/Sub fills in an expiry of 31 days.
 
 - files: ["*pubsub-subscription*"]
   calls: ["pubsub.projects.subscriptions.get"]
@@ -109,11 +69,41 @@
   reason: Pub/Sub can answer 404 for a while after a create.
 
 - files: ["*"]
+  calls: ["serviceusage.services.list", "cloudresourcemanager.projects.get", "cloudresourcemanager.projects.getIamPolicy"]
+  fields: ["services.name", "labels", "bindings.*"]
+  reason: The recorded project had services, labels and grants from before the recording.
+
+- files: ["*project-iam-policy*"]
+  calls: ["cloudresourcemanager.projects.setIamPolicy"]
+  fields: ["status 200"]
+  reason: The policy names accounts that were made before the recording.
+
+- files: ["*"]
+  calls: ["container.*.get"]
+  fields: ["*ersion", "*Ipv4Cidr*", "endpoint", "masterAuth.clusterCaCertificate"]
+  reason: The sandbox makes up versions, addresses and certificates.
+
+- files: ["*private-service-access*"]
+  calls: ["networks.get"]
+  fields: ["peerings.network", "peerings.stateDetails"]
+  reason: They hold a project of Google's choice, and a time.
+
+- files: ["*"]
+  calls: ["run.*.services.get"]
+  fields: ["uri", "latest*Revision", "creator", "lastModifier"]
+  reason: They hold a random suffix, or the caller's name.
+
+- files: ["*secret-version*"]
+  calls: ["secretmanager.*.versions.destroy"]
+  fields: ["status 404"]
+  reason: The delete of the secret, which is recorded next, overtook it.
+
+- files: ["*"]
   calls: ["sqladmin.instances.get"]
-  fields: ["reason"]
-  reason: Cloud SQL has a reason of its own for a missing instance.
+  fields: ["ipAddresses.ipAddress", "serviceAccountEmailAddress", "settings.locationPreference.zone", "settings.settingsVersion"]
+  reason: Cloud SQL chooses them, or the log hides them.
 
 - files: ["*"]
   calls: ["sqladmin.users.*"]
-  fields: ["kind", "targetLink", "status 200", "items.host", "items.passwordPolicy"]
-  reason: A MySQL instance starts with a root user. A user's operation links to the instance, its update keeps what is left out, and its list has a kind.
+  fields: ["status 200", "items.host", "items.passwordPolicy"]
+  reason: The log hides a user's host in bodies but not in queries, so the two disagree. The sandbox keeps no password status.
