@@ -64,7 +64,7 @@ func collectionAt(d *apispec.Document, resource string) *collection {
 
 // Serves tells whether a method is served by shape.
 func Serves(m *apispec.Method) bool {
-	return m.API() != "compute" && (readsOperation(m) || collectionOf(m) != nil || customMethod(m) != nil)
+	return m.API() != "compute" && (readsOperation(m) || collectionOf(m) != nil)
 }
 
 func readCollections(d *apispec.Document) map[string]*collection {

@@ -36,7 +36,8 @@ func init() {
 			return need(r.Object()["state"] != deleteRequested, "The project '%s' is not active.", idOf(r.Path))
 		},
 		listed: func(c *call, body object) bool {
-			return c.schema == projectV1 || body["parent"] == c.Query.Get("parent") && (body["state"] != deleteRequested || c.flag("showDeleted"))
+			below := !c.Query.Has("parent") || body["parent"] == c.Query.Get("parent")
+			return c.schema == projectV1 || below && (body["state"] != deleteRequested || c.flag("showDeleted"))
 		},
 	}
 	conducts[projectV3] = k

@@ -30,7 +30,7 @@ func (c *call) serve() (any, error) {
 		return c.insertBucket()
 	}
 	serve := bucketMethods[strings.TrimPrefix(c.Method.ID, "storage.")]
-	if serve == nil && generic.Serves(c.Method) {
+	if serve == nil && (generic.Serves(c.Method) || generic.IsPolicyMethod(c.Method)) {
 		serve = func(bucketCall) (any, error) { return generic.Serve(c.Cloud, c.Call) }
 	} else if serve == nil {
 		return nil, core.Unimplemented(c.Method.ID)
