@@ -1,5 +1,5 @@
 // Package sandbox emulates Compute Engine v1, Cloud DNS v1 and part of Cloud Storage v1 over HTTP, and serves the
-// resources of Google Cloud's other APIs by their shape.
+// resources of Google Cloud's other APIs by their shape, the common ones with their services' conduct.
 //
 // This package is the server, its faults and its controls. A request is matched to its method by package conform,
 // passes faults and limits (api.go), and then runs as one transaction of package core, in the service of its API.

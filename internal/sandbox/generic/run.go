@@ -90,7 +90,7 @@ func applyRunService(s service, w *core.Work) error {
 			typed["type"] = typ
 			return typed
 		}
-		if reason, message := s.revisionFault(w.Target, body.Obj("template")); reason != "" {
+		if reason, message := s.revisionFault(w.Target, body.Obj("template")); reason != "" && body["latestReadyRevision"] != body["latestCreatedRevision"] {
 			outcome.Merge(object{"state": "CONDITION_FAILED", "reason": reason, "message": message})
 			failure = failedPrecondition("Revision '%s' is not ready and cannot serve traffic. %s", idOf(body.Str("latestCreatedRevision")), message)
 		} else {
