@@ -164,11 +164,11 @@ func (c *call) checkEtag(r *core.Resource) error {
 	request, _ := core.ParseObject(c.Raw) // Body has lost an etag that is marked as output only.
 	sent, stored := c.sentObject(request), r.Object()
 	for _, field := range etagFields {
-		if tag := cmp.Or(c.Query.Get(field), sent.Str(field)); tag == "" || !c.isEtag(field) || tag == stored[field] {
-			continue
-		} else if !c.proto {
+		switch tag := cmp.Or(c.Query.Get(field), sent.Str(field)); {
+		case tag == "" || !c.isEtag(field) || tag == stored[field]:
+		case !c.proto:
 			return core.ConditionNotMet("The %s '%s' is out of date.", field, tag)
-		} else {
+		default:
 			return core.Errorf(http.StatusConflict, "aborted", "The %s '%s' is out of date: '%s' has changed.", field, tag, nameOf(r.Path))
 		}
 	}
