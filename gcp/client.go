@@ -41,9 +41,10 @@ type Client struct {
 	project string
 	signIn  func() (identity, error)
 
-	http    *http.Client
-	compute *computeProtocol
-	dns     *dnsProtocol
+	http     *http.Client
+	compute  *computeProtocol
+	dns      *dnsProtocol
+	policies *policyProtocol
 }
 
 // NewClient checks what can be checked offline, and makes no call.
@@ -65,6 +66,7 @@ func NewClient(ctx context.Context, access Access) (*Client, error) {
 	}
 	c.compute = &computeProtocol{client: c, typed: typed, inFlight: map[string]chan struct{}{}}
 	c.dns = &dnsProtocol{client: c, base: roots.dns + "/dns/v1/", batchers: map[Ref]*batcher{}}
+	c.policies = &policyProtocol{restProtocol: restProtocol{c}}
 	return c, nil
 }
 

@@ -99,7 +99,7 @@ func (b *batcher) send(ctx context.Context, entries []*entry, repeated bool) {
 	reply, err := b.apply(ctx, entries)
 	if failure := Answered(err); failure != nil {
 		failure.Repeated = failure.Repeated || repeated
-		concernsAll := failure.Cause == ErrForbidden || failure.Cause == errSignIn || failure.Cause == errDisabled || failure.Cause == errThrottled
+		concernsAll := failure.Cause == ErrForbidden || failure.Cause == errSignIn || failure.Cause == ErrDisabled || failure.Cause == errThrottled
 		if half := len(entries) / 2; half > 0 && !concernsAll {
 			var halves sync.WaitGroup
 			halves.Go(func() { b.send(ctx, entries[:half], failure.Repeated) })

@@ -28,27 +28,30 @@ const (
 	ErrForbidden Cause = "forbidden"
 	// ErrRejected means that GCP finds fault with the request itself.
 	ErrRejected Cause = "rejected"
+	ErrDisabled Cause = "API disabled"
+	// ErrUnknownAccount means that a service account in the request is missing, or too new for the API to know.
+	ErrUnknownAccount Cause = "unknown service account"
 )
 
 const (
 	errThrottled   Cause = "throttled"
 	errUnavailable Cause = "unavailable"
 	errSignIn      Cause = "not signed in"
-	errDisabled    Cause = "API disabled"
 	errQuota       Cause = "quota exhausted"
 	errStockOut    Cause = "out of stock"
 )
 
 var fixes = map[Cause]string{
-	ErrInUse:       "remove what uses it, then run again",
-	ErrBusy:        "it stayed busy, so run again later",
-	ErrForbidden:   "grant the account a role with that permission, or check the project's id",
-	errThrottled:   "run again later, or raise the project's rate quota",
-	errUnavailable: "GCP kept failing, so run again later",
-	errSignIn:      "check gcp_config.auth, or the credentials in the environment",
-	errDisabled:    "enable the API in the project (`gcloud services enable`), then run again",
-	errQuota:       "ask for more quota in the console under IAM & Admin > Quotas, or use less",
-	errStockOut:    "choose another zone or machine type, or run again later",
+	ErrInUse:          "remove what uses it, then run again",
+	ErrBusy:           "it stayed busy, so run again later",
+	ErrForbidden:      "grant the account a role with that permission, or check the project's id",
+	errThrottled:      "run again later, or raise the project's rate quota",
+	errUnavailable:    "GCP kept failing, so run again later",
+	errSignIn:         "check gcp_config.auth, or the credentials in the environment",
+	ErrDisabled:       "enable the API in the project (`gcloud services enable`), then run again",
+	ErrUnknownAccount: "check the account's address, and that you may act as it",
+	errQuota:          "ask for more quota in the console under IAM & Admin > Quotas, or use less",
+	errStockOut:       "choose another zone or machine type, or run again later",
 }
 
 // Error is a failure that GCP reported, at once or in an operation.
@@ -62,6 +65,8 @@ type Error struct {
 	// Started says that the request became an operation, which may have left
 	// something behind.
 	Started bool
+	// Service is the host of the API that refused a call, such as pubsub.googleapis.com. It may be "".
+	Service string
 }
 
 // Error gives the cause and the fix on one line.
@@ -136,7 +141,7 @@ func classify(status int, code, text string) Cause {
 	case is("quotaexceeded"):
 		return errQuota
 	case is("accessnotconfigured"), status == http.StatusForbidden && strings.Contains(text, "SERVICE_DISABLED"):
-		return errDisabled
+		return ErrDisabled
 	case is("resourceinusebyanotherresource", "containernotempty"):
 		return ErrInUse
 	// Routes and peerings exclude each other with a plain 400, so only the text tells.

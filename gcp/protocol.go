@@ -12,6 +12,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"google.golang.org/api/googleapi"
+
+	"github.com/gcp-provision/gcp-provision/internal/policy"
 )
 
 type object = map[string]any
@@ -35,12 +37,24 @@ type protocol interface {
 // Engine's or Cloud DNS's, and any other starts with //HOST/.
 func (c *Client) protocolFor(path string) protocol {
 	switch {
+	case strings.HasSuffix(path, policy.Suffix):
+		return c.policies
 	case strings.HasPrefix(path, "//"):
 		return restProtocol{c}
 	case Ref(path).isDNS():
 		return c.dns
 	}
 	return c.compute
+}
+
+// serviceOf returns the host of a path's API.
+func serviceOf(path string) string {
+	if host := Ref(path).Host(); host != "" {
+		return host
+	} else if Ref(path).isDNS() {
+		return "dns.googleapis.com"
+	}
+	return "compute.googleapis.com"
 }
 
 // under returns the URL of an unescaped path within an API's root.
@@ -54,7 +68,7 @@ func under(root, path string) (*url.URL, error) {
 
 // call sends one request as JSON, and decodes the reply. repeated is as in [Error].
 func (c *Client) call(ctx context.Context, api protocol, r Request) (reply object, repeated bool, err error) {
-	notes := &callNotes{classify: api.classify, repeatable: r.Method == http.MethodGet || api.repeatable(r)}
+	notes := &callNotes{service: serviceOf(r.Path), classify: api.classify, repeatable: r.Method == http.MethodGet || api.repeatable(r)}
 	request, err := newHTTPRequest(context.WithValue(ctx, notesKey{}, notes), api, r)
 	if err != nil {
 		return nil, false, err
@@ -66,7 +80,7 @@ func (c *Client) call(ctx context.Context, api protocol, r Request) (reply objec
 	}
 	if err = explain(err, api.classify); err != nil {
 		if failure := Answered(err); failure != nil {
-			failure.Repeated = notes.repeated
+			failure.Repeated, failure.Service = notes.repeated, notes.service
 		}
 		return nil, notes.repeated, err
 	}
@@ -86,8 +100,12 @@ func newHTTPRequest(ctx context.Context, api protocol, r Request) (*http.Request
 		return nil, err
 	}
 	var content io.Reader
+	mediaType := "application/json"
 	if r.Body != nil {
 		text, err := json.Marshal(r.Body, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+		if strings.HasPrefix(r.Path, uploadRoot) {
+			text, mediaType, err = encodeUpload(r.Body)
+		}
 		if err != nil {
 			return nil, fmt.Errorf("encode the request: %w", err)
 		}
@@ -104,7 +122,7 @@ func newHTTPRequest(ctx context.Context, api protocol, r Request) (*http.Request
 		return nil, fmt.Errorf("make the request: %w", err)
 	}
 	if r.Body != nil {
-		request.Header.Set("Content-Type", "application/json")
+		request.Header.Set("Content-Type", mediaType)
 	}
 	return request, nil
 }

@@ -7,8 +7,12 @@ import (
 )
 
 // Get reads an object. It returns nil, and no error, if there is none.
-func (c *Client) Get(ctx context.Context, ref Ref) (map[string]any, error) {
-	found, _, err := c.call(ctx, c.protocolFor(string(ref)), Request{Method: http.MethodGet, Path: string(ref)})
+func (c *Client) Get(ctx context.Context, ref Ref) (found map[string]any, err error) {
+	if api := c.protocolFor(string(ref)); api == protocol(c.policies) {
+		found, err = c.policies.read(ctx, string(ref))
+	} else {
+		found, _, err = c.call(ctx, api, Request{Method: http.MethodGet, Path: string(ref)})
+	}
 	if errors.Is(err, ErrNotFound) {
 		return nil, nil
 	}

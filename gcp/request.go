@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
+	"strings"
 	"time"
 )
 
@@ -51,8 +53,16 @@ func (c *Client) Send(ctx context.Context, request Request) (map[string]any, err
 	if err != nil && ctx.Err() != nil {
 		return nil, context.Cause(ctx)
 	}
+	if failure := Answered(err); failure != nil && saysUnknownAccount.MatchString(failure.Message) && !strings.HasSuffix(Ref(request.Path).Siblings(), "/serviceAccounts") {
+		refined := *failure // a batch's callers share one failure
+		refined.Cause = ErrUnknownAccount
+		return nil, &refined
+	}
 	return reply, err
 }
+
+// saysUnknownAccount is needed since each API has another status for it.
+var saysUnknownAccount = regexp.MustCompile(`(?i)service account \S+@\S+ (does not exist|was not found|\(or it may not exist)|does not have access to service account`)
 
 // Await waits for a request that an earlier process may have sent, and sends
 // nothing that changes anything. If the request arrived, err is what [Client.Do]

@@ -62,7 +62,7 @@ func (p restProtocol) url(path string) (*url.URL, error) {
 	default:
 		root = "https://" + service + ".googleapis.com"
 	}
-	if strings.HasPrefix(rest, api+"/") { // as in storage/v1/b
+	if strings.HasPrefix(strings.TrimPrefix(rest, "upload/"), api+"/") { // as in storage/v1/b
 		root = strings.TrimSuffix(root, "/"+api)
 	}
 	return url.Parse(root + "/" + rest)

@@ -14,8 +14,8 @@ import (
 var (
 	saysStale = regexp.MustCompile(`(?i)etag|fingerprint`)
 	saysBusy  = regexp.MustCompile(`(?i)(another|other|concurrent|incompatible|pending) operation|operation.* (in progress|is running)|` +
-		`being (created|updated|deleted)|unable to queue`)
-	saysInUse = regexp.MustCompile(`(?i)(nested|child) resources|is (already )?(being used|in use)|not empty`)
+		`being (created|updated|deleted)|unable to queue|another activation`)
+	saysInUse = regexp.MustCompile(`(?i)(nested|child) resources|is (already )?(being used|in use)|still using|not empty`)
 )
 
 func (restProtocol) classify(reply *googleapi.Error) Cause {

@@ -38,6 +38,8 @@ const (
 	// Rate quotas refill on the minute, and many callers compete for each refill.
 	throttlePatience = 10 * time.Minute
 	faultPatience    = 90 * time.Second
+	// An API that was just enabled goes on refusing calls for minutes.
+	enablingPatience = 8 * time.Minute
 	// A dead network is not worth as long a wait as a struggling server.
 	dialPatience = 10 * time.Second
 	// An operation's wait method may itself take two minutes.
@@ -73,6 +75,8 @@ func (r *retrier) RoundTrip(request *http.Request) (*http.Response, error) {
 			if notes.repeated = true; !notes.repeatable {
 				patience = 0
 			}
+		} else if expected := observe.From(ctx).Expected; failure != nil && failure.Cause == ErrDisabled && expected != nil && expected(notes.service) {
+			patience = enablingPatience
 		} else if patience == throttlePatience {
 			throttled = true
 			r.limiter.shrink()
@@ -110,6 +114,8 @@ func retryReason(failure *Error) string {
 	switch {
 	case failure == nil:
 		return "retrying a call that got no answer"
+	case failure.Cause == ErrDisabled:
+		return "waiting for the API to be enabled"
 	case failure.Cause == errThrottled:
 		return "waiting for the API's rate limit"
 	}
@@ -148,6 +154,7 @@ func (r *retrier) attempt(request *http.Request, classify classifier) (*http.Res
 
 // callNotes pass between a call and the transport, in the context.
 type callNotes struct {
+	service    string
 	classify   classifier
 	repeatable bool
 	// repeated is [Error.Repeated].

@@ -11,6 +11,8 @@ type Observer struct {
 	Waiting func(reason string)
 	// Started gets the name of an operation that could not be found again without it. An error ends the wait.
 	Started func(operation string) error
+	// Expected says whether an API that answers as disabled is worth waiting for, by its host.
+	Expected func(service string) bool
 }
 
 type key struct{}
