@@ -90,7 +90,7 @@ func (k *Kind) Tier() Tier {
 
 // ServerNamed reports whether an object's URL may be other than its create request suggests.
 func (k *Kind) ServerNamed() bool {
-	return k.Naming == ByServer || k.Naming == Unclear || slices.Contains(renamed, k.String())
+	return k.Naming == ByServer || k.Naming == Unclear
 }
 
 // Bare reports whether the kind's refs start at "projects/", as those of Compute Engine and Cloud DNS do.

@@ -14,9 +14,6 @@ var nameFields = map[string]string{"dns/v1/responsePolicies": "responsePolicyNam
 var clientNamed = regexp.MustCompile(`^(orgpolicy/|composer/|ml/|accesscontextmanager/v1/accessPolicies\.)|` +
 	`\.(sessionTemplates|glossaries|sessions\.contexts|catalogs\.models|keyvaluemaps\.entries)$|^datapipelines/.*pipelines$`)
 
-// renamed are kinds that take an id, and make another name of it.
-var renamed = []string{"iam/v1/projects.serviceAccounts"}
-
 var refusals = map[string]string{
 	"cloudresourcemanager/v1/projects":                    "its name is only for display; use cloudresourcemanager/v3/projects",
 	"compute/v1/instanceGroupManagerResizeRequests":       "it is a request that runs once, and cannot be deleted until it has",

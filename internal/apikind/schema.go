@@ -51,5 +51,8 @@ func ofType(name string, enum []string) fields.Field {
 	return fields.Field{Type: fields.TypeObject, Schema: schema{name}}
 }
 
+// SchemaNamed returns one of the table's, such as monitoring/v3.Group.
+func SchemaNamed(name string) fields.Schema { return schema{name} }
+
 // Parameters returns the schema of a method's request, for what goes beside the object in it.
 func Parameters(m *apispec.Method) fields.Schema { return schema{m.Request} }

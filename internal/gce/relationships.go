@@ -60,3 +60,17 @@ func KeyLine(s *lifecycle.Spec, keyPair lifecycle.Peer) string {
 	}
 	return user + ":" + words[0] + " " + words[1] + " " + user
 }
+
+// Account returns the address in the input service_account, or that of the account that the node runs_as, or "".
+func Account(s *lifecycle.Spec) string {
+	email := s.Text("service_account")
+	for _, account := range s.Linked("runs_as") {
+		if !account.Is("ServiceAccount") {
+			s.Errorf("", "runs_as leads to %s, which is not a ServiceAccount", account.Name)
+		} else if other := account.String("email"); email != "" && email != other && fields.Known(email+other) {
+			s.Errorf("service_account", "it would run as both %s and %s; keep one of them", email, other)
+		}
+		email = account.String("email")
+	}
+	return email
+}

@@ -24,8 +24,11 @@ type API struct {
 	Parameters Object
 	// SendsName says that the user has chosen a name, which a kind of unclear naming is then sent.
 	SendsName bool
-	// Mask, if set, takes the place of an update's own mask.
-	Mask string
+	// Mask, if set, takes the place of an update's own mask. With Whole, an update has none, and sends the whole object.
+	Mask  string
+	Whole bool
+	// Recognise, if set, says whether a listed object came from an open insert, for a kind that has no mark.
+	Recognise func(open *mutation.Record, live Object) bool
 }
 
 // Path returns what a request says for a ref, or for the collection that [gcp.Ref.Siblings] gives.
@@ -45,14 +48,17 @@ func (a API) Get(ctx context.Context, get mutation.Getter, ref gcp.Ref) (Object,
 func (a API) Insert(ref gcp.Ref, body Object) gcp.Request {
 	k, own := a.Kind, Object{}
 	if k.Naming == apikind.InQuery || k.Naming == apikind.InWrapper {
-		own[k.IDName] = nameOf(ref)
+		own[k.IDName] = NameOf(ref)
+	}
+	if isAccount(k) {
+		own[k.IDName], _, _ = strings.Cut(NameOf(ref), "@")
 	}
 	body = fields.Clone(body)
 	switch name := apispec.Fields(k.Get.Response)["name"]; {
 	case k.Naming == apikind.InBody && k.IDName != "name":
-		body[k.IDName] = nameOf(ref)
+		body[k.IDName] = NameOf(ref)
 	case k.Naming == apikind.InBody, name.Required && !k.ServerNamed(), k.Naming == apikind.Unclear && a.SendsName:
-		if body["name"] = nameOf(ref); name.IsPath {
+		if body["name"] = NameOf(ref); name.IsPath {
 			body["name"], _ = url.PathUnescape(ref.Relative()) // Child has escaped it
 		}
 	}
@@ -66,6 +72,17 @@ func (a API) Insert(ref gcp.Ref, body Object) gcp.Request {
 // Delete implements [mutation.API].
 func (a API) Delete(ref gcp.Ref, live Object) gcp.Request {
 	return a.request(a.Kind.Delete, ref, nil, fields.Pick(live, "etag"))
+}
+
+// Call returns the request that calls a method of the kind's collection on an object, such as :setSize.
+func (a API) Call(verb string, ref gcp.Ref, body Object) gcp.Request {
+	methods := a.Kind.Document.Methods()
+	m := methods[slices.IndexFunc(methods, func(m *apispec.Method) bool { return m.Resource() == a.Kind.Collection && m.Verb() == verb })]
+	request := gcp.Request{Method: m.HTTPMethod, Path: a.Path(ref), Body: body, Poll: a.poll(m, ref)}
+	if _, custom, isCustom := strings.Cut(m.Path, ":"); isCustom {
+		request.Path += ":" + custom
+	}
+	return request
 }
 
 // request calls a method on an object. Of the user's parameters and our own, it passes those that the method takes.
@@ -163,29 +180,4 @@ func (a API) Predict(ref gcp.Ref, _ Object) Object {
 		return a.API.Predict(ref, nil)
 	}
 	return Object{}
-}
-
-// Exists implements [mutation.API].
-func (API) Exists(live Object) bool {
-	return live != nil && live["deleted"] != true && !inState(live, "DELETED", "DELETE_REQUESTED")
-}
-
-func inState(live Object, states ...string) bool {
-	return slices.ContainsFunc([]string{"state", "status", "lifecycleState"}, func(field string) bool { return slices.Contains(states, fields.String(live, field)) })
-}
-
-func isBusy(live Object) bool {
-	return live["reconciling"] == true || inState(live, "CREATING", "PENDING_CREATE", "PROVISIONING", "UPDATING", "RECONCILING", "DELETING", "PENDING_DELETE")
-}
-
-// Failure says what is wrong with an object that reports having failed, or returns "".
-func Failure(live Object) string {
-	switch {
-	case inState(live, "FAILED", "ERROR", "CREATE_FAILED", "CREATION_FAILED"):
-		return strings.TrimSuffix("its state is "+cmp.Or(fields.String(live, "state"), fields.String(live, "status"))+": "+
-			cmp.Or(fields.String(live, "statusMessage"), fields.String(live, "stateMessage")), ": ")
-	case fields.Get(live, "terminalCondition.state") == "CONDITION_FAILED":
-		return cmp.Or(fields.String(live, "terminalCondition.message"), "it is not ready")
-	}
-	return ""
 }

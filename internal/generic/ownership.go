@@ -22,14 +22,14 @@ var byDescription = mutation.ByDescription{TextField: "description", Default: "M
 // ownership is a [mutation.Ownership] for a kind of any tier.
 type ownership struct{ API }
 
-func (o ownership) Marks() bool { return o.Kind.Mark != "" }
+func (o ownership) Marks() bool { return o.Kind.Mark != "" || o.Recognise != nil }
 
-func (o ownership) byLabel() bool { return o.Marks() && o.Kind.Mark != byDescription.TextField }
+func (o ownership) byLabel() bool { return o.Kind.Mark != "" && o.Kind.Mark != byDescription.TextField }
 
 func (o ownership) Mark(body Object, nonce string) {
 	if o.byLabel() {
 		maps.Copy(body, fields.Merge(body, nested(o.Kind.Mark+"."+markLabel, nonce)))
-	} else if o.Marks() {
+	} else if o.Kind.Mark != "" {
 		byDescription.Mark(body, nonce)
 	}
 }
@@ -52,6 +52,9 @@ func (o ownership) Unmark(live Object) Object {
 }
 
 func (o ownership) nonceIn(live Object) string {
+	if o.Kind.Mark == "" {
+		return ""
+	}
 	if o.byLabel() {
 		return fields.String(live, o.Kind.Mark+"."+markLabel)
 	}
@@ -97,7 +100,7 @@ func (o ownership) proves(open *mutation.Record, live Object) bool {
 		return o.nonceIn(live) == open.Intent.Nonce
 	}
 	shown := filter(open.Applied.Body, o.Kind.Schema(), func(f fields.Field) bool { return !f.InputOnly && !f.OutputOnly })
-	return live != nil && (open.Intent.Named != "" || open.Of.Rules.Satisfies(live, shown))
+	return live != nil && (open.Intent.Named != "" || open.Of.Rules.Satisfies(live, fields.Without(shown, open.Of.Rules.WriteOnly...)))
 }
 
 // search lists the collection for the objects that have the open insert's nonce.
@@ -111,7 +114,7 @@ func (o ownership) search(ctx context.Context, read mutation.Reader, open *mutat
 	}
 	all, err := read.List(ctx, o.ListPath(open.Ref, given))
 	for _, live := range all {
-		if o.nonceIn(live) == open.Intent.Nonce {
+		if o.nonceIn(live) == open.Intent.Nonce || o.Recognise != nil && o.Recognise(open, live) {
 			found = append(found, o.Sibling(open.Ref, live))
 		}
 	}

@@ -11,10 +11,34 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 // merging are the APIs whose PATCH has no mask, and merges its body into the object.
 var merging = []string{"compute", "dns", "sqladmin", "storage"}
+
+// Lifecycle returns how the kind's objects change: in place, unless judge or a mark in the document says otherwise.
+func (a API) Lifecycle(conventions mutation.Conventions, judge Judge) lifecycle.Kind {
+	k := a.Kind
+	return lifecycle.Kind{Conventions: conventions, Updates: []lifecycle.Update{{
+		Fields: strings.Join(k.Schema().FieldNames(), " "), Others: k.Update != nil, Send: a.Update,
+		Judge: func(change fields.Change, live, want Object) lifecycle.Verdict {
+			switch field, _ := fields.Lookup(k.Schema(), change.Path.Pattern()); {
+			case field.OutputOnly:
+				return lifecycle.Verdict{Ignore: true}
+			case field.Immutable:
+				return lifecycle.Verdict{Replace: true}
+			}
+			return judge(change, live, want)
+		},
+	}}}
+}
+
+// Judge is a [lifecycle.Update.Judge].
+type Judge = func(change fields.Change, live, want Object) lifecycle.Verdict
+
+// LosesData is the [lifecycle.Kind.LosesData] of a kind whose objects always hold some.
+func LosesData(Object) (bool, string) { return true, "" }
 
 // Update is the [lifecycle.Update.Send] of a kind that has a regular method for it.
 func (a API) Update(e lifecycle.Edit) []gcp.Request {
@@ -33,6 +57,8 @@ func (a API) Update(e lifecycle.Edit) []gcp.Request {
 	own := Object{"updateMask": mask, "fieldMask": mask, "ifMetagenerationMatch": e.Live["metageneration"]}
 	guards := fields.Pick(e.Live, NameField(a.Kind), "etag", "fingerprint")
 	switch {
+	case a.Whole:
+		own = nil
 	case m.HTTPMethod == http.MethodPatch && slices.Contains(merging, m.API()):
 		next = fields.MergePatch(a.Writable(e.Live), next, e.Changed()...)
 		delete(guards, "etag")

@@ -16,7 +16,9 @@ var defaultRules = map[string]string{
 // Automatic reports whether GCP made the object, with the project or with another object.
 func (s *Survey) Automatic(n *Node) bool {
 	name := n.Ref.Name()
-	if n.Table() != nil {
+	if n.kind.Skips != nil {
+		return n.kind.Skips(s, n)
+	} else if n.Table() != nil {
 		return n.Ref.Host() == "logging.googleapis.com" && (name == "_Default" || name == "_Required")
 	}
 	switch n.Ref.Collection() {

@@ -30,6 +30,17 @@ func (d *Describer) Copy(property, field string, defaults ...any) {
 	d.Set(property, d.Tidy(position.ReplaceAllString(field, ""), fields.Get(d.Want, field)), defaults...)
 }
 
+// Body returns the whole object, for a property that takes the API's own fields.
+func (d *Describer) Body() object {
+	body := object{}
+	for name, value := range d.Want {
+		if value = d.Tidy(name, value); value != nil {
+			body[name] = value
+		}
+	}
+	return body
+}
+
 // Carry puts fields into additional_settings early, where the node's other fields depend on them.
 func (d *Describer) Carry(names ...string) {
 	for name, value := range fields.Pick(d.Want, names...) {

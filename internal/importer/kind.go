@@ -2,8 +2,10 @@ package importer
 
 import (
 	"context"
+	"path"
 
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -20,6 +22,10 @@ type Kind struct {
 	// Any marks the one Kind that stands for each of those that a query names.
 	Table *apikind.Kind
 	Any   bool
+	// API names the Table of a kind that every import reads.
+	API string
+	// Skips, if set, picks the objects that another node stands for.
+	Skips func(s *Survey, n *Node) bool
 	// Children reads what belongs to each object found so far.
 	Children func(ctx context.Context, s *Survey, k *Kind, parent *Node) error
 	// Describe sets the properties and relationships. It is nil for objects that only other kinds look at.
@@ -37,9 +43,20 @@ type Kind struct {
 func kindsOf(types []*lifecycle.Type) (kinds []*Kind) {
 	for _, t := range types {
 		for _, kind := range fields.As[[]Kind](t.Import) {
-			kind.of = t
+			if kind.of = t; kind.API != "" {
+				kind.Table = generic.Find(kind.API).Kind
+				kind.Model = kind.Table.Schema()
+			}
 			kinds = append(kinds, &kind)
 		}
 	}
 	return kinds
+}
+
+// plural is the API's word for the kind's objects.
+func (k *Kind) plural() string {
+	if k.Table != nil {
+		return k.Table.Segment
+	}
+	return path.Base(k.List)
 }

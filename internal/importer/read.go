@@ -3,33 +3,45 @@ package importer
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 // read lists every kind, and leaves out what GCP made by itself.
 func (s *Survey) read(ctx context.Context, table []*Kind) error {
 	lists, failures := make([][]object, len(table)), make([]error, len(table))
+	found := make([][]generic.Found, len(table))
 	var reading sync.WaitGroup
 	for i, k := range table {
-		if k.List != "" {
+		if k.API != "" {
+			reading.Go(func() {
+				found[i], failures[i] = generic.ListAll(ctx, s.client, k.Table, generic.Scope{Project: s.Project})
+			})
+		} else if k.List != "" {
 			reading.Go(func() { lists[i], failures[i] = s.client.List(ctx, "projects/"+s.Project+"/"+k.List) })
 		}
 	}
 	s.settings, _ = s.client.Get(ctx, gcp.Ref("projects/"+s.Project)) // without them, GCP's usual defaults are assumed
 	reading.Wait()
 	for i, k := range table {
+		for _, each := range found[i] {
+			s.add(k, each.Ref, each.Live)
+		}
+		if k.API != "" && errors.Is(failures[i], gcp.ErrDisabled) { // so the project has none
+			continue
+		}
 		if failures[i] != nil && (i == 0 || gcp.Answered(failures[i]) == nil) {
-			return fmt.Errorf("list the %s of %s: %w", path.Base(k.List), s.Project, failures[i])
+			return fmt.Errorf("list the %s of %s: %w", k.plural(), s.Project, failures[i])
 		} else if failures[i] != nil { // one API may be disabled, or one permission missing
-			s.warnings = append(s.warnings, fmt.Sprintf("%s are left out: %v", path.Base(k.List), failures[i]))
+			s.warnings = append(s.warnings, fmt.Sprintf("%s are left out: %v", k.plural(), failures[i]))
 		}
 		for _, live := range lists[i] {
 			ref := gcp.ParseRef(fields.String(live, "selfLink"))

@@ -45,7 +45,7 @@ func (want *resource) compare(rec *mutation.Record, live Object) []step {
 		}
 		// What cannot change in place cannot drift either: that is the server's respelling.
 		harmless := change.Drift || change.Met || change.New == nil && fields.IsZero(change.Old) || field.OutputOnly && class.Listed == ""
-		if !next.Ignore && (next.update != nil || !harmless) {
+		if !next.Ignore && (next.update != nil || !harmless || next.Broken) {
 			steps = append(steps, next)
 		}
 	}

@@ -20,6 +20,15 @@ func createOrUpdate(ctx context.Context, r *Run) error {
 	if err := r.Err(); err != nil {
 		return err
 	}
+	if r.nodeType.UsesExisting {
+		cloud, err := r.Cloud()
+		if err == nil {
+			err = r.lookForExisting(ctx, cloud.Get, main)
+		}
+		if err != nil {
+			return err
+		}
+	}
 	if r.External() {
 		return r.useExternal(ctx, main)
 	}
@@ -34,7 +43,7 @@ func createOrUpdate(ctx context.Context, r *Run) error {
 	var live Object
 	if main.body == nil {
 		r.memo.Claim(main.ref)
-		if err := r.keepWhole(ctx, main.record(main.ref, mutation.Virtual), len(r.parts) > 0); err != nil {
+		if err := r.keepWhole(ctx, main.record(main.ref, mutation.Virtual), len(r.parts)+len(r.entries) > 0); err != nil {
 			return err
 		}
 	} else {

@@ -47,10 +47,15 @@ func remove(ctx context.Context, r *Run) error {
 		if needed, err := r.stillNeeded(ctx, main); needed || err != nil {
 			return err
 		}
+		if err := r.takeOutEntries(ctx, r.entriesOutside(main)); err != nil {
+			return err
+		}
 		if err := r.deleteParts(ctx, r.staleParts()); err != nil {
 			return err
 		}
-		if err := r.delete(ctx, main, &r.nodeType.Kind); err != nil {
+		if err := r.delete(ctx, main, &r.nodeType.Kind); errors.Is(err, gcp.ErrRejected) && r.IsGoing(parentOf(main.Ref)) {
+			r.Host.Log(plugin.LevelInfo, fmt.Sprintf("it goes with its parent, since it cannot be deleted alone: %v", err))
+		} else if err != nil {
 			return err
 		}
 	}
@@ -59,6 +64,20 @@ func remove(ctx context.Context, r *Run) error {
 	}
 	r.ClearAttributes()
 	return nil
+}
+
+func parentOf(ref gcp.Ref) gcp.Ref {
+	parent, _, _ := ref.Split()
+	return parent
+}
+
+// IsGoing reports whether the run deletes an object, through a node that this one is related to.
+func (s *Spec) IsGoing(ref gcp.Ref) bool {
+	return slices.ContainsFunc(s.Links, func(link plugin.Link) bool {
+		peer := Peer{&link.Peer}
+		return peer.Action == plugin.ActionDelete && s.catalog("", ref).API.Ref(peer.Attributes) == ref && !peer.Enabled("use_external_resource") &&
+			!strings.EqualFold(peer.Property("deletion_policy"), policyKeep)
+	})
 }
 
 // stillNeeded leaves a deletion to a later run, if the kind has a reason and the engine allows it.

@@ -20,7 +20,7 @@ type Effect struct {
 	Bind func(s *Spec) (holder gcp.Ref, entry Object)
 	// Holds reports whether an object, or the body of one, has the entry.
 	Holds func(holder, entry Object) bool
-	// Add and Remove are called only when there is something to do.
+	// Add and Remove are called only when there is something to do. Remove is nil for a node's entry that stays for good.
 	Add, Remove func(b Binding) []gcp.Request
 
 	// Everything below is optional.
@@ -32,6 +32,17 @@ type Effect struct {
 	Displaces func(holder Object) Object
 	// Substitute returns what to put back if GCP rejects what was displaced.
 	Substitute func(displaced Object) Object
+	// Holders, if set, are the conventions of a holder that the catalog does not know by its ref.
+	Holders *mutation.Conventions
+	// Shared says that the holder merges the requests of many nodes, which may want the same entry.
+	// Its entries are added side by side, and stay while any node wants them.
+	Shared bool
+	// Note, if set, returns what a plan says of adding an entry to a holder, which may be nil.
+	Note func(s *Spec, holder, entry Object) string
+	// Fallback returns other requests that take the entry out, once GCP has kept refusing those of Remove as in use.
+	Fallback func(s *Spec, b Binding) []gcp.Request
+	// Outage, if set, says what stops serving when a node's entry is put into a holder that exists, or taken out.
+	Outage string
 	// EndsWithSource says that deleting the source's object removes the entry.
 	EndsWithSource bool
 	// Attributes returns runtime properties for the end whose object is the
@@ -56,6 +67,13 @@ type Binding struct {
 }
 
 func (e *Effect) key() string { return mutation.EffectPrefix + e.Establish }
+
+func (e *Effect) conventionsOf(s *Spec, holder gcp.Ref) *mutation.Conventions {
+	if e.Holders != nil {
+		return e.Holders
+	}
+	return s.catalog("", holder)
+}
 
 // entryRecord starts the record of an entry in a holder.
 func (s *Spec) entryRecord(key string, holder gcp.Ref, entry Object) *mutation.Record {

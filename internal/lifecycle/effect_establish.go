@@ -51,8 +51,15 @@ func (e *Effect) establish(ctx context.Context, r *Run) error {
 	return err
 }
 
+func (e *Effect) hold(ctx context.Context, r *Run, rec *mutation.Record) (release func(), err error) {
+	if e.Shared {
+		return func() {}, nil
+	}
+	return r.plugin.locks.hold(ctx, string(rec.Ref))
+}
+
 func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours bool) error {
-	release, err := r.plugin.locks.hold(ctx, string(rec.Ref))
+	release, err := e.hold(ctx, r, rec)
 	if err != nil {
 		return err
 	}
@@ -74,7 +81,11 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 	rec.ID, rec.Added = id, rec.Added || ours
 	lookups := r.lookups(ctx)
 	live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
-		if e.Holds(live, rec.Entry) {
+		holds := e.Holds(live, rec.Entry)
+		if e.Shared {
+			rec.Added = r.outlook.share(rec.Key, rec.Added || !holds)
+		}
+		if holds {
 			return nil, mutation.Intent{}
 		}
 		requests := e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Target: r.Target(), Lookups: lookups})
@@ -87,8 +98,12 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 		rec.Added = true
 		return requests, mutation.Intent{Purpose: r.purposeFor(rec, mutation.Adding)}
 	})
-	if err = cmp.Or(err, lookups.err); err == nil {
+	switch err = cmp.Or(err, lookups.err); {
+	case err != nil:
+	case e.Establish != "" || rec.Ref == r.Ref():
 		e.publish(r, rec, live, rec.Entry)
+	case !e.Holds(live, rec.Entry):
+		return fmt.Errorf("GCP accepted the %s, but %s does not show it; run again", e.Field, rec.Ref)
 	}
 	return err
 }

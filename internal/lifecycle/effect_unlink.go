@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/internal/pause"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -90,7 +92,7 @@ func (s *Spec) releasesBothEnds() bool {
 }
 
 func (e *Effect) remove(ctx context.Context, r *Run, rec *mutation.Record) error {
-	release, err := r.plugin.locks.hold(ctx, string(rec.Ref))
+	release, err := e.hold(ctx, r, rec)
 	if err != nil {
 		return err
 	}
@@ -127,11 +129,23 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *mutation.Record) error
 		}
 		live, err = r.sender.Edit(ctx, rec, live, undo)
 	}
+	for pauses := new(pause.Backoff); e.Fallback != nil && errors.Is(err, gcp.ErrInUse) && pauses.Pause(ctx, releasePatience); {
+		r.Host.Progress("waiting: " + err.Error())
+		live, err = r.sender.Edit(ctx, rec, live, undo)
+	}
+	if e.Fallback != nil && errors.Is(err, gcp.ErrInUse) {
+		if requests := e.Fallback(r.Spec, Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}); len(requests) > 0 {
+			live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return requests, mutation.Intent{} })
+		}
+	}
 	if errors.Is(err, gcp.ErrNotFound) && rec.Intent == nil { // the holder went meanwhile
 		return nil
 	}
-	if err == nil {
+	if err == nil && (e.Establish != "" || rec.Ref == r.Ref()) {
 		e.publish(r, rec, live, nil)
 	}
 	return err
 }
+
+// releasePatience is how long a user of an entry that has just gone is given to let go of it.
+const releasePatience = 20 * time.Second

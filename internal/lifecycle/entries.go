@@ -1,104 +1,141 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
-	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// ownEntry is an effect that a node has on its own object.
+// ownEntry is an effect that a node has on an object.
 type ownEntry struct {
-	key   string
-	entry Object
+	key string
+	// holder is "" for the node's own object.
+	holder gcp.Ref
+	entry  Object
 }
 
 // AddEntry puts an entry into the node's object, by [Type.Entry], for as
 // long as the node asks for it under that name.
 func (s *Spec) AddEntry(name string, entry Object) {
-	s.entries = append(s.entries, ownEntry{mutation.EntryPrefix + name, entry})
+	s.entries = append(s.entries, ownEntry{key: mutation.EntryPrefix + name, entry: entry})
+}
+
+// AddEntryTo is [Spec.AddEntry] for another holder. A new entry is put in before the one that it follows is taken out.
+func (s *Spec) AddEntryTo(holder gcp.Ref, entry Object) {
+	digest := sha256.Sum256(fmt.Append(nil, holder, entry))
+	key := fmt.Sprintf("%s%x", mutation.EntryPrefix, digest[:8])
+	if !slices.ContainsFunc(s.entries, func(e ownEntry) bool { return e.key == key }) {
+		s.entries = append(s.entries, ownEntry{key, gcp.Ref(s.Public(string(holder))), entry})
+	}
+}
+
+// recordedEntries returns those that the memo came with, and still has.
+func (s *Spec) recordedEntries() (records []*mutation.Record) {
+	for _, key := range s.memo.Stored {
+		if rec := s.memo.Get(key); strings.HasPrefix(key, mutation.EntryPrefix) && rec != nil && rec.Ref != "" {
+			records = append(records, rec)
+		}
+	}
+	return records
 }
 
 // staleEntries returns the recorded entries that the spec does not list, which is
 // all of them in a task that has not described the node.
-func (s *Spec) staleEntries() (stale []*mutation.Record) {
-	for _, key := range s.memo.Stored {
-		rec := s.memo.Get(key)
-		wanted := func(e ownEntry) bool { return e.key == key && fields.Same(e.entry, rec.Entry) }
-		if strings.HasPrefix(key, mutation.EntryPrefix) && rec != nil && !slices.ContainsFunc(s.entries, wanted) {
-			stale = append(stale, rec)
-		}
-	}
-	return stale
+func (s *Spec) staleEntries() []*mutation.Record {
+	return slices.DeleteFunc(s.recordedEntries(), func(rec *mutation.Record) bool {
+		return slices.ContainsFunc(s.entries, func(e ownEntry) bool { return e.key == rec.Key && fields.Same(e.entry, rec.Entry) })
+	})
 }
 
-func (r *Run) convergeEntries(ctx context.Context, holder *mutation.Record) error {
-	effect := r.nodeType.Entry
-	for _, rec := range r.staleEntries() {
-		if err := r.sender.FinishAdd(ctx, rec); err != nil {
+// entriesOutside returns the recorded entries that would outlast the node's object.
+func (s *Spec) entriesOutside(main *mutation.Record) []*mutation.Record {
+	return slices.DeleteFunc(s.recordedEntries(), func(rec *mutation.Record) bool {
+		return main.Made() && (rec.Ref == main.Ref || parentOf(rec.Ref) == main.Ref)
+	})
+}
+
+func (r *Run) convergeEntries(ctx context.Context, main *mutation.Record) error {
+	stale := r.staleEntries()
+	if len(r.entries) == 0 || r.entries[0].holder == "" { // the new may need the place or the name of the old
+		if err := r.takeOutEntries(ctx, stale); err != nil {
 			return err
 		}
-		if err := effect.takeOut(ctx, r, rec); err != nil {
-			return err
-		}
-		r.memo.Forget(rec)
+		stale = nil
 	}
+	var records []*mutation.Record
 	for _, wanted := range r.entries {
 		rec := r.memo.Get(wanted.key)
 		if rec == nil || rec.Ref == "" {
-			rec = r.entryRecord(wanted.key, holder.Ref, wanted.entry)
+			holder := cmp.Or(wanted.holder, main.Ref)
+			rec = mutation.NewRecord(wanted.key, r.nodeType.Entry.conventionsOf(r.Spec, holder), holder)
+			rec.Entry = wanted.entry
 		}
-		if err := effect.putIn(ctx, r, rec, holder.Made()); err != nil {
+		records = append(records, rec)
+	}
+	if err := r.eachEntry(records, func(rec *mutation.Record) error { return r.putIn(ctx, rec, main) }); err != nil {
+		return err
+	}
+	return r.takeOutEntries(ctx, stale)
+}
+
+// eachEntry acts on records in turn or, if their holders merge requests, side by side.
+func (r *Run) eachEntry(records []*mutation.Record, act func(*mutation.Record) error) error {
+	failures := make([]error, len(records))
+	var acting sync.WaitGroup
+	for i, rec := range records {
+		if r.nodeType.Entry.Shared {
+			acting.Go(func() { failures[i] = act(rec) })
+		} else if err := act(rec); err != nil {
 			return err
 		}
+	}
+	acting.Wait()
+	return cmp.Or(failures...)
+}
+
+func (r *Run) putIn(ctx context.Context, rec, main *mutation.Record) (err error) {
+	// A holder with no id of its own is another one once its parent is.
+	if recorded := rec.ParentID; rec.Ref != main.Ref {
+		if err := r.sender.NoteParent(ctx, rec); err != nil && !errors.Is(err, gcp.ErrForbidden) { // a role may allow the change alone
+			return err
+		}
+		rec.Added = rec.Added && (recorded == "" || recorded == rec.ParentID)
+	}
+	if e, ours := r.nodeType.Entry, main.Made() && (rec.Ref == main.Ref || !r.nodeType.Entry.Shared); e.Members != nil {
+		err = e.addMember(ctx, r, rec, false, ours)
+	} else {
+		err = e.add(ctx, r, rec, ours)
+	}
+	if err == nil {
 		rec.State = mutation.Established
 		r.memo.Keep(rec)
 	}
-	return nil
+	return err
 }
 
-func (e *Effect) putIn(ctx context.Context, r *Run, rec *mutation.Record, ours bool) error {
-	if e.Members != nil {
-		return e.addMember(ctx, r, rec, false, ours)
-	}
-	return e.add(ctx, r, rec, ours)
-}
-
-func (e *Effect) takeOut(ctx context.Context, r *Run, rec *mutation.Record) error {
-	switch {
-	case !rec.Added:
-		return nil
-	case e.Members != nil:
-		return e.removeMember(ctx, r, rec, rec.ID)
-	}
-	return e.remove(ctx, r, rec)
-}
-
-func (d *planBuilder) listStaleEntries(t *Type) {
-	for _, rec := range d.staleEntries() {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: t.Entry.Field, Old: shown(rec.Entry)})
-	}
-}
-
-// planEntries lists the entries that an object will lose and gain. holder is "" for a new one.
-func (d *planBuilder) planEntries(ctx context.Context, t *Type, holder gcp.Ref, live Object) (err error) {
-	d.listStaleEntries(t)
-	if len(d.entries) > 0 && t.Entry.Members != nil && holder != "" {
-		if live, err = d.members(ctx, t.Entry, holder); err != nil {
-			return err
+func (r *Run) takeOutEntries(ctx context.Context, records []*mutation.Record) error {
+	return r.eachEntry(records, func(rec *mutation.Record) error {
+		e := r.nodeType.Entry
+		err := r.sender.FinishAdd(ctx, rec)
+		switch {
+		case err != nil, !rec.Added, e.Remove == nil, r.IsGoing(rec.Ref), e.Shared && r.outlook.othersWant(rec.Key, r.Node.ID):
+		case e.Members != nil:
+			err = e.removeMember(ctx, r, rec, rec.ID)
+		default:
+			err = e.remove(ctx, r, rec)
 		}
-	}
-	stale := d.staleEntries()
-	for _, wanted := range d.entries {
-		rec := d.memo.Get(wanted.key)
-		recorded := rec != nil && rec.State == mutation.Established && !slices.Contains(stale, rec)
-		if !recorded || !t.Entry.Holds(live, wanted.entry) {
-			d.Fields = append(d.Fields, plugin.FieldChange{Path: t.Entry.Field, New: fields.ToContract(shown(wanted.entry)), Drift: recorded})
+		if err == nil {
+			r.memo.Forget(rec)
 		}
-	}
-	return nil
+		return err
+	})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -82,4 +83,22 @@ func (r *Run) checkExternal(ctx context.Context, rec *mutation.Record) error {
 		return fmt.Errorf("the external resource %s no longer exists; run `provision forget %s`, or uninstall with --ignore-failure", rec.Ref, r.Node.Name)
 	}
 	return err
+}
+
+// lookForExisting makes the node external if its object was there before it.
+func (s *Spec) lookForExisting(ctx context.Context, get mutation.Getter, main *resource) error {
+	if s.External() || !fields.Known(string(main.ref)) {
+		return nil
+	}
+	if rec := s.memo.Main(); rec != nil && rec.WantedRef() == main.ref && (rec.State != "" || rec.InDoubt()) {
+		s.found = rec.State == mutation.External
+	} else if live, err := main.kind.Read(ctx, get, main.ref); err == nil || main.kind.Hidden && errors.Is(err, gcp.ErrForbidden) {
+		s.found = live != nil
+	} else {
+		return err
+	}
+	if s.found {
+		main.body = nil
+	}
+	return nil
 }

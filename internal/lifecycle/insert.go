@@ -15,6 +15,9 @@ import (
 )
 
 func (r *Run) insert(ctx context.Context, want *resource) (Object, error) {
+	if live, err := r.reclaim(ctx, want); live != nil || err != nil {
+		return live, err
+	}
 	first := want.insertable()
 	live, err := r.sendInsert(ctx, first)
 	if err != nil {

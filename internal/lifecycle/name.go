@@ -11,7 +11,7 @@ import (
 // External reports whether the node only refers to an existing object.
 func (s *Spec) External() bool {
 	external := fields.ParseBool(fields.Text(s.Node.Properties["use_external_resource"]))
-	return external != nil && *external
+	return s.found || external != nil && *external
 }
 
 // ExternalRef returns the URL by which an external node names its object, if it does.

@@ -1,10 +1,12 @@
 package lifecycle
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/internal/observe"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -23,6 +25,8 @@ type planBuilder struct {
 	plugin.Proposal
 	planner *planner
 	goal    plugin.Goal
+	// blind says that what the subject would read is yet to be provided.
+	blind bool
 	// These are unset if nothing can be read.
 	client *gcp.Client
 	get    mutation.Getter
@@ -30,7 +34,20 @@ type planBuilder struct {
 }
 
 func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
-	ctx = Traced(ctx, subject.Environment)
+	observer := observe.From(Traced(ctx, subject.Environment))
+	observer.Expected = func(service string) bool {
+		_, present := p.outlook.provides(service)
+		return present
+	}
+	ctx = observe.With(ctx, observer)
+	proposal, err := p.propose(ctx, subject, goal, false)
+	if p.outlook.explains(err) {
+		return p.propose(ctx, subject, goal, true)
+	}
+	return proposal, err
+}
+
+func (p *planner) propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal, blind bool) (plugin.Proposal, error) {
 	s, err := p.newSpec(ctx, subject)
 	if err != nil {
 		return plugin.Proposal{}, err
@@ -39,7 +56,7 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 		s.memo = &mutation.Memo{}
 	}
 	s.planning = true
-	d := &planBuilder{Spec: s, planner: p, goal: goal}
+	d := &planBuilder{Spec: s, planner: p, goal: goal, blind: blind}
 	for _, operation := range subject.OwnOperations() {
 		if !p.Serves(operation.Task) && goal != plugin.GoalDelete {
 			s.Errorf("", "%s", unsupported(operation))
@@ -60,7 +77,7 @@ func (p *planner) Propose(ctx context.Context, subject *plugin.Subject, goal plu
 
 // connect makes reading possible, if it is.
 func (d *planBuilder) connect() {
-	if d.Config.offline || d.Err() != nil || !d.Config.credentialsKnown() {
+	if d.blind || d.Config.offline || d.Err() != nil || !d.Config.credentialsKnown() {
 		return
 	}
 	if client, err := d.Config.client(); err == nil {
@@ -72,6 +89,7 @@ func (d *planBuilder) connect() {
 func (d *planBuilder) node(ctx context.Context) error {
 	t, operation, found := d.planner.createOperation(d.Subject)
 	d.use(operation)
+	defer d.shareEntries()
 	switch t = t.forNode(d.Spec); {
 	case t == nil:
 		return nil
@@ -103,8 +121,17 @@ func (d *planBuilder) node(ctx context.Context) error {
 
 func (d *planBuilder) object(ctx context.Context, t *Type) error {
 	main := d.describeForPlan(t)
-	if main.ref != "" {
+	place := main.ref
+	if len(d.entries) > 0 {
+		place = cmp.Or(place, d.entries[0].holder)
+	}
+	if d.blind = d.blind || !t.UsesExisting && d.outlook.awaits("projects/"+place.Project()); place != "" {
 		d.connect()
+	}
+	if t.UsesExisting && d.get != nil {
+		if err := d.lookForExisting(ctx, d.get, main); err != nil {
+			return err
+		}
 	}
 	rec := d.memo.Main()
 	switch {
@@ -115,7 +142,7 @@ func (d *planBuilder) object(ctx context.Context, t *Type) error {
 		return d.newObject(ctx, t, main)
 	case d.Err() != nil:
 		return nil
-	case len(d.Unknown) > 0 || main.ref != "" && d.get == nil:
+	case len(d.Unknown) > 0 || place != "" && d.get == nil:
 		d.planDeferred(t, rec)
 		return nil
 	case d.Spec.External() || rec.State == mutation.External:

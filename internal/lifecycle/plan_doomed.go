@@ -19,7 +19,7 @@ func (d *planBuilder) pinned(live Object) string {
 	if len(d.Doomed) == 0 {
 		return ""
 	}
-	var used []gcp.Ref
+	used := slices.Clone(d.neededRefs)
 	for _, key := range d.memo.Stored {
 		rec := d.memo.Get(key)
 		parent, _, _ := rec.Ref.Split()

@@ -32,13 +32,21 @@ func (d *planBuilder) replace(ctx context.Context, t *Type, main *resource) erro
 	d.CreateFirst = t.CreateFirst && d.memo.Main().Made() && !d.Spec.External() && len(d.Doomed) == 0
 	d.Action = plugin.ActionReplace
 	d.checkAsked(t)
-	return d.newObject(ctx, t, main)
+	err := d.newObject(ctx, t, main)
+	if rec := d.memo.Main(); t.HoldsName != "" && rec.Made() && rec.Ref == main.ref {
+		d.Refused = t.HoldsName
+	}
+	return err
 }
 
 // checkAsked refuses a replacement that the kind wants asked for. One that goes with its parent's needs no more.
 func (d *planBuilder) checkAsked(t *Type) {
 	rec := d.memo.Main()
 	parent, _, _ := rec.Ref.Split()
+	if t.Irreplaceable != "" && rec.Made() && !d.Spec.Keeps() {
+		d.Refused = t.Irreplaceable
+		return
+	}
 	if t.Unasked == nil || d.goal == plugin.GoalReplace || !rec.Made() || d.Doomed[string(parent)] != "" || d.Spec.Keeps() {
 		return
 	}

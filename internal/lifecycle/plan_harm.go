@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -24,7 +25,7 @@ func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
 	case rec != nil && rec.State == mutation.External, rec == nil && d.Note()["external"] == true, policy == policyKeep:
 		d.Proposal.Keeps = true
 		if d.goal == plugin.GoalDelete {
-			d.listStaleEntries(t)
+			d.listRemovals(t, d.staleEntries())
 		}
 	case d.goal == plugin.GoalDelete && d.checkPolicy() != nil:
 		d.Refused = d.checkPolicy().Error()
@@ -33,7 +34,9 @@ func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
 	case rec.Made() && d.guarded(ctx, rec):
 		d.Refused = "it has " + rec.Of.Guard + ", so GCP would refuse to delete it; turn that off first"
 	case rec != nil:
-		d.weighDeletion(t, rec)
+		if d.weighDeletion(t, rec); d.goal == plugin.GoalDelete {
+			d.listRemovals(t, d.entriesOutside(rec))
+		}
 	}
 }
 
@@ -79,13 +82,14 @@ func (d *planBuilder) weighOperations(ctx context.Context) {
 // only if it was protected when last seen, and is not held up by a failed read.
 func (d *planBuilder) guarded(ctx context.Context, rec *mutation.Record) bool {
 	field := rec.Of.Guard
-	if d.goal == plugin.GoalDelete && d.planner.cache != nil && d.Node.Attributes[field] == true {
+	seen := fields.Get(d.Node.Attributes, field)
+	if d.goal == plugin.GoalDelete && d.planner.cache != nil && seen == true {
 		d.Config.offline = false
 		d.connect()
 	}
-	if d.get == nil || d.Node.Attributes[field] == nil {
+	if d.get == nil || field == "" || seen == nil {
 		return false
 	}
 	live, err := rec.Of.Read(ctx, d.get, rec.Ref)
-	return err == nil && rec.Is(live) && live[field] == true
+	return err == nil && rec.Is(live) && fields.Get(live, field) == true
 }

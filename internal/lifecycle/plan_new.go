@@ -35,7 +35,7 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 	if !d.Spec.External() && fields.Known(string(ref)) && len(d.Unknown) == 0 {
 		d.Claim = string(ref)
 	}
-	d.Open = main.ref != ""
+	d.Open = main.ref != "" || len(d.entries) > 0
 	switch {
 	case d.Spec.External() && t.exists(ref):
 		if t.Indirect {
@@ -69,6 +69,9 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 		ref = parent.Child(collection, fields.Unknown)
 	}
 	attributes := d.snapshot(t, ref, live)
+	for _, name := range d.generated { // a new object gets new ones
+		attributes[name] = fields.Unknown
+	}
 	maps.DeleteFunc(attributes, func(_ string, value any) bool { return value == nil })
 	d.Attributes = fields.ToContract(attributes).(Object)
 	if d.Action == plugin.ActionCreate {
@@ -120,13 +123,20 @@ func (d *planBuilder) checkFree(ctx context.Context, want *resource) error {
 		return nil
 	}
 	live, err := want.kind.Read(ctx, d.get, want.ref)
-	if errors.Is(err, gcp.ErrForbidden) && want.ref.Host() != "" && d.dependsOnNew() { // so some APIs answer for a missing parent
+	// Some APIs answer so for a missing parent too.
+	if errors.Is(err, gcp.ErrForbidden) && (want.kind.Hidden || want.ref.Host() != "" && d.dependsOnNew()) {
 		return nil
-	} else if err != nil {
-		return err
 	}
+	var left Object
 	rec := d.memo.Get(want.key)
+	if err == nil && want.kind.Reclaim != nil && (!rec.Made() || d.Gone || rec.Ref != want.ref) && !rec.InDoubt() {
+		left, _, err = want.kind.Reclaim(ctx, d.Spec, d.cloud, want.ref)
+	}
 	switch {
+	case err != nil:
+		return err
+	case left != nil:
+		d.addReason(reclaimed)
 	case live == nil:
 		if !want.kind.Ownership.Marks() {
 			d.planner.absences.note(want.ref)

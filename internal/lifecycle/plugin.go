@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -20,6 +21,7 @@ type Plugin struct {
 	locks    locks
 	absences absences
 	provided catalogue
+	outlook  outlook
 	ids      mutation.IDCache
 	catalog  mutation.Catalog
 	restorer mutation.Restorer
@@ -39,8 +41,20 @@ type task struct {
 
 // New joins types and effects into a plugin.
 func New(types []*Type, effects []*Effect, catalog mutation.Catalog, restorer mutation.Restorer) *Plugin {
-	p := &Plugin{tasks: map[string]task{}, catalog: catalog, restorer: restorer}
+	own := map[string]func() mutation.Conventions{}
+	p := &Plugin{tasks: map[string]task{}, restorer: restorer, catalog: func(name string, ref gcp.Ref) *mutation.Conventions {
+		if own[name] != nil {
+			return new(own[name]())
+		}
+		return catalog(name, ref)
+	}}
 	for _, t := range types {
+		if t.Own != nil {
+			own[t.Module] = t.Own
+		}
+		if t.Entry != nil && t.Entry.Holders != nil {
+			own[t.Entry.Holders.Name] = func() mutation.Conventions { return *t.Entry.Holders }
+		}
 		verbs := map[string]Task{"create": createOrUpdate, "delete": remove, "check_status": checkStatus, "creation_validation": validateNode}
 		maps.Copy(verbs, t.Tasks)
 		for verb, run := range verbs {
@@ -81,7 +95,7 @@ func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, e
 	if err != nil {
 		return nil, err
 	}
-	s := &Spec{Subject: subject, memo: memo, catalog: p.catalog}
+	s := &Spec{Subject: subject, memo: memo, catalog: p.catalog, outlook: &p.outlook}
 	s.startReading()
 	s.configure(ctx, &p.clients)
 	// A deletion reads no input, and its messages must still show where the object is.
@@ -114,6 +128,7 @@ func (p *Plugin) Validate(ctx context.Context, subject *plugin.Subject) (plugin.
 
 // Plan implements [plugin.Plugin].
 func (p *Plugin) Plan(context.Context) (plugin.Planner, error) {
+	p.outlook.clear()
 	return &planner{Plugin: p, cache: newCache(p.catalog)}, nil
 }
 

@@ -22,6 +22,8 @@ type resource struct {
 	ignored, closed []string
 	// displaces says that the object takes the place of one that came with its parent.
 	displaces bool
+	// whole says that the plan was to create it, and so covers any change.
+	whole bool
 }
 
 // compose gives a resource the body that [Type.Body] returns, as JSON, with settings merged over it.

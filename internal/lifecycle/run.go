@@ -32,7 +32,7 @@ type Run struct {
 
 func (p *Plugin) newRun(s *Spec, host plugin.Host) *Run {
 	return &Run{Spec: s, Host: host, plugin: p, sender: &mutation.Sender{
-		Memo: s.memo, Host: host, Parents: s.parents(), IDs: &p.ids,
+		Memo: s.memo, Host: host, Parents: s.parents(), IDs: &p.ids, Hold: p.locks.hold,
 		Connect: func() (mutation.Client, error) { return s.Config.client() },
 		Secrets: func() ([]string, []string) { return s.secrets, distinct(s.public) },
 	}}
@@ -101,7 +101,10 @@ func (r *Run) Read(ctx context.Context) (Object, error) {
 }
 
 func (r *Run) observe(ctx context.Context) context.Context {
-	observer := observe.Observer{Waiting: r.Host.Progress}
+	observer := observe.Observer{Waiting: r.Host.Progress, Expected: func(service string) bool {
+		provided, _ := r.outlook.provides(service)
+		return provided
+	}}
 	if r.Environment.Trace {
 		observer.Trace = func(line string) { r.Host.Log(plugin.LevelDebug, line) }
 	}
@@ -150,6 +153,18 @@ func (r *Run) Change(ctx context.Context, requests func(live Object) []gcp.Reque
 		return nil, err
 	}
 	live, err = r.sender.Edit(ctx, r.memo.Main(), live, func(live Object) ([]gcp.Request, mutation.Intent) { return requests(live), mutation.Intent{} })
+	if err == nil {
+		r.refresh(live)
+	}
+	return live, err
+}
+
+// Settled returns the node's object once it is no longer busy.
+func (r *Run) Settled(ctx context.Context) (Object, error) {
+	live, err := r.Read(ctx)
+	if err == nil {
+		live, err = r.sender.AwaitIdle(ctx, r.memo.Main(), live)
+	}
 	if err == nil {
 		r.refresh(live)
 	}

@@ -26,7 +26,7 @@ func (r *Run) allows(path string) bool {
 
 func (r *Run) allowedSteps(want *resource, rec *mutation.Record, live Object) []step {
 	return slices.DeleteFunc(want.compare(rec, live), func(s step) bool {
-		return !r.allows(want.pathOf(s.Change)) && (!r.Self().IsNew() || !fields.Under(s.Path.Pattern(), want.kind.Later...))
+		return !want.whole && !r.allows(want.pathOf(s.Change)) && (!r.Self().IsNew() || !fields.Under(s.Path.Pattern(), want.kind.Later...))
 	})
 }
 

@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+	"crypto/rand"
 	"net/netip"
 	"slices"
 	"strings"
@@ -78,4 +80,24 @@ func (s *Spec) Strings(input string) []string {
 		s.hideWords(text)
 	}
 	return texts
+}
+
+// Password returns the password for a field of the body: that of an input, or else one that is generated with the
+// object and kept in its record. It is "" for an object that was imported. The runtime property of the input's name has it too.
+func (s *Spec) Password(input, field string) string {
+	password := cmp.Or(fields.Text(Field(fields.As[Object](s.Value(settingsInput)), field)), s.Text(input))
+	if rec := s.memo.Main(); password == "" {
+		switch s.generated = append(s.generated, input); {
+		case rec.Made() || rec.InDoubt():
+			password = fields.String(rec.Applied.Body, field)
+		case s.planning:
+			password = fields.Unknown
+		default:
+			password = rand.Text() + "_a1" // the strictest policy wants each class of character
+		}
+	}
+	if s.Hide(password); password != "" {
+		s.Publish(input, password)
+	}
+	return password
 }

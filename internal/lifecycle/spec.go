@@ -20,7 +20,10 @@ type Spec struct {
 
 	memo     *mutation.Memo
 	catalog  mutation.Catalog
+	outlook  *outlook
 	planning bool
+	// found is set for a node that uses an existing object, by [Type.UsesExisting].
+	found bool
 
 	public, secrets []string
 	extras
@@ -37,6 +40,8 @@ type extras struct {
 	accounted  []string
 	locks      []string
 	needed     []string
+	neededRefs []gcp.Ref
+	generated  []string
 	presets    Object
 	attributes Object
 }
@@ -114,6 +119,9 @@ func (s *Spec) Account(path string) { s.accounted = append(s.accounted, path) }
 
 // Need says that the object keeps a related node's from being deleted, though no field refers to that.
 func (s *Spec) Need(peer Peer) { s.needed = append(s.needed, peer.Name) }
+
+// NeedRef says that the node must be replaced along with an object, though no field refers to that.
+func (s *Spec) NeedRef(ref gcp.Ref) { s.neededRefs = append(s.neededRefs, ref) }
 
 // Recorded returns the ref of the object that the deployment made, and the body last applied to it.
 func (s *Spec) Recorded() (gcp.Ref, Object) {

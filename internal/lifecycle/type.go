@@ -47,6 +47,10 @@ type Type struct {
 	Attributes func(s *Spec, live Object) Object
 	// KindFor, if set, gives each node a kind of its own, in place of Kind.
 	KindFor func(s *Spec) Kind
+	// Own, if set, returns the conventions that have the module's name, which the plugin's catalog lacks.
+	Own func() mutation.Conventions
+	// UsesExisting says that an object which is there before the node is used as if it were external.
+	UsesExisting bool
 	// Use describes, with [Spec.AddEntry], what an external node adds to its object.
 	// Body may add entries too.
 	Use   func(s *Spec)
@@ -94,6 +98,10 @@ type Kind struct {
 	// Unasked, if set, returns why a replacement that the user has not asked for with --replace is
 	// refused, or "". It is given the paths that force it, which are none if a dependency does.
 	Unasked func(paths []string) string
+	// Irreplaceable, if set, says why no replacement is possible, even with --replace.
+	Irreplaceable string
+	// HoldsName, if set, says why a replacement cannot have the same name.
+	HoldsName string
 	// CreateFirst suits a kind whose users can be pointed at a new object.
 	CreateFirst bool
 	// LosesData reports whether deleting an object with that body destroys data,
@@ -114,6 +122,9 @@ type Kind struct {
 	// Resolve looks up what only GCP knows, and returns what to merge over the body
 	// of an insert. A plan calls it too, for the errors that it reports to s.
 	Resolve func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref, body Object) (Object, error)
+	// Reclaim looks for an object that an earlier install left at a ref, to take back in place
+	// of a new one. It also returns the requests that make it usable again.
+	Reclaim func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref) (left Object, revive []gcp.Request, err error)
 	// Adjust edits the wanted body of an existing object by what other objects hold now.
 	Adjust func(ctx context.Context, s *Spec, cloud Cloud, body, live Object) error
 	// Needed says why an object that is due for deletion must stay until a later run, or "".
@@ -135,3 +146,6 @@ func (t *Type) forNode(s *Spec) *Type {
 	own.Kind = t.KindFor(s)
 	return &own
 }
+
+// Nothing is the task of an operation whose work another one has done.
+func Nothing(context.Context, *Run) error { return nil }

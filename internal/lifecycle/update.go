@@ -36,6 +36,8 @@ type Pause struct {
 // Verdict is what to do about a change.
 type Verdict struct {
 	Replace, Ignore bool
+	// Broken, with Replace, says that even drift takes the replacement.
+	Broken bool
 	// Because is the reason for a replacement, if it is not that GCP cannot make the change.
 	Because string
 	// Refuse is the reason why the change cannot be made at all.

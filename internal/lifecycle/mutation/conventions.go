@@ -36,12 +36,16 @@ type Conventions struct {
 	NoURL bool
 	// Vanishing are the fields that an update can remove from an object outright.
 	Vanishing []string
-	// Guard is the field that, while true, has the API refuse a deletion.
+	// Guard is the path of the field that, while true, has the API refuse a deletion.
 	Guard string
 	// Properties give the fields that a node property may stand for in ignore_changes.
 	Properties map[string][]string
 	// Children, if set, returns [Record.Children] for an object that was just inserted.
 	Children func(live Object) Object
+	// Hidden says that a missing object may read as forbidden, so a name that reads so may be free.
+	Hidden bool
+	// Lock, if set, names what takes only one change at a time among an object and its relatives, or returns "".
+	Lock func(ref gcp.Ref) string
 	// Named, if set, returns the object that the reply to an insert at a ref names, or "".
 	Named func(ref gcp.Ref, reply Object) gcp.Ref
 	// Busy, if set, reports whether an object shows that a change to it is under way.

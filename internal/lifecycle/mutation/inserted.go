@@ -24,7 +24,7 @@ func (s *Sender) closeInsert(ctx context.Context, rec *Record, failure *gcp.Erro
 		live, ours, err = s.findInserted(ctx, rec, 0)
 	}
 	if err == nil && maybeSent && taken && ours {
-		live, err = s.awaitIdle(ctx, rec, live)
+		live, err = s.AwaitIdle(ctx, rec, live)
 	}
 	if err != nil {
 		return nil, err
@@ -64,6 +64,9 @@ func (s *Sender) findInserted(ctx context.Context, rec *Record, patience time.Du
 	}}
 	for pauses := new(pause.Backoff); ; {
 		ref, live, ours, err := rec.Of.Ownership.Find(ctx, read, rec)
+		if rec.Of.Hidden && patience == 0 && errors.Is(err, gcp.ErrForbidden) { // it is missing, or a stranger's
+			return nil, false, nil
+		}
 		if live != nil && ours && ref != rec.Ref {
 			rec.Ref, rec.Wanted = ref, rec.WantedRef()
 		}
@@ -83,10 +86,10 @@ func (r *Record) noteReply(reply Object) {
 	}
 }
 
-// awaitIdle waits for a change whose operation is not known, as far as the object shows it.
-func (s *Sender) awaitIdle(ctx context.Context, rec *Record, live Object) (_ Object, err error) {
+// AwaitIdle waits for a change whose operation is not known, as far as the object shows it.
+func (s *Sender) AwaitIdle(ctx context.Context, rec *Record, live Object) (_ Object, err error) {
 	for pauses := new(pause.Backoff); err == nil && rec.Of.Busy != nil && rec.Of.Busy(live); live, err = s.Read(ctx, rec) {
-		s.Host.Progress("waiting for an interrupted change to " + rec.Ref.Name())
+		s.Host.Progress("waiting for a change to " + rec.Ref.Name())
 		if !pauses.Pause(ctx, idlePatience) {
 			return live, ctx.Err()
 		}

@@ -34,7 +34,7 @@ func (s *Sender) Recover(ctx context.Context, rec *Record) (inserted Object, err
 	}
 	live, err := s.Read(ctx, rec)
 	if err == nil && !arrived && rec.Is(live) {
-		live, err = s.awaitIdle(ctx, rec, live)
+		live, err = s.AwaitIdle(ctx, rec, live)
 	}
 	if err == nil {
 		rec.closeChange(live, arrived, succeeded)
@@ -49,7 +49,7 @@ func (s *Sender) recoverInsert(ctx context.Context, rec *Record, arrived, succee
 	}
 	live, ours, err := s.findInserted(ctx, rec, patience)
 	if ours && !arrived {
-		live, err = s.awaitIdle(ctx, rec, live)
+		live, err = s.AwaitIdle(ctx, rec, live)
 	}
 	if err != nil {
 		return nil, err

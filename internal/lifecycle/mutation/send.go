@@ -21,7 +21,9 @@ const (
 	busyPatience = 10 * time.Minute
 	// A user that was just deleted may hold on for a moment; any other will not let go.
 	inUsePatience = 3 * time.Second
-	idlePatience  = 30 * time.Minute
+	// A new service account takes a while to reach the other APIs.
+	accountPatience = 2 * time.Minute
+	idlePatience    = 30 * time.Minute
 	// A new object may take a while to show.
 	visiblePatience = 30 * time.Second
 )
@@ -42,6 +44,8 @@ type Sender struct {
 	Parents Parents
 	// IDs is shared by all the operations of a process.
 	IDs *IDCache
+	// Hold takes one of the process's locks. It is needed only for conventions that have a Lock.
+	Hold func(ctx context.Context, names ...string) (release func(), err error)
 	// Secrets returns the texts that a checkpoint must name as secret and as public.
 	Secrets func() (secret, public []string)
 }
@@ -95,6 +99,15 @@ func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent b
 	if err != nil {
 		return nil, err
 	}
+	busyPatience := busyPatience
+	if rec.Of.Lock != nil && rec.Of.Lock(rec.Ref) != "" {
+		release, err := s.Hold(ctx, "change:"+rec.Of.Lock(rec.Ref))
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+		busyPatience = idlePatience // Google's own upgrades hold it too
+	}
 	observer := observe.From(ctx)
 	observer.Started = func(operation string) error {
 		rec.Intent.Request.Operation = operation
@@ -114,9 +127,13 @@ func (s *Sender) sendUntilAnswered(ctx context.Context, rec *Record, maybeSent b
 		}
 		var patience time.Duration
 		if failure != nil {
-			if maybeSent = maybeSent || failure.Repeated; failure.Cause == gcp.ErrBusy {
+			switch maybeSent = maybeSent || failure.Repeated; {
+			case failure.Repeated && rec.Intent.Request.Once && !rec.InDoubt(): // its sender reads before it repeats
+			case failure.Cause == gcp.ErrBusy:
 				patience = busyPatience
-			} else if failure.Cause == gcp.ErrInUse && rec.Intent.Purpose == Deleting {
+			case failure.Cause == gcp.ErrUnknownAccount:
+				patience = accountPatience
+			case failure.Cause == gcp.ErrInUse && rec.Intent.Purpose == Deleting:
 				patience = inUsePatience
 			}
 		}

@@ -13,7 +13,7 @@ import (
 func (s *Sender) lookBeforeRepeat(ctx context.Context, rec *Record) (Object, error) {
 	live, ours, err := s.findInserted(ctx, rec, 0)
 	if ours {
-		live, err = s.awaitIdle(ctx, rec, live)
+		live, err = s.AwaitIdle(ctx, rec, live)
 	}
 	switch {
 	case err != nil:

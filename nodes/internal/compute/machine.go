@@ -66,7 +66,7 @@ func firstInterface(s *lifecycle.Spec, settings any) *compute.NetworkInterface {
 }
 
 func serviceAccount(s *lifecycle.Spec) *compute.ServiceAccount {
-	account := &compute.ServiceAccount{Email: cmp.Or(s.Text("service_account"), "default"), Scopes: words(s.Strings("scopes"))}
+	account := &compute.ServiceAccount{Email: cmp.Or(gce.Account(s), "default"), Scopes: words(s.Strings("scopes"))}
 	switch {
 	case len(account.Scopes) > 0:
 	case account.Email == "default":

@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -46,7 +47,7 @@ func networkEndpointGroup() *lifecycle.Type {
 func endpointType(s *lifecycle.Spec) string {
 	settings, _ := s.Value("additional_settings").(object) // unknown settings must not move the group
 	usual, names := "GCE_VM_IP_PORT", func(field string) bool { return lifecycle.Field(settings, field) != nil }
-	if s.Has("cloud_run_service") || names("cloudRun") || names("cloudFunction") || names("appEngine") {
+	if s.Has("cloud_run_service") || generic.Related(s, "CloudRunService") != nil || names("cloudRun") || names("cloudFunction") || names("appEngine") {
 		usual = "SERVERLESS"
 	}
 	return cmp.Or(fields.Text(lifecycle.Field(settings, "networkEndpointType")), strings.ToUpper(s.Text("endpoint_type")), usual)
@@ -56,6 +57,8 @@ func endpointGroupBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	body := &compute.NetworkEndpointGroup{NetworkEndpointType: endpointType(s), DefaultPort: s.Int("default_port", 0, mostPort)}
 	if service := s.Text("cloud_run_service"); service != "" {
 		body.CloudRun = &compute.NetworkEndpointGroupCloudRun{Service: service}
+	} else if related := generic.Related(s, "CloudRunService"); related != nil {
+		body.CloudRun = &compute.NetworkEndpointGroupCloudRun{Service: related.String("name")}
 	}
 	if body.NetworkEndpointType != "SERVERLESS" && !isGlobal(ref) && s.Setting("network") == nil {
 		body.Network, body.Subnetwork = gce.Network(s)

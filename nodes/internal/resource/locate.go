@@ -3,7 +3,6 @@ package resource
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -21,7 +20,7 @@ func locate(s *lifecycle.Spec) gcp.Ref {
 		return gcp.Ref("//"+fields.Unknown).Child(fields.Unknown, fields.Unknown)
 	}
 	name := s.Public(givenName(s, k))
-	parent, last, isWhole := splitName(k, name)
+	parent, last, isWhole := generic.SplitName(k, name)
 	switch {
 	case isWhole:
 		name = s.Public(last)
@@ -36,15 +35,11 @@ func locate(s *lifecycle.Spec) gcp.Ref {
 	} else if name == "." || name == ".." || strings.Contains("/"+name, "/"+k.Segment+"/") {
 		s.Errorf("name", "%q is not the name of one of the %s, which looks like NAME or %s", name, k.Segment, path.Join(k.Parent, k.Segment, "NAME"))
 	}
-	for step := range strings.SplitSeq(parent, "/") {
-		s.Public(step)
-	}
-	ref := generic.Child(k, parent, name)
+	ref := generic.Publicly(s, generic.Child(k, parent, name))
 	if made, _ := s.Recorded(); made == ref && s.RecordedKind() != k.String() {
 		s.Errorf("kind", "it was made as %s; keep that kind, or forget the node and import the resource anew", s.RecordedKind())
 	}
-	s.Public(ref.Relative())
-	return gcp.Ref(s.Public(string(ref)))
+	return ref
 }
 
 // checkKind is [kindOf], and reports what is wrong.
@@ -75,26 +70,12 @@ func givenName(s *lifecycle.Spec, k *apikind.Kind) string {
 	return cmp.Or(inBody("additional_settings"), s.Text("name"), inBody("body"))
 }
 
-// origin is what may come before a resource's name in a URL or a full resource name.
-var origin = regexp.MustCompile(`^(https?://[^/]+/([a-z]+/)*(v\d\w*|beta)/|//[^/]+/)`)
-
-// splitName reads a whole name, such as projects/p/topics/t.
-func splitName(k *apikind.Kind, name string) (parent, last string, isWhole bool) {
-	name = "/" + origin.ReplaceAllString(name, "")
-	at := strings.LastIndex(name, "/"+k.Segment+"/")
-	if at < 0 {
-		return "", "", false
-	}
-	parent, last = strings.TrimPrefix(name[:at], "/"), name[at+len(k.Segment)+2:]
-	return parent, last, k.Fits(parent) && last != ""
-}
-
 // findParent returns the given parent, that of a related node, or the configured place.
 func findParent(s *lifecycle.Spec, k *apikind.Kind) string {
 	if k.Parent == "" {
 		return ""
 	}
-	if given := strings.Trim(origin.ReplaceAllString(s.Text("parent"), ""), "/"); given != "" {
+	if given := strings.Trim(generic.Relative(s.Text("parent")), "/"); given != "" {
 		if !k.Fits(given) {
 			s.Errorf("parent", "the parent of %s looks like %s, and %q does not", k, k.Parent, given)
 		}

@@ -6,18 +6,15 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 // judge says which changes take a replacement. Few immutable fields are marked, so any other is tried in place.
-func judge(k *apikind.Kind, replacing []string) func(fields.Change, object, object) lifecycle.Verdict {
+func judge(k *apikind.Kind, replacing []string) generic.Judge {
 	return func(change fields.Change, _, _ object) lifecycle.Verdict {
-		switch field, _ := fields.Lookup(k.Schema(), change.Path.Pattern()); {
-		case field.OutputOnly:
-			return lifecycle.Verdict{Ignore: true}
-		case field.Immutable:
-			return lifecycle.Verdict{Replace: true}
+		switch {
 		case !change.Drift && fields.Under(change.Path.String(), replacing...):
 			return lifecycle.Verdict{Replace: true, Because: "it is in replace_on_change"}
 		case k.Update == nil:

@@ -3,9 +3,6 @@ package resource
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -27,12 +24,7 @@ func Type() *lifecycle.Type {
 			hideSensitive(s, live)
 			return nil
 		},
-		Check: func(_ context.Context, _ *lifecycle.Run, live object) error {
-			if failure := generic.Failure(live); failure != "" {
-				return errors.New(failure)
-			}
-			return nil
-		},
+		Check: generic.Check,
 	}
 }
 
@@ -51,17 +43,11 @@ func kindFor(s *lifecycle.Spec) lifecycle.Kind {
 	}
 	api := generic.API{Kind: k, Parameters: parameters(s, k), SendsName: givenName(s, k) != "", Mask: mask(s, k)}
 	replacing := paths(s, k, "replace_on_change")
-	kind := lifecycle.Kind{
-		Conventions: api.Conventions(),
-		Updates: []lifecycle.Update{{
-			Fields: strings.Join(k.Schema().FieldNames(), " "), Others: k.Update != nil, Judge: judge(k, replacing), Send: api.Update,
-		}},
-		Unasked:   func(paths []string) string { return refuseUnasked(s, paths, replacing) },
-		LosesData: func(object) (bool, string) { return true, "" },
-		Adjust: func(_ context.Context, s *lifecycle.Spec, _ lifecycle.Cloud, _, live object) error {
-			hideSensitive(s, live) // a plan shows what has drifted
-			return nil
-		},
+	kind := api.Lifecycle(api.Conventions(), judge(k, replacing))
+	kind.LosesData, kind.Unasked = generic.LosesData, func(paths []string) string { return refuseUnasked(s, paths, replacing) }
+	kind.Adjust = func(_ context.Context, s *lifecycle.Spec, _ lifecycle.Cloud, _, live object) error {
+		hideSensitive(s, live) // a plan shows what has drifted
+		return nil
 	}
 	if k.SetLabels != nil {
 		kind.Updates = append([]lifecycle.Update{gce.Labels()}, kind.Updates...)
@@ -73,8 +59,5 @@ func finish(_ context.Context, r *lifecycle.Run) error {
 	if r.Environment.Rehearsal {
 		r.Host.Log(plugin.LevelWarning, "checked for shape only: GCP may refuse what the sandbox accepts for "+r.String("kind"))
 	}
-	if failure := generic.Failure(r.Attributes()); failure != "" {
-		return fmt.Errorf("it exists, but %s; correct its body and install again, or use --replace %s", failure, r.Node.Name)
-	}
-	return nil
+	return generic.FailIfBroken(r)
 }
