@@ -63,8 +63,8 @@ type Node struct {
 	Container string
 	// Host is the Compute node that this one is, or is inside, if any.
 	Host string
-	// Needs are the other nodes whose attributes this one reads, less those
-	// that would make a cycle.
+	// Needs are the other nodes whose attributes this one reads, or whose
+	// types install before its own, less those that would make a cycle.
 	Needs []string
 	// Groups are the groups that list the node directly.
 	Groups []string
@@ -75,6 +75,8 @@ type Node struct {
 
 	kind   kind
 	source *element
+	// precedes holds the patterns of [installBefore].
+	precedes []string
 	// refused says that the type is unknown or unsupported, so that nothing can be known of the node.
 	refused bool
 }

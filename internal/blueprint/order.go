@@ -1,6 +1,7 @@
 package blueprint
 
 import (
+	"path"
 	"slices"
 	"strings"
 
@@ -113,7 +114,44 @@ func (l *loader) orderNodes() {
 		}
 		slices.Sort(n.Needs)
 	}
+	m.orderByType()
 	m.Nodes = m.inOrder()
+}
+
+// installBefore is the key of a node type that lists, as patterns, the types whose nodes follow its own
+// with no relationship. A pattern that starts with ! makes an exception.
+const installBefore = "install_before"
+
+// orderByType adds the needs that [installBefore] asks for, where they make no cycle.
+func (m *Model) orderByType() {
+	for _, first := range m.Nodes {
+		if len(first.precedes) == 0 {
+			continue
+		}
+		earlier := map[*Node]bool{}
+		for _, n := range digraph.Reachable([]*Node{first}, m.dependencies) {
+			earlier[n] = true
+		}
+		for _, n := range m.Nodes {
+			if at, found := slices.BinarySearch(n.Needs, first.Name); !found && !earlier[n] && n.matches(first.precedes) {
+				n.Needs = slices.Insert(n.Needs, at, first.Name)
+			}
+		}
+	}
+}
+
+// matches reports whether the last of the patterns that fits one of the node's types is no exception.
+func (n *Node) matches(patterns []string) (matched bool) {
+	for _, pattern := range patterns {
+		pattern, isException := strings.CutPrefix(pattern, "!")
+		if slices.ContainsFunc(n.Types, func(name string) bool {
+			fits, _ := path.Match(pattern, name) // a malformed pattern fits nothing
+			return fits
+		}) {
+			matched = !isException
+		}
+	}
+	return matched
 }
 
 type edges map[*Node][]*Node

@@ -39,6 +39,8 @@ type typeDef struct {
 	properties map[string]*property
 	// operations are by interface key, then by full name.
 	operations map[string]map[string]*operationDef
+	// precedes holds the patterns of [installBefore].
+	precedes []string
 	// broken is set when an ancestor is undefined, or the type derives from itself.
 	broken bool
 	// missing is the undefined ancestor.
@@ -70,8 +72,15 @@ func (l *loader) lookUp(section, name string, user *file) *typeDef {
 	}
 	l.types[key] = t
 	what := fmt.Sprintf("%s %q", typeNouns[section], def.key)
-	l.only(def.value, what, slices.Concat(typeKeys, interfaceKeys[section])...)
+	keys := slices.Concat(typeKeys, interfaceKeys[section])
+	if section == nodeTypes && def.value.get(installBefore) != nil { // it is no key of Cloudify's, so messages do not offer it
+		keys = append(keys, installBefore)
+	}
+	l.only(def.value, what, keys...)
 	l.inherit(t, section, what)
+	for _, pattern := range l.list(def.value.get(installBefore), what+": "+installBefore) {
+		t.precedes = append(slices.Clip(t.precedes), pattern.value.String())
+	}
 	for _, entry := range l.mapping(def.value.get("properties"), what+": properties") {
 		t.properties[entry.key] = l.readProperty(entry, t.name(), fmt.Sprintf("%s: property %q", what, entry.key), t.properties[entry.key])
 	}
@@ -106,7 +115,7 @@ func (l *loader) inherit(t *typeDef, section, what string) {
 		l.errorf(written.pos(), "%s has more than the limit of %d ancestors", what, maxNesting)
 		t.broken = true
 	default:
-		t.broken, t.missing = parent.broken, parent.missing
+		t.broken, t.missing, t.precedes = parent.broken, parent.missing, parent.precedes
 		lineage = append(lineage, parent.lineage...)
 		maps.Copy(t.properties, parent.properties)
 		maps.Copy(t.operations, parent.operations)

@@ -5,8 +5,6 @@ import (
 	"slices"
 )
 
-const gcpTypes = `(?:nodes\.gcp|gcp\.nodes|gcp)\.`
-
 // unsupportedTypes are the node types of Cloudify and of the built-in plugins'
 // originals that no node may have.
 var unsupportedTypes = []struct {
@@ -23,10 +21,6 @@ var unsupportedTypes = []struct {
 	{
 		typeNames(`nodes\.(?:File|ftp|ConfigurationLoader|terminal\.Raw|resources\.\w+)|terminal\.raw|(?:nodes\.)?rest\.(?:Bunch)?Requests`),
 		"of the utilities plugin, only keys and cloud-init are built in; do its work in a script",
-	},
-	{
-		typeNames(gcpTypes + `(?:Kubernetes\w+|Topic\w*|Subscription\w*|Acknowledge|PullRequest|StackDriver\w+|Logging[\w.]+|IAM\.Role|PolicyBinding|project|Gcp)`),
-		"the GCP plugin lacks this type; describe the resource as a cloudify.nodes.gcp.Resource, whose kinds `provision types --kinds` lists",
 	},
 }
 
