@@ -25,7 +25,7 @@ plugins:
         type: string
 
 dsl_definitions:
-  common: &common
+  placed: &placed
     gcp_config:
       description: >-
         Where to work and as whom. Its keys are auth, project, zone, region, network, impersonate_service_account and
@@ -40,6 +40,18 @@ dsl_definitions:
         plan that would delete or replace it.
       type: string
       default: delete
+  calling: &calling
+    <<: *placed
+    use_external_resource:
+      description: Do nothing, as if it had been done already.
+      type: boolean
+      default: false
+    resource_id:
+      description: Accepted as in Cloudify, and not used.
+      type: string
+      default: ''
+  common: &common
+    <<: *placed
     ignore_changes:
       description: >-
         Fields that an install sets at creation and then leaves alone, written as a plan shows them, such as labels.team
@@ -1270,6 +1282,1048 @@ node_types:
         type: string
         default: TXT
 
+  cloudify.nodes.gcp.ProjectService:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      APIs that are enabled in the project, before the blueprint's other GCP nodes. They stay enabled when the node
+      goes.
+    install_before: ['cloudify.nodes.gcp.*', '!cloudify.nodes.gcp.project', '!cloudify.nodes.gcp.ProjectService']
+    properties:
+      <<: *placed
+      services:
+        description: A list of APIs, such as run.googleapis.com, or just run.
+        default: []
+      additional_settings:
+        description: Enabling an API has no settings, so this must stay empty.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.serviceusage.services.create
+        delete: gcp_plugin.cloudify_gcp.serviceusage.services.delete
+
+  cloudify.nodes.gcp.project:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A project, which comes before the blueprint's other GCP nodes. One that exists already is used, and never deleted.
+      It is never replaced. A new one has no billing account.
+    install_before: ['cloudify.nodes.gcp.*', '!cloudify.nodes.gcp.project']
+    properties:
+      <<: *resource
+      name:
+        description: The name to display. The default is the id.
+        type: string
+        default: ''
+      project_id:
+        description: The id. The default is made from name.
+        type: string
+        default: ''
+      id:
+        description: The older name of project_id.
+        type: string
+        default: ''
+      parent:
+        description: >-
+          Where it lies, as {type: folder, id: '123'} or with the type organization.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.admin.projects.create
+        delete: gcp_plugin.cloudify_gcp.admin.projects.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.admin.projects.check_status
+
+  cloudify.nodes.gcp.Project:
+    derived_from: cloudify.nodes.gcp.project
+    description: Another spelling of project.
+
+  cloudify.nodes.gcp.ServiceAccount:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      An identity for VMs, nodes and services. The attribute email holds its address, and member that as a policy writes
+      it.
+    properties:
+      <<: *resource
+      name:
+        description: >-
+          The part of the address before the @: 6 to 30 characters. The default is the node instance's id.
+        type: string
+        default: ''
+      display_name:
+        description: The name that the console shows.
+        type: string
+        default: ''
+      description:
+        description: What it is for.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.iam.service_account.create
+        delete: gcp_plugin.cloudify_gcp.iam.service_account.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.iam.service_account.check_status
+
+  cloudify.nodes.gcp.IAMMember:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      Grants of one role on anything that has a policy. They are merged into that, and only those that were missing are
+      removed again. They come before the blueprint's Cloud Run services and GKE nodes.
+    install_before: [cloudify.nodes.gcp.CloudRunService, cloudify.nodes.gcp.KubernetesCluster, cloudify.nodes.gcp.KubernetesNodePool]
+    properties:
+      <<: *placed
+      role:
+        description: The role, such as roles/storage.objectViewer.
+        type: string
+        default: ''
+      members:
+        description: >-
+          A list such as [user:ann@example.com], beside the accounts that the node is related to with grants_to.
+        default: []
+      resource:
+        description: >-
+          What the role is granted on, beside the targets of grants_on: a project's id, gs://BUCKET, a selfLink or a
+          whole resource name. The default is the project.
+        type: string
+        default: ''
+      condition:
+        description: A map with title, expression and description, which limits the grants.
+        default: {}
+      additional_settings:
+        description: Fields of the binding. They are merged over the generated ones, and win.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.iam.member.create
+        delete: gcp_plugin.cloudify_gcp.iam.member.delete
+
+  cloudify.nodes.gcp.IAM.Role:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A custom role of the project. One that an earlier install deleted is undeleted. The attribute name is what a grant
+      calls it.
+    properties:
+      <<: *resource
+      name:
+        description: >-
+          The role's id: letters, digits, _ and dots. The default is the node instance's id.
+        type: string
+        default: ''
+      title:
+        description: The name that the console shows. The default is the id.
+        type: string
+        default: ''
+      description:
+        description: What it is for.
+        type: string
+        default: ''
+      permissions:
+        description: A list of permissions, such as storage.objects.get.
+        default: []
+      stage:
+        description: One of ALPHA, the default, BETA, GA, DEPRECATED, DISABLED and EAP.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.iam.role.create
+        delete: gcp_plugin.cloudify_gcp.iam.role.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.iam.role.check_status
+
+  cloudify.nodes.gcp.PolicyBinding:
+    derived_from: cloudify.nodes.Root
+    description: Bindings that are merged into a project's policy. Only the grants that were missing are removed again.
+    install_before: [cloudify.nodes.gcp.CloudRunService, cloudify.nodes.gcp.KubernetesCluster, cloudify.nodes.gcp.KubernetesNodePool]
+    properties:
+      <<: *calling
+      resource:
+        description: The project's id. The default is gcp_config's.
+        type: string
+        default: ''
+      policy:
+        description: A map whose key bindings lists maps with role, members and any condition.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.iam.policy_binding.create
+        delete: gcp_plugin.cloudify_gcp.iam.policy_binding.delete
+
+  cloudify.nodes.gcp.Bucket:
+    derived_from: cloudify.nodes.Root
+    description: A Cloud Storage bucket. The attribute url holds gs://NAME.
+    properties:
+      <<: *resource
+      name:
+        description: >-
+          The name, as typed, which no other bucket in GCP may have. The default is the project's id and the node
+          instance's.
+        type: string
+        default: ''
+      location:
+        description: A region, or a multi-region such as EU. The default is gcp_config's region, or else US.
+        type: string
+        default: ''
+      storage_class:
+        description: The class of new objects, such as NEARLINE. The default is STANDARD.
+        type: string
+        default: ''
+      versioning:
+        description: Keep the older versions of objects.
+        type: boolean
+        default: false
+      uniform_access:
+        description: Control access by IAM alone, with no ACLs.
+        type: boolean
+        default: true
+      labels:
+        description: A map of labels.
+        default: {}
+      force_destroy:
+        description: >-
+          Delete all of its objects when the bucket goes. Otherwise a bucket that is not empty stays, and the run fails.
+          One that holds a deployment's state is never emptied.
+        type: boolean
+        default: false
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.storage.bucket.create
+        delete: gcp_plugin.cloudify_gcp.storage.bucket.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.storage.bucket.check_status
+
+  cloudify.nodes.gcp.BucketObject:
+    derived_from: cloudify.nodes.Root
+    description: An object in the Bucket that it is related to. It is uploaded again when its content changes.
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the file's, or else the node's.
+        type: string
+        default: ''
+      bucket:
+        description: The bucket's name, in place of a relationship.
+        type: string
+        default: ''
+      content:
+        description: The content, as text.
+        type: string
+        default: ''
+      source:
+        description: The path of a file of at most 100 MiB that holds the content.
+        type: string
+        default: ''
+      content_type:
+        description: The media type. The default goes by the name's extension, for the common ones.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.storage.object.create
+        delete: gcp_plugin.cloudify_gcp.storage.object.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.storage.object.check_status
+
+  cloudify.nodes.gcp.SQLInstance:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A Cloud SQL server. Related to a PrivateServiceAccess or a network, it gets a private address there. It is
+      replaced only with --replace. The attributes ip, connectionName and password say how to reach it.
+    properties:
+      <<: *resource
+      database_version:
+        description: The engine and version, such as POSTGRES_17 or MYSQL_8_4. A higher one upgrades it.
+        type: string
+        default: ''
+      tier:
+        description: The machine type.
+        type: string
+        default: db-f1-micro
+      region:
+        description: The region. The default is gcp_config's.
+        type: string
+        default: ''
+      disk_size:
+        description: The disk's least size in GB; 0 takes GCP's default. It grows by itself.
+        type: integer
+        default: 0
+      password:
+        description: The password of the engine's administrator. The default is generated, and sealed in the state.
+        type: string
+        default: ''
+      public_ip:
+        description: Give it a public address. The default is true only if it has no private one.
+        required: false
+        type: boolean
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.sql.instance.create
+        delete: gcp_plugin.cloudify_gcp.sql.instance.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.sql.instance.check_status
+
+  cloudify.nodes.gcp.SQLDatabase:
+    derived_from: cloudify.nodes.Root
+    description: A database in the SQLInstance that it is related to. It is replaced only with --replace.
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the node's.
+        type: string
+        default: ''
+      instance:
+        description: The instance's name, in place of a relationship.
+        type: string
+        default: ''
+      charset:
+        description: The character set. The default is the engine's.
+        type: string
+        default: ''
+      collation:
+        description: The collation. The default is the engine's.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.sql.database.create
+        delete: gcp_plugin.cloudify_gcp.sql.database.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.sql.database.check_status
+
+  cloudify.nodes.gcp.SQLUser:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A user of the SQLInstance that it is related to. Databases are deleted before users, who may own things in them.
+    install_before: [cloudify.nodes.gcp.SQLDatabase]
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the node's.
+        type: string
+        default: ''
+      instance:
+        description: The instance's name, in place of a relationship.
+        type: string
+        default: ''
+      host:
+        description: For MySQL, where the user may connect from. The default is anywhere.
+        type: string
+        default: ''
+      password:
+        description: The password, which is also an attribute. The default is generated, and sealed in the state.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.sql.user.create
+        delete: gcp_plugin.cloudify_gcp.sql.user.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.sql.user.check_status
+
+  cloudify.nodes.gcp.PrivateServiceAccess:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A range of a network in which Google's services get private addresses. It is added to the network's one
+      connection, which others may share, before any SQLInstance is made.
+    install_before: [cloudify.nodes.gcp.SQLInstance]
+    properties:
+      <<: *resource
+      network:
+        description: The network's name or URL. The default is the related one, or else gcp_config's.
+        type: string
+        default: ''
+      range:
+        description: The range, such as 10.8.0.0/16, or only its size, to let GCP choose where.
+        type: string
+        default: /16
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.sql.private_access.create
+        delete: gcp_plugin.cloudify_gcp.sql.private_access.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.sql.private_access.check_status
+
+  cloudify.nodes.gcp.Secret:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A secret of Secret Manager. A new value adds a version, and leaves the older ones. The attribute version holds the
+      newest one's number.
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the node instance's id.
+        type: string
+        default: ''
+      value:
+        description: >-
+          The value, of at most 64 KiB, which is hidden and sealed. Without one, its versions are left to others.
+        type: string
+        default: ''
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.secretmanager.secret.create
+        delete: gcp_plugin.cloudify_gcp.secretmanager.secret.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.secretmanager.secret.check_status
+
+  cloudify.nodes.gcp.CloudRunService:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A Cloud Run service. An install waits until it is ready, and deploys again one that is not. Related to a
+      SubNetwork, it reaches private addresses through that. The attribute uri holds its URL.
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the node instance's id.
+        type: string
+        default: ''
+      region:
+        description: The region. The default is gcp_config's.
+        type: string
+        default: ''
+      image:
+        description: The container image.
+        type: string
+        default: ''
+      env:
+        description: A map of environment variables.
+        default: {}
+      secrets:
+        description: >-
+          A map of further variables to secrets, each written NAME or NAME:VERSION. For a Secret that it is related to
+          with uses_secret, NAME may be the node's.
+        default: {}
+      service_account:
+        description: The address of the account that it runs as, in place of a runs_as relationship.
+        type: string
+        default: ''
+      public:
+        description: Let anyone call it, by granting roles/run.invoker to allUsers.
+        type: boolean
+        default: false
+      ingress:
+        description: >-
+          Where calls may come from: all, internal, or load_balancer, which includes internal.
+        type: string
+        default: all
+      port:
+        description: The port that the container listens on; 0 takes GCP's default, 8080.
+        type: integer
+        default: 0
+      cpu:
+        description: The CPUs of an instance, such as 2.
+        type: string
+        default: ''
+      memory:
+        description: The memory of an instance, such as 1Gi.
+        type: string
+        default: ''
+      min_instances:
+        description: How many instances stay running when it is idle.
+        type: integer
+        default: 0
+      max_instances:
+        description: The most instances; 0 takes GCP's default.
+        type: integer
+        default: 0
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.run.service.create
+        delete: gcp_plugin.cloudify_gcp.run.service.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.run.service.check_status
+
+  cloudify.nodes.gcp.KMSKey:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A Cloud KMS key, in a ring that is made if it is missing and never deleted. A later install of the same deployment
+      takes the key back. The attribute resource_name is what other resources call it.
+    properties:
+      <<: *resource
+      deletion_policy:
+        description: >-
+          What happens when the node goes: keep leaves the key usable, delete schedules the destruction of its versions
+          and of all that they encrypted, and protect refuses.
+        type: string
+        default: keep
+      name:
+        description: The name, as typed. The default is the node's.
+        type: string
+        default: ''
+      key_ring:
+        description: The ring's name, or its whole resource name. The default is the deployment's.
+        type: string
+        default: ''
+      location:
+        description: A region, a multi-region or global. The default is gcp_config's region.
+        type: string
+        default: ''
+      purpose:
+        description: What it is for, such as ASYMMETRIC_SIGN. The default is ENCRYPT_DECRYPT.
+        type: string
+        default: ''
+      rotation_days:
+        description: The days after which it gets a new version; 0 is never.
+        type: integer
+        default: 0
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.kms.key.create
+        delete: gcp_plugin.cloudify_gcp.kms.key.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.kms.key.check_status
+
+  cloudify.nodes.gcp.KubernetesCluster:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A GKE cluster, on the network or subnetwork that it is related to. It has one node, unless additional_settings
+      says otherwise. It is replaced only with --replace.
+    properties:
+      <<: *resource
+      location:
+        description: The cluster's zone or region. The default is gcp_config's zone.
+        type: string
+        default: ''
+      service_account:
+        description: The address of the account that it runs as, in place of a runs_as relationship.
+        type: string
+        default: ''
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.container_engine.cluster.create
+        start: gcp_plugin.cloudify_gcp.container_engine.cluster.start
+        stop: gcp_plugin.cloudify_gcp.container_engine.cluster.stop
+        delete: gcp_plugin.cloudify_gcp.container_engine.cluster.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.container_engine.cluster.check_status
+
+  cloudify.nodes.gcp.KubernetesNodePool:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A pool of nodes in the KubernetesCluster that it is related to. additional_settings describes it; a new
+      initialNodeCount resizes it.
+    properties:
+      <<: *resource
+      cluster_id:
+        description: The cluster's name, in place of a relationship.
+        type: string
+        default: ''
+      location:
+        description: The cluster's zone or region. The default is gcp_config's zone.
+        type: string
+        default: ''
+      service_account:
+        description: The address of the account that it runs as, in place of a runs_as relationship.
+        type: string
+        default: ''
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.container_engine.node_pool.create
+        start: gcp_plugin.cloudify_gcp.container_engine.node_pool.start
+        stop: gcp_plugin.cloudify_gcp.container_engine.node_pool.stop
+        delete: gcp_plugin.cloudify_gcp.container_engine.node_pool.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.container_engine.node_pool.check_status
+
+  cloudify.nodes.gcp.KubernetesClusterMonitoring:
+    derived_from: cloudify.nodes.Root
+    description: A cluster's monitoring service. If the node changed it, it becomes none when the node goes.
+    properties:
+      <<: *calling
+      cluster_id:
+        description: The cluster's name, in place of a relationship.
+        type: string
+        default: ''
+      location:
+        description: The cluster's zone or region. The default is gcp_config's zone.
+        type: string
+        default: ''
+      monitoring_service:
+        description: none, or monitoring.googleapis.com/kubernetes, with or without its last part.
+        type: string
+        default: none
+      additional_settings:
+        description: Accepted as in Cloudify, and not used.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.container_engine.monitoring.set_monitoring_service
+        delete: gcp_plugin.cloudify_gcp.container_engine.monitoring.unset_monitoring_service
+
+  cloudify.nodes.gcp.KubernetesClusterlegacyAbac:
+    derived_from: cloudify.nodes.Root
+    description: A cluster's legacy authorisation. If the node turned it on, it is turned off when the node goes.
+    properties:
+      <<: *calling
+      cluster_id:
+        description: The cluster's name, in place of a relationship.
+        type: string
+        default: ''
+      location:
+        description: The cluster's zone or region. The default is gcp_config's zone.
+        type: string
+        default: ''
+      enabled:
+        description: Turn it on.
+        type: boolean
+        default: false
+      additional_settings:
+        description: Accepted as in Cloudify, and not used.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.container_engine.legacy_abac.enable_legacy_abac
+        delete: gcp_plugin.cloudify_gcp.container_engine.legacy_abac.disable_legacy_abac
+
+  cloudify.nodes.gcp.KubernetesClusterNetworkPolicy:
+    derived_from: cloudify.nodes.Root
+    description: A cluster's enforcement of network policies, with its addon. Turning it on or off recreates the nodes.
+    properties:
+      <<: *calling
+      cluster_id:
+        description: The cluster's name, in place of a relationship.
+        type: string
+        default: ''
+      location:
+        description: The cluster's zone or region. The default is gcp_config's zone.
+        type: string
+        default: ''
+      network_policy_config:
+        description: A map with enabled and provider, which is CALICO.
+        default: {}
+      additional_settings:
+        description: Accepted as in Cloudify, and not used.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.container_engine.network_policy.enable_network_policy_addon
+        start: gcp_plugin.cloudify_gcp.container_engine.network_policy.create_network_policy_config
+        stop: gcp_plugin.cloudify_gcp.container_engine.network_policy.delete_network_policy_config
+        delete: gcp_plugin.cloudify_gcp.container_engine.network_policy.disable_network_policy_addon
+
+  cloudify.nodes.gcp.Gcp:
+    derived_from: cloudify.nodes.Root
+    description: A search of the project for GKE clusters. The attribute resources holds them by zone, kind and name.
+    properties:
+      <<: *placed
+      zones:
+        description: The zones or regions to search. The default is all zones.
+        default: []
+      resource_config:
+        description: A map whose key resource_types lists the kinds. The only one is projects.zones.clusters.
+        default: {resource_types: [projects.zones.clusters]}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.workflows.resources.initialize
+        delete: gcp_plugin.cloudify_gcp.workflows.resources.deinitialize
+
+  cloudify.nodes.gcp.Topic:
+    derived_from: cloudify.nodes.Root
+    description: A Pub/Sub topic. The attribute topic_path holds its whole name.
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the node's.
+        type: string
+        default: ''
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.topic.create
+        delete: gcp_plugin.cloudify_gcp.pubsub.topic.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.pubsub.topic.check_status
+
+  cloudify.nodes.gcp.Subscription:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A subscription to the Topic that it is related to. It is replaced with its topic, and then loses its backlog.
+    properties:
+      <<: *resource
+      name:
+        description: The name, as typed. The default is the node's.
+        type: string
+        default: ''
+      topic:
+        description: The topic's short or whole name, in place of a relationship.
+        type: string
+        default: ''
+      push_config:
+        description: A map with push_endpoint and attributes. If it is empty, messages are pulled.
+        default: {}
+      ack_deadline_seconds:
+        description: How long a receiver has, from 10 to 600 seconds; 0 means 10.
+        type: integer
+        default: 0
+      labels:
+        description: A map of labels.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.subscription.create
+        delete: gcp_plugin.cloudify_gcp.pubsub.subscription.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.pubsub.subscription.check_status
+
+  cloudify.nodes.gcp.TopicPolicy:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      A topic's whole policy. The plan shows who loses access, and nothing is undone when the node goes. IAMMember adds
+      to a policy instead.
+    properties:
+      <<: *calling
+      topic:
+        description: The topic's short or whole name, in place of a relationship.
+        type: string
+        default: ''
+      policy:
+        description: A map whose key bindings lists maps with role, members and any condition.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.topic_policy.set_policy
+        delete: gcp_plugin.cloudify_gcp.pubsub.topic_policy.delete
+
+  cloudify.nodes.gcp.SubscriptionPolicy:
+    derived_from: cloudify.nodes.Root
+    description: A subscription's whole policy, as TopicPolicy is a topic's.
+    properties:
+      <<: *calling
+      subscription:
+        description: The subscription's short or whole name, in place of a relationship.
+        type: string
+        default: ''
+      policy:
+        description: A map whose key bindings lists maps with role, members and any condition.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.subscription_policy.set_policy
+        delete: gcp_plugin.cloudify_gcp.pubsub.subscription_policy.delete
+
+  cloudify.nodes.gcp.TopicMessage:
+    derived_from: cloudify.nodes.Root
+    description: >-
+      Messages that are published once, and again when they change. A crash can publish them twice. The attribute
+      messageIds holds their ids.
+    properties:
+      <<: *calling
+      topic:
+        description: The topic's short or whole name, in place of a relationship.
+        type: string
+        default: ''
+      messages:
+        description: A list of maps with data, as plain text, and attributes.
+        default: []
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.message.publish
+        delete: gcp_plugin.cloudify_gcp.pubsub.message.delete
+
+  cloudify.nodes.gcp.PullRequest:
+    derived_from: cloudify.nodes.Root
+    description: A wait of up to 30 minutes for messages of a subscription. The attribute ack_ids holds their ids.
+    properties:
+      <<: *calling
+      subscription:
+        description: The subscription's short or whole name, in place of a relationship.
+        type: string
+        default: ''
+      return_immediately:
+        description: Have each pull end at once if there is nothing.
+        type: boolean
+        default: false
+      max_messages:
+        description: How many to wait for.
+        type: integer
+        default: 1
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.pull_request.pull
+        delete: gcp_plugin.cloudify_gcp.pubsub.pull_request.delete
+
+  cloudify.nodes.gcp.Acknowledge:
+    derived_from: cloudify.nodes.Root
+    description: An acknowledgement of pulled messages.
+    properties:
+      <<: *calling
+      subscription:
+        description: The subscription's short or whole name, in place of a relationship.
+        type: string
+        default: ''
+      ack_ids:
+        description: The ids, from a PullRequest's attribute.
+        default: []
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.pubsub.acknowledge.create
+        delete: gcp_plugin.cloudify_gcp.pubsub.acknowledge.delete
+
+  cloudify.nodes.gcp.LoggingSink:
+    derived_from: cloudify.nodes.Root
+    description: A sink that sends logs elsewhere. The attribute writerIdentity needs a grant on the destination.
+    properties:
+      <<: *resource
+      name:
+        description: The name, in place of the one in the body.
+        type: string
+        default: ''
+      parent:
+        description: >-
+          Where it lies, such as projects/ID, folders/ID, organizations/ID or billingAccounts/ID. The default is
+          gcp_config's project.
+        type: string
+        default: ''
+      log_sink:
+        description: The sink, with name, destination and filter.
+        default: {}
+      sink_type:
+        description: >-
+          The kind of its parent: Project, Folder, Organization or BillingAccount.
+        type: string
+        default: ''
+      unique_writer_identity:
+        description: Give it an identity of its own to write with. This cannot be undone.
+        type: boolean
+        default: false
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.logging.sink.create
+        update: gcp_plugin.cloudify_gcp.logging.sink.update
+        delete: gcp_plugin.cloudify_gcp.logging.sink.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.logging.sink.check_status
+
+  cloudify.nodes.gcp.LoggingExclusion:
+    derived_from: cloudify.nodes.Root
+    description: A filter for logs that are not stored.
+    properties:
+      <<: *resource
+      name:
+        description: The name, in place of the one in the body.
+        type: string
+        default: ''
+      parent:
+        description: >-
+          Where it lies, such as projects/ID, folders/ID, organizations/ID or billingAccounts/ID. The default is
+          gcp_config's project.
+        type: string
+        default: ''
+      log_exclusion:
+        description: The exclusion, with name and filter.
+        default: {}
+      exclusion_type:
+        description: >-
+          The kind of its parent: Project, Folder, Organization or BillingAccount.
+        type: string
+        default: ''
+      update_mask:
+        description: >-
+          Accepted as in Cloudify, and not used: the mask is worked out.
+        type: boolean
+        default: false
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.logging.exclusion.create
+        update: gcp_plugin.cloudify_gcp.logging.exclusion.update
+        delete: gcp_plugin.cloudify_gcp.logging.exclusion.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.logging.exclusion.check_status
+
+  cloudify.nodes.gcp.Logging.Projects.metrics:
+    derived_from: cloudify.nodes.Root
+    description: A metric that counts log entries.
+    properties:
+      <<: *resource
+      name:
+        description: The name, in place of the one in the body.
+        type: string
+        default: ''
+      parent:
+        description: The project, as projects/ID. The default is gcp_config's.
+        type: string
+        default: ''
+      log_metric:
+        description: The metric, with name and filter.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.logging.project_metrics.create
+        update: gcp_plugin.cloudify_gcp.logging.project_metrics.update
+        delete: gcp_plugin.cloudify_gcp.logging.project_metrics.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.logging.project_metrics.check_status
+
+  cloudify.nodes.gcp.Logging.Projects.sinks:
+    derived_from: cloudify.nodes.gcp.LoggingSink
+    description: A LoggingSink of a project.
+    properties:
+      sink_type:
+        description: The kind of its parent.
+        type: string
+        default: Project
+
+  cloudify.nodes.gcp.Logging.Projects.exclusions:
+    derived_from: cloudify.nodes.gcp.LoggingExclusion
+    description: A LoggingExclusion of a project.
+    properties:
+      exclusion_type:
+        description: The kind of its parent.
+        type: string
+        default: Project
+
+  cloudify.nodes.gcp.Logging.Folders.sinks:
+    derived_from: cloudify.nodes.gcp.LoggingSink
+    description: A LoggingSink of a folder.
+    properties:
+      sink_type:
+        description: The kind of its parent.
+        type: string
+        default: Folder
+
+  cloudify.nodes.gcp.Logging.Folders.exclusions:
+    derived_from: cloudify.nodes.gcp.LoggingExclusion
+    description: A LoggingExclusion of a folder.
+    properties:
+      exclusion_type:
+        description: The kind of its parent.
+        type: string
+        default: Folder
+
+  cloudify.nodes.gcp.Logging.Organizations.sinks:
+    derived_from: cloudify.nodes.gcp.LoggingSink
+    description: A LoggingSink of an organization.
+    properties:
+      sink_type:
+        description: The kind of its parent.
+        type: string
+        default: Organization
+
+  cloudify.nodes.gcp.Logging.Organizations.exclusions:
+    derived_from: cloudify.nodes.gcp.LoggingExclusion
+    description: A LoggingExclusion of an organization.
+    properties:
+      exclusion_type:
+        description: The kind of its parent.
+        type: string
+        default: Organization
+
+  cloudify.nodes.gcp.Logging.BillingAccounts.sinks:
+    derived_from: cloudify.nodes.gcp.LoggingSink
+    description: A LoggingSink of a billing account.
+    properties:
+      sink_type:
+        description: The kind of its parent.
+        type: string
+        default: BillingAccount
+
+  cloudify.nodes.gcp.Logging.BillingAccounts.exclusions:
+    derived_from: cloudify.nodes.gcp.LoggingExclusion
+    description: A LoggingExclusion of a billing account.
+    properties:
+      exclusion_type:
+        description: The kind of its parent.
+        type: string
+        default: BillingAccount
+
+  cloudify.nodes.gcp.Logging.Organizatios.exclusions:
+    derived_from: cloudify.nodes.gcp.Logging.Organizations.exclusions
+    description: Cloudify's misspelling of Logging.Organizations.exclusions.
+
+  cloudify.nodes.gcp.StackDriverGroup:
+    derived_from: cloudify.nodes.Root
+    description: A group of monitored resources, which GCP names.
+    properties:
+      <<: *resource
+      name:
+        description: The id that GCP gave an existing one, for use_external_resource.
+        type: string
+        default: ''
+      project_id:
+        description: The project. The default is gcp_config's.
+        type: string
+        default: ''
+      display_name:
+        description: The name that the console shows. The default is the node's.
+        type: string
+        default: ''
+      parent_name:
+        description: The whole name of the group that it lies in.
+        type: string
+        default: ''
+      filter_name:
+        description: The filter that picks its members.
+        type: string
+        default: ''
+      is_cluster:
+        description: Treat the members as a cluster.
+        type: boolean
+        default: false
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.monitoring.stackdriver_group.create
+        update: gcp_plugin.cloudify_gcp.monitoring.stackdriver_group.update
+        delete: gcp_plugin.cloudify_gcp.monitoring.stackdriver_group.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.monitoring.stackdriver_group.check_status
+
+  cloudify.nodes.gcp.StackDriverTimeSeries:
+    derived_from: cloudify.nodes.Root
+    description: Points that are written once, and again when they change. They cannot be removed.
+    properties:
+      <<: *calling
+      project_id:
+        description: The project. The default is gcp_config's.
+        type: string
+        default: ''
+      time_series:
+        description: >-
+          The request: a map whose key timeSeries lists at most 200 series.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.monitoring.stackdriver_timeseries.create
+        delete: gcp_plugin.cloudify_gcp.monitoring.stackdriver_timeseries.delete
+
+  cloudify.nodes.gcp.StackDriverUpTimeCheckConfig:
+    derived_from: cloudify.nodes.Root
+    description: An uptime check, which GCP names.
+    properties:
+      <<: *resource
+      name:
+        description: The id that GCP gave an existing one, for use_external_resource.
+        type: string
+        default: ''
+      project_id:
+        description: The project. The default is gcp_config's.
+        type: string
+        default: ''
+      uptime_check_config:
+        description: The check, in the API's fields.
+        default: {}
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: gcp_plugin.cloudify_gcp.monitoring.stackdriver_uptimecheck.create
+        delete: gcp_plugin.cloudify_gcp.monitoring.stackdriver_uptimecheck.delete
+      cloudify.interfaces.validation:
+        check_status: gcp_plugin.cloudify_gcp.monitoring.stackdriver_uptimecheck.check_status
+
   cloudify.nodes.gcp.Resource:
     derived_from: cloudify.nodes.Root
     description: >-
@@ -1324,9 +2378,13 @@ node_types:
         check_status: gcp_plugin.cloudify_gcp.resource.check_status
 
   cloudify.gcp.nodes.Access: {derived_from: cloudify.nodes.gcp.Access}
+  cloudify.gcp.nodes.Acknowledge: {derived_from: cloudify.nodes.gcp.Acknowledge}
   cloudify.gcp.nodes.Address: {derived_from: cloudify.nodes.gcp.Address}
   cloudify.gcp.nodes.BackendBucket: {derived_from: cloudify.nodes.gcp.BackendBucket}
   cloudify.gcp.nodes.BackendService: {derived_from: cloudify.nodes.gcp.BackendService}
+  cloudify.gcp.nodes.Bucket: {derived_from: cloudify.nodes.gcp.Bucket}
+  cloudify.gcp.nodes.BucketObject: {derived_from: cloudify.nodes.gcp.BucketObject}
+  cloudify.gcp.nodes.CloudRunService: {derived_from: cloudify.nodes.gcp.CloudRunService}
   cloudify.gcp.nodes.DNSAAAARecord: {derived_from: cloudify.nodes.gcp.DNSAAAARecord}
   cloudify.gcp.nodes.DNSCAARecord: {derived_from: cloudify.nodes.gcp.DNSCAARecord}
   cloudify.gcp.nodes.DNSCNAMERecord: {derived_from: cloudify.nodes.gcp.DNSCNAMERecord}
@@ -1339,33 +2397,74 @@ node_types:
   cloudify.gcp.nodes.ExternalIP: {derived_from: cloudify.nodes.gcp.ExternalIP}
   cloudify.gcp.nodes.FirewallRule: {derived_from: cloudify.nodes.gcp.FirewallRule}
   cloudify.gcp.nodes.ForwardingRule: {derived_from: cloudify.nodes.gcp.ForwardingRule}
+  cloudify.gcp.nodes.Gcp: {derived_from: cloudify.nodes.gcp.Gcp}
   cloudify.gcp.nodes.GlobalAddress: {derived_from: cloudify.nodes.gcp.GlobalAddress}
   cloudify.gcp.nodes.GlobalForwardingRule: {derived_from: cloudify.nodes.gcp.GlobalForwardingRule}
   cloudify.gcp.nodes.HealthCheck: {derived_from: cloudify.nodes.gcp.HealthCheck}
+  cloudify.gcp.nodes.IAM.Role: {derived_from: cloudify.nodes.gcp.IAM.Role}
+  cloudify.gcp.nodes.IAMMember: {derived_from: cloudify.nodes.gcp.IAMMember}
   cloudify.gcp.nodes.Image: {derived_from: cloudify.nodes.gcp.Image}
   cloudify.gcp.nodes.Instance: {derived_from: cloudify.nodes.gcp.Instance}
   cloudify.gcp.nodes.InstanceGroup: {derived_from: cloudify.nodes.gcp.InstanceGroup}
   cloudify.gcp.nodes.InstanceTemplate: {derived_from: cloudify.nodes.gcp.InstanceTemplate}
+  cloudify.gcp.nodes.KMSKey: {derived_from: cloudify.nodes.gcp.KMSKey}
   cloudify.gcp.nodes.KeyPair: {derived_from: cloudify.nodes.gcp.KeyPair}
+  cloudify.gcp.nodes.KubernetesCluster: {derived_from: cloudify.nodes.gcp.KubernetesCluster}
+  cloudify.gcp.nodes.KubernetesClusterMonitoring: {derived_from: cloudify.nodes.gcp.KubernetesClusterMonitoring}
+  cloudify.gcp.nodes.KubernetesClusterNetworkPolicy: {derived_from: cloudify.nodes.gcp.KubernetesClusterNetworkPolicy}
+  cloudify.gcp.nodes.KubernetesClusterlegacyAbac: {derived_from: cloudify.nodes.gcp.KubernetesClusterlegacyAbac}
+  cloudify.gcp.nodes.KubernetesNodePool: {derived_from: cloudify.nodes.gcp.KubernetesNodePool}
+  cloudify.gcp.nodes.Logging.BillingAccounts.exclusions: {derived_from: cloudify.nodes.gcp.Logging.BillingAccounts.exclusions}
+  cloudify.gcp.nodes.Logging.BillingAccounts.sinks: {derived_from: cloudify.nodes.gcp.Logging.BillingAccounts.sinks}
+  cloudify.gcp.nodes.Logging.Folders.exclusions: {derived_from: cloudify.nodes.gcp.Logging.Folders.exclusions}
+  cloudify.gcp.nodes.Logging.Folders.sinks: {derived_from: cloudify.nodes.gcp.Logging.Folders.sinks}
+  cloudify.gcp.nodes.Logging.Organizations.exclusions: {derived_from: cloudify.nodes.gcp.Logging.Organizations.exclusions}
+  cloudify.gcp.nodes.Logging.Organizations.sinks: {derived_from: cloudify.nodes.gcp.Logging.Organizations.sinks}
+  cloudify.gcp.nodes.Logging.Organizatios.exclusions: {derived_from: cloudify.nodes.gcp.Logging.Organizatios.exclusions}
+  cloudify.gcp.nodes.Logging.Projects.exclusions: {derived_from: cloudify.nodes.gcp.Logging.Projects.exclusions}
+  cloudify.gcp.nodes.Logging.Projects.metrics: {derived_from: cloudify.nodes.gcp.Logging.Projects.metrics}
+  cloudify.gcp.nodes.Logging.Projects.sinks: {derived_from: cloudify.nodes.gcp.Logging.Projects.sinks}
+  cloudify.gcp.nodes.LoggingExclusion: {derived_from: cloudify.nodes.gcp.LoggingExclusion}
+  cloudify.gcp.nodes.LoggingSink: {derived_from: cloudify.nodes.gcp.LoggingSink}
   cloudify.gcp.nodes.ManagedInstanceGroup: {derived_from: cloudify.nodes.gcp.ManagedInstanceGroup}
   cloudify.gcp.nodes.Network: {derived_from: cloudify.nodes.gcp.Network}
   cloudify.gcp.nodes.NetworkEndpointGroup: {derived_from: cloudify.nodes.gcp.NetworkEndpointGroup}
+  cloudify.gcp.nodes.PolicyBinding: {derived_from: cloudify.nodes.gcp.PolicyBinding}
+  cloudify.gcp.nodes.PrivateServiceAccess: {derived_from: cloudify.nodes.gcp.PrivateServiceAccess}
+  cloudify.gcp.nodes.Project: {derived_from: cloudify.nodes.gcp.Project}
+  cloudify.gcp.nodes.ProjectService: {derived_from: cloudify.nodes.gcp.ProjectService}
+  cloudify.gcp.nodes.PullRequest: {derived_from: cloudify.nodes.gcp.PullRequest}
   cloudify.gcp.nodes.RegionBackendService: {derived_from: cloudify.nodes.gcp.RegionBackendService}
   cloudify.gcp.nodes.Resource: {derived_from: cloudify.nodes.gcp.Resource}
   cloudify.gcp.nodes.ResourcePolicy: {derived_from: cloudify.nodes.gcp.ResourcePolicy}
   cloudify.gcp.nodes.Route: {derived_from: cloudify.nodes.gcp.Route}
   cloudify.gcp.nodes.Router: {derived_from: cloudify.nodes.gcp.Router}
+  cloudify.gcp.nodes.SQLDatabase: {derived_from: cloudify.nodes.gcp.SQLDatabase}
+  cloudify.gcp.nodes.SQLInstance: {derived_from: cloudify.nodes.gcp.SQLInstance}
+  cloudify.gcp.nodes.SQLUser: {derived_from: cloudify.nodes.gcp.SQLUser}
+  cloudify.gcp.nodes.Secret: {derived_from: cloudify.nodes.gcp.Secret}
   cloudify.gcp.nodes.SecurityGroup: {derived_from: cloudify.nodes.gcp.SecurityGroup}
   cloudify.gcp.nodes.SecurityPolicy: {derived_from: cloudify.nodes.gcp.SecurityPolicy}
+  cloudify.gcp.nodes.ServiceAccount: {derived_from: cloudify.nodes.gcp.ServiceAccount}
   cloudify.gcp.nodes.Snapshot: {derived_from: cloudify.nodes.gcp.Snapshot}
   cloudify.gcp.nodes.SslCertificate: {derived_from: cloudify.nodes.gcp.SslCertificate}
   cloudify.gcp.nodes.SslPolicy: {derived_from: cloudify.nodes.gcp.SslPolicy}
+  cloudify.gcp.nodes.StackDriverGroup: {derived_from: cloudify.nodes.gcp.StackDriverGroup}
+  cloudify.gcp.nodes.StackDriverTimeSeries: {derived_from: cloudify.nodes.gcp.StackDriverTimeSeries}
+  cloudify.gcp.nodes.StackDriverUpTimeCheckConfig: {derived_from: cloudify.nodes.gcp.StackDriverUpTimeCheckConfig}
   cloudify.gcp.nodes.StaticIP: {derived_from: cloudify.nodes.gcp.StaticIP}
   cloudify.gcp.nodes.SubNetwork: {derived_from: cloudify.nodes.gcp.SubNetwork}
+  cloudify.gcp.nodes.Subscription: {derived_from: cloudify.nodes.gcp.Subscription}
+  cloudify.gcp.nodes.SubscriptionPolicy: {derived_from: cloudify.nodes.gcp.SubscriptionPolicy}
   cloudify.gcp.nodes.TargetProxy: {derived_from: cloudify.nodes.gcp.TargetProxy}
+  cloudify.gcp.nodes.Topic: {derived_from: cloudify.nodes.gcp.Topic}
+  cloudify.gcp.nodes.TopicMessage: {derived_from: cloudify.nodes.gcp.TopicMessage}
+  cloudify.gcp.nodes.TopicPolicy: {derived_from: cloudify.nodes.gcp.TopicPolicy}
   cloudify.gcp.nodes.UrlMap: {derived_from: cloudify.nodes.gcp.UrlMap}
   cloudify.gcp.nodes.VPCNetworkPeering: {derived_from: cloudify.nodes.gcp.VPCNetworkPeering}
   cloudify.gcp.nodes.Volume: {derived_from: cloudify.nodes.gcp.Volume}
+  cloudify.gcp.nodes.project: {derived_from: cloudify.nodes.gcp.project}
+  cloudify.gcp.project: {derived_from: cloudify.nodes.gcp.project}
 
 relationships:
   cloudify.relationships.gcp.instance_connected_to_security_group:
@@ -1545,6 +2644,28 @@ relationships:
     derived_from: cloudify.relationships.connected_to
     description: From a VPCNetworkPeering to a Network that must exist first.
 
+  cloudify.relationships.gcp.runs_as:
+    derived_from: cloudify.relationships.connected_to
+    description: From a VM, template, Cloud Run service, cluster or node pool to the ServiceAccount that it runs as.
+
+  cloudify.relationships.gcp.grants_on:
+    derived_from: cloudify.relationships.connected_to
+    description: From an IAMMember to the resource whose policy gets the grants.
+
+  cloudify.relationships.gcp.grants_to:
+    derived_from: cloudify.relationships.connected_to
+    description: From an IAMMember to a ServiceAccount that gets the role.
+
+  cloudify.relationships.gcp.uses_secret:
+    derived_from: cloudify.relationships.connected_to
+    description: >-
+      From a CloudRunService to a Secret: a variable holds its value, and a new value makes a new revision. Unless
+      secrets names the variable, it is the node's name in capitals.
+
+  cloudify.relationships.gcp.subscription_connected_to_topic:
+    derived_from: cloudify.relationships.connected_to
+    description: From a Subscription to its Topic.
+
   cloudify.gcp.relationships.contained_in_compute:
     derived_from: cloudify.relationships.gcp.contained_in_compute
   cloudify.gcp.relationships.contained_in_network:
@@ -1557,6 +2678,10 @@ relationships:
     derived_from: cloudify.relationships.gcp.dns_record_contained_in_zone
   cloudify.gcp.relationships.forwarding_rule_connected_to_target_proxy:
     derived_from: cloudify.relationships.gcp.forwarding_rule_connected_to_target_proxy
+  cloudify.gcp.relationships.grants_on:
+    derived_from: cloudify.relationships.gcp.grants_on
+  cloudify.gcp.relationships.grants_to:
+    derived_from: cloudify.relationships.gcp.grants_to
   cloudify.gcp.relationships.instance_connected_to_disk:
     derived_from: cloudify.relationships.gcp.instance_connected_to_disk
   cloudify.gcp.relationships.instance_connected_to_endpoint_group:
@@ -1573,9 +2698,15 @@ relationships:
     derived_from: cloudify.relationships.gcp.instance_contained_in_network
   cloudify.gcp.relationships.instance_remove_access_config:
     derived_from: cloudify.relationships.gcp.instance_remove_access_config
+  cloudify.gcp.relationships.runs_as:
+    derived_from: cloudify.relationships.gcp.runs_as
+  cloudify.gcp.relationships.subscription_connected_to_topic:
+    derived_from: cloudify.relationships.gcp.subscription_connected_to_topic
   cloudify.gcp.relationships.uses_as_backend:
     derived_from: cloudify.relationships.gcp.uses_as_backend
   cloudify.gcp.relationships.uses_as_region_backend:
     derived_from: cloudify.relationships.gcp.uses_as_region_backend
+  cloudify.gcp.relationships.uses_secret:
+    derived_from: cloudify.relationships.gcp.uses_secret
   cloudify.gcp.relationships.vpn_network_peering_connected_to_network:
     derived_from: cloudify.relationships.gcp.vpn_network_peering_connected_to_network

@@ -1,0 +1,105 @@
+package gke
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/apikind"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+// setters are the methods that each change one field.
+var setters = map[string]string{
+	"resourceLabels": "setResourceLabels", "monitoringService": "setMonitoring", "loggingService": "setLogging", "legacyAbac": "setLegacyAbac",
+	"networkPolicy": "setNetworkPolicy", "maintenancePolicy": "setMaintenancePolicy", "initialNodeCount": "setSize",
+}
+
+// renamed are the fields that an update does not call by their own names.
+var renamed = map[string]string{
+	"autoscaling": "clusterAutoscaling", "initialClusterVersion": "masterVersion", "enableK8sBetaApis": "k8sBetaApis",
+	"ipAllocationPolicy.stackType": "stackType",
+}
+
+// wayFor returns the part of a cluster that one call changes for the sake of a path. desired
+// is its name in an update, or "" if it has a setter. The part is "" if it cannot change.
+func wayFor(path fields.Path) (part, desired string) {
+	if part = path[0].Name; setters[part] != "" {
+		return part, ""
+	}
+	if (part == "networkConfig" || part == "ipAllocationPolicy") && len(path) > 1 {
+		part = path[:2].Pattern()
+	}
+	name := cmp.Or(renamed[part], strings.TrimPrefix(part, "networkConfig."))
+	if field, found := apikind.SchemaNamed("container.ClusterUpdate").Field("desired" + name); found {
+		return part, field.Name
+	}
+	return "", ""
+}
+
+func judgeCluster(change fields.Change, live, _ object) (verdict lifecycle.Verdict) {
+	switch part, _ := wayFor(change.Path); part {
+	case "":
+		if verdict.Replace = true; fields.Under(change.Path.Pattern(), "nodePools", "nodeConfig") {
+			verdict.Because = "the nodes that come with a cluster cannot change; those of a KubernetesNodePool can"
+		}
+	case "initialNodeCount":
+		verdict.Ignore = change.Drift || fields.Find(live, "nodePools", "name", defaultPool) == nil
+	case "initialClusterVersion":
+		verdict.Ignore, verdict.Outage = change.Drift || change.New == nil, "the control plane restarts for it"
+	case "networkPolicy", "shieldedNodes":
+		verdict.Outage = recreatesNodes
+	}
+	return verdict
+}
+
+const defaultPool = "default-pool"
+
+// updateCluster makes a call for each part, since GKE takes only one change at a time.
+func updateCluster(api generic.API, e lifecycle.Edit) (requests []gcp.Request) {
+	for _, each := range changedParts(api, e, wayFor) {
+		part, desired, value := each.part, each.name, each.value
+		body := object{part: value}
+		switch part {
+		case "initialNodeCount":
+			requests = append(requests, generic.Find(nodePools).Call(setters[part], e.Ref.Child("nodePools", defaultPool), object{"nodeCount": value}))
+			continue
+		case "resourceLabels":
+			body["labelFingerprint"] = e.Live["labelFingerprint"]
+		case "legacyAbac":
+			body = object{"enabled": fields.Get(value, "enabled") == true}
+		case "networkPolicy":
+			requests = append(requests, setNetworkPolicy(e.Ref, e.Live, fields.As[object](value))...)
+			continue
+		}
+		if desired != "" {
+			body = object{"update": object{desired: value}}
+		}
+		requests = append(requests, api.Call(cmp.Or(setters[part], "update"), e.Ref, body))
+	}
+	return requests
+}
+
+// changedPart is what one call changes, with its name in that call and its new value.
+type changedPart struct {
+	part, name string
+	value      any
+}
+
+func changedParts(api generic.API, e lifecycle.Edit, way func(fields.Path) (part, name string)) (parts []changedPart) {
+	zeros := map[fields.Type]any{fields.TypeObject: object{}, fields.TypeMap: object{}, fields.TypeList: []any{}, fields.TypeBool: false}
+	for _, change := range e.Changes {
+		part, name := way(change.Path)
+		value := fields.Get(api.Writable(e.Next), part)
+		if field, _ := fields.Lookup(api.Kind.Schema(), part); value == nil {
+			value = zeros[field.Type]
+		}
+		if !slices.ContainsFunc(parts, func(other changedPart) bool { return other.part == part }) {
+			parts = append(parts, changedPart{part, name, value})
+		}
+	}
+	return parts
+}

@@ -1,0 +1,83 @@
+// Package logging holds the node types of Cloud Logging.
+package logging
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/importer"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+)
+
+type object = lifecycle.Object
+
+// Types returns them.
+func Types() []*lifecycle.Type {
+	sink := described("logging.sink", "logging/v2/sinks", "log_sink", "Logging.Projects.sinks")
+	sink.Tune = tuneSink
+	metric := described("logging.project_metrics", "logging/v2/projects.metrics", "log_metric", "Logging.Projects.metrics")
+	metric.Precious, metric.Fixed = true, "metricDescriptor.metricKind metricDescriptor.valueType"
+	exclusion := described("logging.exclusion", "logging/v2/exclusions", "log_exclusion", "Logging.Projects.exclusions")
+	return []*lifecycle.Type{sink.Build(), exclusion.Build(), metric.Build()}
+}
+
+// described returns a type whose whole body, its name included, is in one input.
+func described(module, table, input, imported string) generic.Typed {
+	named := generic.Named(`[^/].{0,99}`, "at most 100 characters", generic.ByInstance)
+	return generic.Typed{
+		Type: lifecycle.Type{
+			Module: module, Aliases: map[string]string{module + ".update": "create"},
+			Import: []importer.Kind{{NodeType: imported, API: table, Describe: func(d *importer.Describer) {
+				d.Omit("metricDescriptor.name", "metricDescriptor.type", "metricDescriptor.description")
+				d.Properties = object{"parent": "projects/" + d.Project, input: fields.Merge(d.Body(), object{"name": d.Name()})}
+			}}},
+		},
+		Table: table, Names: generic.WholeName, Parent: parentOf,
+		Name:   func(s *lifecycle.Spec, given string) string { return named(s, cmp.Or(given, s.Text(input+".name"))) },
+		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object { return generic.AsGiven(s, input, table) },
+		Complete: func(s *lifecycle.Spec, body object) {
+			schema := generic.Find(table).Kind.Schema()
+			for _, name := range []string{"destination", "filter"} {
+				if field, _ := schema.Field(name); field.Required && body[name] == nil && s.Known("additional_settings") {
+					s.Errorf(input, "%s needs a %s", input, name)
+				}
+			}
+		},
+	}
+}
+
+var validParent = regexp.MustCompile(`^(project|folder|organization|billingAccount)s/[^/]+$`)
+
+func parentOf(s *lifecycle.Spec) string {
+	parent := cmp.Or(s.Text("parent"), generic.Project(s))
+	match, declared := validParent.FindStringSubmatch(parent), cmp.Or(s.Text("sink_type"), s.Text("exclusion_type"))
+	if match == nil && s.Has("parent") {
+		s.Errorf("parent", "%q is not a parent, which starts with projects/, folders/, organizations/ or billingAccounts/", parent)
+		return fields.Unknown
+	} else if match != nil && declared != "" && fields.Known(declared) && !strings.EqualFold(declared, match[1]) {
+		s.Warnf("parent", "the type says %s, and parent is %s; parent decides", declared, parent)
+	}
+	return parent
+}
+
+// sharedWriter writes for the sinks that have no identity of their own.
+const sharedWriter = "serviceAccount:cloud-logs@system.gserviceaccount.com"
+
+func tuneSink(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
+	with := func(unique bool) generic.API {
+		own := api
+		if unique {
+			own.Parameters = object{"uniqueWriterIdentity": true}
+		}
+		return own
+	}
+	unique := s.Bool("unique_writer_identity", false)
+	kind.API = with(unique)
+	kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { // once it is unique, GCP refuses an update that does not say so
+		return with(unique || cmp.Or(fields.String(e.Live, "writerIdentity"), sharedWriter) != sharedWriter).Update(e)
+	}
+}

@@ -1,0 +1,35 @@
+package monitoring
+
+import (
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/importer"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+)
+
+func uptimeCheck() *lifecycle.Type {
+	const table, input = "monitoring/v3/projects.uptimeCheckConfigs", "uptime_check_config"
+	return generic.Typed{
+		Type: lifecycle.Type{
+			Module: "monitoring.stackdriver_uptimecheck",
+			Import: []importer.Kind{{NodeType: "StackDriverUpTimeCheckConfig", API: table, Describe: func(d *importer.Describer) {
+				if fields.Get(d.Live, "httpCheck.authInfo") != nil || fields.Get(d.Live, "httpCheck.maskHeaders") == true {
+					d.WarnOfSecret("its password or masked headers")
+					d.Omit("httpCheck.authInfo.password", "httpCheck.headers")
+				}
+				d.Set(input, d.Body())
+			}}},
+		},
+		Table: table, Parent: projectOf, Name: standIn, Names: generic.WholeName,
+		Fixed:  "monitoredResource resourceGroup syntheticMonitor checkerType httpCheck.requestMethod",
+		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object { return generic.AsGiven(s, input, table) },
+		Complete: func(s *lifecycle.Spec, body object) {
+			s.Hide(fields.String(body, "httpCheck.authInfo.password"))
+		},
+		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
+			conventions.Rules.WriteOnly = []string{"httpCheck.authInfo.password", "httpCheck.headers"} // they may read back masked
+		},
+	}.Build()
+}

@@ -1,0 +1,13 @@
+// Package run holds the node types of Cloud Run.
+package run
+
+import (
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+)
+
+type object = lifecycle.Object
+
+// Types returns them.
+func Types() []*lifecycle.Type {
+	return []*lifecycle.Type{service()}
+}

@@ -1,0 +1,72 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/nodes/internal/iam"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+func service() *lifecycle.Type {
+	const longest = 49
+	return generic.Typed{
+		Type: lifecycle.Type{
+			Module: "run.service", Entry: iam.Grants, Finish: deployIfFailed,
+			Review: func(_ *lifecycle.Spec, next object, proposal *plugin.Proposal) {
+				if failure := generic.Failure(next); failure != "" {
+					proposal.Reason = "it is not ready, so it is deployed again: " + failure
+				}
+				if proposal.Reason != "" || slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool { return fields.Under(f.Path, "template") }) {
+					next["uri"] = cmp.Or(next["uri"], fields.Unknown)
+					next["latestReadyRevision"], next["latestCreatedRevision"] = fields.Unknown, fields.Unknown
+				}
+			},
+		},
+		Table: services, Parent: generic.InRegion, Fields: describe,
+		Name: generic.Named(`[a-z]([-a-z0-9]{0,47}[a-z0-9])?`, "at most 49 small letters, digits and hyphens, and start with a letter", generic.ByInstanceWithin(longest)),
+		Complete: func(s *lifecycle.Spec, body object) {
+			if fields.IsZero(fields.Get(body, "template.containers.0.image")) {
+				s.Require("image")
+			}
+		},
+		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
+			conventions.Rules.ListKeys = map[string]fields.KeyFunc{containers: fields.ByPosition, containers + ".env": fields.ByField("name")}
+			conventions.Rules.MergedByPosition = []string{containers}
+			conventions.Rules.Alternatives = [][]string{{"value", "valueSource"}}
+		},
+		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
+			kind.Serves, kind.Updates[0].Send = true, deploy
+		},
+	}.Build()
+}
+
+const services, containers = "run/v2/projects.locations.services", "template.containers"
+
+// deploy sends the whole service, which is how Cloud Run takes a change.
+func deploy(e lifecycle.Edit) []gcp.Request {
+	api := generic.Find(services)
+	if api.Whole = true; fields.Get(e.Wanted, "template.revision") == nil { // a name that gcloud gave the last revision would clash
+		e.Next = fields.Without(e.Next, "template.revision")
+	}
+	return api.Update(e)
+}
+
+// deployIfFailed tries an unchanged service again, since what it lacked, such as its image or a grant, may have come.
+func deployIfFailed(ctx context.Context, r *lifecycle.Run) error {
+	if generic.Failure(r.Attributes()) == "" {
+		return nil
+	}
+	_, err := r.Change(ctx, func(live object) []gcp.Request {
+		requests := deploy(lifecycle.Edit{Ref: r.Ref(), Live: live, Next: live})
+		requests[0].Query = map[string]string{"forceNewRevision": "true"}
+		return requests
+	})
+	return cmp.Or(err, generic.FailIfBroken(r))
+}

@@ -1,0 +1,38 @@
+// Package sql holds the node types of Cloud SQL, and the private access that it needs.
+package sql
+
+import (
+	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+)
+
+type object = lifecycle.Object
+
+// Types returns them.
+func Types() []*lifecycle.Type {
+	return []*lifecycle.Type{instance(), database(), user(), privateAccess()}
+}
+
+const instances, databases, users = "sqladmin/v1/instances", "sqladmin/v1/databases", "sqladmin/v1/users"
+
+// instanceOf returns the name of the instance that a node belongs to.
+func instanceOf(s *lifecycle.Spec) string {
+	return generic.NameIn(s, "instance", "SQLInstance", func() string { return generic.Project(s) + "/instances" })
+}
+
+func byNode(s *lifecycle.Spec) string { return s.Node.Name }
+
+func database() *lifecycle.Type {
+	return generic.Typed{
+		Type: lifecycle.Type{Module: "sql.database"}, Table: databases, Parent: instanceOf, Precious: true, Asked: true,
+		Name: generic.Named(`[^/]{1,128}`, "at most 128 characters, and no slash", byNode),
+		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object {
+			return object{"charset": s.Text("charset"), "collation": s.Text("collation")}
+		},
+		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
+			conventions.Rules.Chosen = []string{"charset", "collation"}
+		},
+	}.Build()
+}
