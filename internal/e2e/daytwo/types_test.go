@@ -220,6 +220,10 @@ func (l *living) steps() []edit {
 		}
 		batch := &batches[len(batches)-1]
 		batch.Stack, batch.Shrinks = change.applyTo(batch.Stack), batch.Shrinks || change.Shrinks
+		// What a later edit says of a field goes for all that is inside it.
+		for path := range change.Expect {
+			maps.DeleteFunc(batch.Expect, func(earlier, _ string) bool { return strings.HasPrefix(earlier, path+".") })
+		}
 		maps.Copy(batch.Expect, change.Expect)
 	}
 	return batches
