@@ -22,7 +22,10 @@ import (
 
 type declaredType struct {
 	Parent     string `yaml:"derived_from"`
-	Properties map[string]struct{ Default any }
+	Properties map[string]struct {
+		Default     any
+		Description string
+	}
 	Interfaces map[string]map[string]any
 }
 
@@ -134,7 +137,10 @@ func TestNoPropertyIsIgnored(t *testing.T) {
 			}
 			return false
 		}
-		for property := range declared.Properties {
+		for property, about := range declared.Properties {
+			if strings.HasPrefix(about.Description, "Accepted as in Cloudify, and not used") {
+				continue
+			}
 			if short := strings.TrimPrefix(name, "cloudify.nodes.gcp.") + "." + property; !slices.Contains(readElsewhere, short) && !isRead(property) {
 				t.Errorf("%s changes nothing", short)
 			}

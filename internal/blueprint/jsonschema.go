@@ -82,7 +82,11 @@ func blueprintSchema() schema {
 		for _, key := range interfaceKeys[section] {
 			known[key] = refTo("type_interfaces")
 		}
-		return mapOf(keysOf(slices.Concat(typeKeys, interfaceKeys[section]), known))
+		keys := slices.Concat(typeKeys, interfaceKeys[section])
+		if section == nodeTypes {
+			keys = append(keys, installBefore)
+		}
+		return mapOf(keysOf(keys, known))
 	}
 	outputs := func() schema { return mapOf(keysOf(outputKeys, nil)) }
 	executor := schema{"executor": schema{"enum": []string{centralExecutor, hostExecutor}}}
