@@ -12,7 +12,7 @@ import (
 // format is the newest layout that this program reads, and the one it writes.
 // A reader drops the fields that it does not know, so one that must not be lost
 // needs a new format.
-const format = 1
+const format = 2
 
 // header is the first line of a file. A journal segment repeats the lineage and
 // serial of the snapshot that it continues.

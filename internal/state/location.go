@@ -14,6 +14,7 @@ const (
 	deploymentsFolder = "deployments"
 	snapshotFile      = "snapshot.jsonl"
 	previousFile      = "previous.jsonl"
+	format1File       = "snapshot.format1.jsonl"
 	movedFile         = "moved"
 	lockFile          = "lock"
 	journalPrefix     = "journal-"

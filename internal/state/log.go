@@ -34,6 +34,10 @@ type log struct {
 	unread       [][]byte
 
 	journals []string
+	runs     []int
+	// wasSealed is what the files held sealed when they were read, and exposed what they did not and should have.
+	wasSealed map[fact]string
+	exposed   bool
 	// mustSnapshot says that the files cannot be continued as they are.
 	mustSnapshot              bool
 	segment                   lineWriter
@@ -62,7 +66,8 @@ func (l *log) load(ctx context.Context, movingTo string) error {
 		return err
 	}
 	found.restore(l.options.Secrets)
-	l.opened, l.current = found.state, found.state.Clone()
+	l.wasSealed = maps.Clone(found.said)
+	l.opened, l.current, l.runs = found.state, found.state.Clone(), found.runs
 	l.header, l.openedSerial, l.snapshotSize = found.header, found.header.Serial, found.snapshotSize
 	l.sealer, l.unread, l.journals = newSealer(l.options, found.owner, found.said), found.unread, found.journals
 	// An earlier run may have torn its journal. If its lock was a lease it may
@@ -74,7 +79,9 @@ func (l *log) load(ctx context.Context, movingTo string) error {
 	return nil
 }
 
-func (s *State) empty() bool { return len(s.Instances)+len(s.Links)+len(s.Revisions) == 0 }
+func (s *State) empty() bool {
+	return len(s.Instances)+len(s.Links)+len(s.Revisions) == 0 && s.Deployment.Transfer == nil
+}
 
 // write puts a group of batches on record.
 func (l *log) write(ctx context.Context, group []Batch) error {
@@ -106,7 +113,7 @@ func (l *log) append(ctx context.Context, group []Batch) (count int, err error) 
 	var payloads [][]byte
 	size := 0
 	for ; count < len(group) && size < appendSize; count++ {
-		payload, err := l.sealer.encode(shrink(group[count], l.current))
+		payload, err := l.sealer.encode(new(shrink(group[count], l.current)))
 		if err != nil {
 			return count, err
 		}
@@ -135,11 +142,19 @@ func (l *log) append(ctx context.Context, group []Batch) (count int, err error) 
 
 // snapshot replaces the snapshot and the journal with the current state.
 func (l *log) snapshot(ctx context.Context) error {
+	if err := l.keepOldFormat(ctx); err != nil {
+		return err
+	}
 	// The previous snapshot is rewritten, not renamed, since the old file
 	// may hold in the clear what has turned out to be a secret.
 	if !l.opened.empty() && !l.current.empty() {
-		if _, _, err := l.put(ctx, previousFile, l.opened, l.openedSerial); err != nil {
+		sealer, _, err := l.put(ctx, previousFile, l.opened, l.openedSerial)
+		if err != nil {
 			return err
+		}
+		for said := range sealer.said {
+			_, was := l.wasSealed[said]
+			l.exposed = l.exposed || !was && said.kind <= sealedNumber
 		}
 	}
 	sealer, size, err := l.put(ctx, snapshotFile, l.current, l.header.Serial+1)
@@ -153,38 +168,40 @@ func (l *log) snapshot(ctx context.Context) error {
 	return l.files.remove(ctx, absorbed...)
 }
 
+// keepOldFormat saves a state of an earlier format before its first snapshot in this one, for going back to that release.
+func (l *log) keepOldFormat(ctx context.Context) error {
+	if l.header.Format == 0 || l.header.Format == format || l.opened.empty() {
+		return nil
+	}
+	old, err := l.at.read(ctx, snapshotFile)
+	if err != nil {
+		return err
+	}
+	if len(l.journals) == 0 && !l.options.Secrets.Holds(string(old)) {
+		return l.files.put(ctx, format1File, contentOf(old))
+	}
+	return l.files.put(ctx, format1File, func(w io.Writer) error {
+		h := header{Format: l.header.Format, Lineage: l.header.Lineage, Serial: l.header.Serial}
+		return l.newSealer().writeFile(&lineWriter{out: w}, h, l.opened.entries, l.unread)
+	})
+}
+
+func (l *log) newSealer() *sealer { return newSealer(l.options, l.sealer.owner, map[fact]string{}) }
+
 // put writes a whole state, sealed again, so secrets that it lacks are dropped.
 func (l *log) put(ctx context.Context, name string, state *State, serial int64) (s *sealer, size int, err error) {
-	s = newSealer(l.options, l.sealer.owner, map[fact]string{})
+	s = l.newSealer()
 	err = l.files.put(ctx, name, func(w io.Writer) error {
 		out := &lineWriter{out: w}
 		defer func() { size = out.size }()
-		if err := out.writeJSON(kindHeader, header{Format: format, Lineage: l.header.Lineage, Serial: serial}); err != nil {
-			return err
-		}
-		for e := range state.entries {
-			payload, err := s.encode(e)
-			if err == nil {
-				err = out.write(kindBatch, payload)
-			}
-			if err != nil {
-				return err
-			}
-		}
-		var carried [][]byte
-		if s.sawMarker {
-			carried = l.unread
-		}
-		if err := s.writeSeal(out, carried); err != nil {
-			return err
-		}
-		return out.writeJSON(kindEnd, true)
+		return s.writeFile(out, header{Format: format, Lineage: l.header.Lineage, Serial: serial}, state.entries, l.unread)
 	})
 	return s, size, err
 }
 
 // entries yields one entry for each record.
-func (s *State) entries(yield func(entry) bool) {
+func (s *State) entries(line func(kind string, value any) bool) {
+	yield := func(e entry) bool { return line(kindBatch, &e) }
 	_ = yield(entry{Deployment: &s.Deployment}) &&
 		eachRecord(s.Revisions, func(one map[string]*Revision) bool { return yield(entry{Revisions: one}) }) &&
 		eachRecord(s.Instances, func(one map[string]*Instance) bool { return yield(entry{Instances: one}) }) &&
@@ -202,12 +219,17 @@ func eachRecord[R any](records map[string]*R, yield func(map[string]*R) bool) bo
 
 // finish leaves a run's work as one snapshot, or as nothing if nothing is left.
 func (l *log) finish(ctx context.Context) error {
+	if err := l.trimHistory(ctx); err != nil {
+		return err
+	}
 	l.current.dropUnusedRevisions()
 	if l.current.empty() {
 		return l.erase(ctx)
 	}
-	if err := l.snapshot(ctx); err != nil || !l.opened.empty() {
+	if err := l.snapshot(ctx); err != nil {
 		return err
+	} else if !l.opened.empty() {
+		return l.resealHistory(ctx)
 	}
 	// After a first run, a copy is more use than the nothing that came before.
 	_, _, err := l.put(ctx, previousFile, l.current, l.header.Serial)
@@ -220,7 +242,7 @@ func (l *log) erase(ctx context.Context) error {
 	if err := l.snapshot(ctx); err != nil {
 		return err
 	}
-	if err := l.files.remove(ctx, previousFile); err != nil {
+	if err := l.files.remove(ctx, previousFile, format1File); err != nil {
 		return err
 	}
 	return l.files.remove(ctx, snapshotFile)

@@ -58,8 +58,12 @@ func transfer(ctx context.Context, source, target *log) error {
 				target.at, err, movedFile, source.at)
 		}
 	}
+	history, err := carryHistory(ctx, source, target)
+	if err != nil {
+		return err
+	}
 	// The snapshot goes last, so that what is left can always be read.
-	for _, name := range slices.Backward(slices.Concat([]string{snapshotFile, previousFile}, source.journals)) {
+	for _, name := range slices.Backward(slices.Concat([]string{snapshotFile, previousFile}, source.journals, history)) {
 		if err := source.files.remove(ctx, name); err != nil {
 			return fmt.Errorf("the state has moved, but its old files are still in %s: %w", source.at, err)
 		}

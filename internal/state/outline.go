@@ -26,7 +26,7 @@ func fields(names, values string, lists map[string]outline) outline {
 // secret away, and leave nothing to uninstall by if the key is lost.
 var modelOutline = fields("version lineages interfaces groups", "labels", map[string]outline{
 	"inputs":  fields("name type hidden required", "default", nil),
-	"outputs": fields("name", "value", nil),
+	"outputs": fields("name section", "value", nil),
 	"kinds":   fields("types names", "defaults", nil),
 	"nodes": fields("name kind operations container host needs groups scaling_group scale", "properties", map[string]outline{
 		"relationships": fields("types target all_to_one waits_for source_operations target_operations", "properties", nil),

@@ -77,13 +77,14 @@ type stored struct {
 	snapshotSize int
 	// journals are all journal files, even those that a snapshot has absorbed.
 	journals []string
+	runs     []int
 }
 
 // load reads a state. One that has moved is refused, unless to movingTo.
 func load(ctx context.Context, at Location, keys *Keyring, movingTo string) (*stored, error) {
 	s := &stored{opener: newOpener(), state: New()}
 	names, err := at.list(ctx)
-	if err == nil && slices.Contains(names, movedFile) {
+	if s.runs = runsAmong(names); err == nil && slices.Contains(names, movedFile) {
 		if err := checkMoved(ctx, at, movingTo); err != nil {
 			return nil, err
 		}

@@ -53,6 +53,21 @@ type Deployment struct {
 	// Defaults are what the last install took from its environment, by
 	// "PLUGIN" and by "PLUGIN NODE".
 	Defaults map[string]Values `json:"defaults,omitempty"`
+	// Labels are those that were given beside the blueprint's, each with a list of values.
+	Labels Values `json:"labels,omitempty"`
+	// Owner is the ID of the instance, in another deployment, whose component this is.
+	Owner string `json:"owner,omitempty"`
+	// Reads lists the capabilities that the deployment reads, by the deployment that has them.
+	Reads map[string][]string `json:"reads,omitempty"`
+	// Transfer is set in both deployments while nodes move between them.
+	Transfer *Transfer `json:"transfer,omitempty"`
+}
+
+// Transfer is a move of nodes between two deployments.
+type Transfer struct {
+	From  string   `json:"from"`
+	To    string   `json:"to"`
+	Nodes []string `json:"nodes"`
 }
 
 // Scaled is a count that overrides the blueprint's for as long as that is Base.

@@ -3,6 +3,7 @@ package state
 import (
 	"bytes"
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -76,10 +77,10 @@ func newSealer(options Options, owner string, said map[fact]string) *sealer {
 
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
-// encode returns an entry's payload, which is valid until the next call.
-func (s *sealer) encode(e entry) ([]byte, error) {
+// encode returns a line's payload, which is valid until the next call.
+func (s *sealer) encode(value any) ([]byte, error) {
 	s.buffer.Reset()
-	err := json.MarshalWrite(&s.buffer, &e, s.encoding)
+	err := json.MarshalWrite(&s.buffer, value, s.encoding)
 	return s.buffer.Bytes(), err
 }
 
@@ -218,4 +219,27 @@ func (s *sealer) writeSeal(out *lineWriter, carried [][]byte) error {
 		return nil
 	}
 	return out.writeJSON(kindSeal, line)
+}
+
+// writeFile writes a whole file. If a value still has a marker, the blobs that no key opened go with it.
+func (s *sealer) writeFile(out *lineWriter, h header, lines iter.Seq2[string, any], unread [][]byte) error {
+	if err := out.writeJSON(kindHeader, h); err != nil {
+		return err
+	}
+	for kind, value := range lines {
+		payload, err := s.encode(value)
+		if err == nil {
+			err = out.write(kind, payload)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if !s.sawMarker {
+		unread = nil
+	}
+	if err := s.writeSeal(out, unread); err != nil {
+		return err
+	}
+	return out.writeJSON(kindEnd, true)
 }

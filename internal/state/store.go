@@ -13,7 +13,9 @@ var errClosed = errors.New("the state is closed")
 // Store is a deployment's state under its lock. It is safe for concurrent use.
 type Store struct {
 	opened *State
-	log    *log // used by the goroutine in run, and after it by Close
+	// logMu is held by the goroutine in run and by WriteRun. Close comes after both.
+	logMu sync.Mutex
+	log   *log
 
 	wake    chan struct{}
 	stopped chan struct{}
@@ -165,10 +167,12 @@ func (s *Store) run(ctx context.Context) {
 		if failed {
 			return
 		}
+		s.logMu.Lock()
 		err := s.log.write(ctx, group)
 		if err == nil && awaited {
 			err = s.log.files.sync()
 		}
+		s.logMu.Unlock()
 		if err != nil {
 			s.failWrite(err)
 			return
