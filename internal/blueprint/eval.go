@@ -21,6 +21,8 @@ type Evaluator struct {
 	Inputs     map[string]any
 	Deployment string
 	Secret     func(name string) (string, bool)
+	// Others is nil where no other deployment can be read, and their values are then unknown.
+	Others Others
 	// Hide is called with the value of each hidden input and secret that is
 	// read, each part picked out of one, and each text that a string function
 	// derives from one.
@@ -54,6 +56,8 @@ type Scope struct {
 	// the attributes of named nodes are unknown.
 	One func(node string) (Instance, error)
 	All func(node string) []Instance
+	// Depth counts the capabilities of other deployments through which the value is being read.
+	Depth int
 	// Literal, if set, is called with each value that came from a secret or an
 	// attribute.
 	Literal func(value any)
@@ -219,9 +223,6 @@ func (r *evaluation) walkMap(entries map[string]any, in *frame) (any, bool, *Eva
 func (r *evaluation) call(name string, argument any, in *frame) (any, error) {
 	const costOfCall = 16
 	r.spent += costOfCall
-	if functions[name].form == "" {
-		return nil, needsManager(name)
-	}
 	before := r.marks()
 	argument, err := r.eval(argument, in)
 	if err != nil || isPending(argument) {
@@ -246,6 +247,8 @@ func (r *evaluation) call(name string, argument any, in *frame) (any, error) {
 		return r.secret(arguments)
 	case "get_label":
 		return r.label(arguments, in)
+	case "get_capability", "get_environment_capability", "get_group_capability", "get_consumers":
+		return r.readOthers(name, arguments, in)
 	case "get_sys":
 		return system(r.Deployment, arguments)
 	case "concat":

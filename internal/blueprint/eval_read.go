@@ -254,7 +254,7 @@ func (r *evaluation) label(path []any, in *frame) (any, error) {
 }
 
 func unknownLabel(key string, m *Model) error {
-	return fmt.Errorf("get_label names %q, which is not declared under labels%s", key, spelling.Suggest(key, sortedKeys(m.Labels)))
+	return fmt.Errorf("get_label names %q, which is neither declared under labels nor given with --label%s", key, spelling.Suggest(key, sortedKeys(m.Labels)))
 }
 
 // system answers get_sys as a Manager with one tenant and one user would.

@@ -165,7 +165,7 @@ func freezeInput(i *Input) map[string]any {
 }
 
 func freezeOutput(o *Output) map[string]any {
-	return map[string]any{"value": escape(o.Value)}
+	return map[string]any{"value": escape(o.Value), "section": o.Section}
 }
 
 func freezeGroup(g *Group) map[string]any {

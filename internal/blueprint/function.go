@@ -17,7 +17,7 @@ const (
 
 // function is the signature of an intrinsic function.
 type function struct {
-	// form shows the arguments, and is empty for a function that needs a Manager.
+	// form shows the arguments.
 	form        string
 	least, most int
 	// bare says that one argument may stand without a list.
@@ -45,10 +45,10 @@ var functions = map[string]function{
 	"string_lower":        {form: "a text", least: 1, most: 1, bare: true},
 	"string_upper":        {form: "a text", least: 1, most: 1, bare: true},
 
-	"get_capability":             {},
-	"get_environment_capability": {},
-	"get_group_capability":       {},
-	"get_consumers":              {},
+	"get_capability":             {form: "[DEPLOYMENT, CAPABILITY, KEY...]", least: 2, most: anyNumber},
+	"get_environment_capability": {form: "CAPABILITY or [CAPABILITY, KEY...]", least: 1, most: anyNumber, bare: true},
+	"get_group_capability":       {form: "[GROUP, CAPABILITY or a list of them, KEY...]", least: 2, most: anyNumber},
+	"get_consumers":              {form: "ids, names or count", least: 1, most: 1, bare: true},
 }
 
 // asCall recognises a map whose only key, apart from "type", names a function.
@@ -106,10 +106,6 @@ func argumentsOf(name string, argument any) ([]any, error) {
 }
 
 func misuse(name string) error { return fmt.Errorf("%s takes %s", name, functions[name].form) }
-
-func needsManager(name string) error {
-	return fmt.Errorf("%s is not supported: it reads other deployments through a Cloudify Manager; pass the value as an input", name)
-}
 
 // The names that stand for a node of the running operation.
 const (

@@ -91,3 +91,42 @@ func ParseFlagValue(text string) any {
 	}
 	return text
 }
+
+// Setting is a part of a file of settings, with its place.
+type Setting struct {
+	Key string
+	Given
+	element *element
+}
+
+// ReadSettings reads a YAML or JSON file as a blueprint is read.
+func ReadSettings(path string) (root Setting, diags Diagnostics) {
+	data, err := userfile.Read(path)
+	if err != nil {
+		diags.errorf(Position{File: path}, "cannot read the file: %v", err)
+		return root, diags
+	}
+	if f := (&file{name: path, holds: holdsInputs}); f.parse(data, &diags) && f.root != nil {
+		root = Setting{Given: Given{Value: f.root.plain(), Pos: f.root.pos()}, element: f.root}
+	}
+	return root, diags
+}
+
+// Parts returns the entries of a map, or the items of a list.
+func (s Setting) Parts() (parts []Setting) {
+	if s.element == nil {
+		return nil
+	}
+	for _, part := range s.element.fields {
+		parts = append(parts, Setting{part.key, Given{Value: part.value.plain(), Pos: part.pos()}, part.value})
+	}
+	return parts
+}
+
+// Scalar returns a single value as it was typed, and "" for any other.
+func (s Setting) Scalar() string {
+	if s.Value == nil || s.element.kind != scalarElement {
+		return ""
+	}
+	return s.element.text
+}

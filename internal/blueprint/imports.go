@@ -116,6 +116,10 @@ func (l *loader) resolveImport(importer *file, name string, pos Position) *sourc
 	if parts := namespacePrefix.FindStringSubmatch(name); parts != nil && l.findFile(importer, name) == nil {
 		namespace, target = namespace+parts[1], parts[2]
 	}
+	if strings.HasPrefix(name, "blueprint:") {
+		l.failImport(pos, name, fmt.Errorf("a blueprint's names need a namespace; write NAME--%s", name))
+		return nil
+	}
 	src, err := l.locateImport(importer, target, pos)
 	switch {
 	case err != nil:
@@ -140,7 +144,13 @@ func (l *loader) locateImport(importer *file, target string, pos Position) (*sou
 	case strings.HasPrefix(target, "plugin:"):
 		return l.importPackage(strings.TrimPrefix(target, "plugin:"), pos)
 	case strings.HasPrefix(target, "blueprint:"):
-		return nil, errors.New("blueprint: imports are not supported, since they need a Cloudify Manager; import the file by its path")
+		if l.options.Blueprint == nil {
+			return nil, errors.New("no other blueprint can be reached from here; import the file by its path")
+		}
+		var err error
+		if target, err = l.options.Blueprint(strings.TrimPrefix(target, "blueprint:")); err != nil {
+			return nil, err
+		}
 	case baseTypesURL.MatchString(target), baseTypesRepositoryURL.MatchString(target), baseTypesPath.MatchString(target):
 		return baseSource(), nil
 	case strings.HasPrefix(target, "http://"), strings.HasPrefix(target, "https://"), isRemote:

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/plugin"
+
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
@@ -36,6 +38,10 @@ func (m *Model) BindInputs(given map[string]Given, lenient bool) (map[string]any
 		input := m.Inputs[name]
 		if input == nil {
 			diags.errorf(g.Pos, "input %q is given but not declared in the blueprint%s", name, cmp.Or(spelling.Suggest(name, sortedKeys(m.Inputs)), "; remove it"))
+			continue
+		}
+		if !plugin.Known(g.Value) { // a parent's value is checked once it is known
+			bound[name] = g.Value
 			continue
 		}
 		p := cmp.Or(input.schema, &property{typeName: input.Type, hidden: input.Hidden})

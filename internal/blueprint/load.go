@@ -28,6 +28,10 @@ type Options struct {
 	Packages []Package
 	// Client fetches imported URLs. Nil means http.DefaultClient.
 	Client *http.Client
+	// Blueprint, if set, returns the main file of the blueprint that an import names by its id.
+	Blueprint func(id string) (string, error)
+	// HasLabel, if set, reports whether the deployment has a label that the blueprint need not declare.
+	HasLabel func(key string) bool
 }
 
 // Load reads a blueprint and its imports, and reports every problem that shows

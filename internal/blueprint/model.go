@@ -27,6 +27,8 @@ type Model struct {
 	// implementation or script_path, by its path below Dir, so that an uninstall
 	// does not need the blueprint.
 	Scripts map[string]string
+	// Thawed says that the model was stored, so the files in Dir may have changed or gone.
+	Thawed bool
 	// Labels maps each deployment label, in lower case, to its list of values.
 	Labels map[string]any
 
@@ -158,7 +160,15 @@ type Group struct {
 type Output struct {
 	Pos   Position
 	Value any
+	// Section is [SectionOutputs] or [SectionCapabilities]. It is "" for one that is in both, or that an early release stored.
+	Section string
 }
+
+// The sections that an [Output] is declared in.
+const (
+	SectionOutputs      = "outputs"
+	SectionCapabilities = "capabilities"
+)
 
 // Plugin is an entry of the plugins section.
 type Plugin struct {

@@ -53,6 +53,9 @@ func (l *loader) readPlugins() {
 	}
 }
 
+// CompositionPackage is what the base types map the operations of components to. The program serves it itself.
+const CompositionPackage = "cloudify-composition"
+
 func (l *loader) readPlugin(def field) *Plugin {
 	body, what := def.value, fmt.Sprintf("plugin %q", def.key)
 	l.only(body, what, sortedKeys(pluginKeys)...)
@@ -61,7 +64,7 @@ func (l *loader) readPlugin(def field) *Plugin {
 	}
 	builtin := l.builtinPackage(def)
 	p := &Plugin{
-		Name: def.key, Pos: def.pos(), Builtin: builtin != "",
+		Name: def.key, Pos: def.pos(), Builtin: builtin != "" || body.get("package_name").String() == CompositionPackage,
 		OnHost:     l.executor(body, what, centralExecutor, hostExecutor) == hostExecutor,
 		Install:    l.flag(body, "install", what, true),
 		Properties: map[string]any{},

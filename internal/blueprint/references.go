@@ -181,14 +181,6 @@ func (c *referenceChecker) checkCall(call map[string]any, at callSite, out *reac
 	if c.version < f.since {
 		c.gate(written, f.since, name)
 	}
-	switch {
-	case f.form == "" && at.inDefault:
-		c.warnf(at.pos, "%s must be given, since %s in its default needs a Cloudify Manager", at.what, name)
-		return
-	case f.form == "":
-		c.report(at, needsManager(name))
-		return
-	}
 	c.scan(argument, at, out)
 	if isCall(argument) {
 		return
@@ -215,7 +207,7 @@ func (c *referenceChecker) checkCall(call map[string]any, at callSite, out *reac
 			c.report(at, err)
 		}
 	case name == "get_label" && !at.inDefault:
-		if key := strings.ToLower(pythonText(known[0])); c.model.Labels[key] == nil {
+		if key := strings.ToLower(pythonText(known[0])); c.model.Labels[key] == nil && (c.options.HasLabel == nil || !c.options.HasLabel(key)) {
 			c.report(at, unknownLabel(key, c.model))
 		}
 	}

@@ -20,7 +20,7 @@ func Thaw(frozen map[string]any, dir string) (*Model, error) {
 		return nil, fmt.Errorf("the stored blueprint has format %d, and this release reads format %d; use the release that wrote it", version, frozenVersion)
 	}
 	m := &Model{
-		Dir: dir, Labels: root.values("labels"), byName: map[string]*Node{},
+		Dir: dir, Thawed: true, Labels: root.values("labels"), byName: map[string]*Node{},
 		Inputs: thawAll(root, "inputs", thawInput), Groups: thawAll(root, "groups", thawGroup),
 		Outputs: thawAll(root, "outputs", thawOutput), Plugins: thawAll(root, "plugins", thawPlugin),
 		Workflows: thawAll(root, "workflows", thawWorkflow),
@@ -122,7 +122,7 @@ func thawInput(r record) *Input {
 }
 
 func thawOutput(r record) *Output {
-	return &Output{Value: unescape(r.fields["value"])}
+	return &Output{Value: unescape(r.fields["value"]), Section: r.text("section")}
 }
 
 func thawGroup(r record) *Group {

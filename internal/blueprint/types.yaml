@@ -5,8 +5,48 @@ plugins:
     executor: host_agent
     package_name: cloudify-script-plugin
     install: false
+  cloudify_composition:
+    executor: central_deployment_agent
+    package_name: cloudify-composition
+    install: false
 
 dsl_definitions:
+  client: &client
+    description: Another Manager, in Cloudify. Here all deployments share one state location, so it is not used.
+    default: {}
+  component_properties: &component_properties
+    resource_config:
+      description: >-
+        A map with blueprint (id, blueprint_archive, main_file_name, external_resource) and deployment (id, inputs,
+        labels, auto_inc_suffix, external_resource).
+      default: {}
+    secrets:
+      description: A map of secrets for the child, beside those of this deployment.
+      default: {}
+    plugins:
+      description: Plugins to upload, in Cloudify. Here they must be built in or installed, so it is not used.
+      default: {}
+    client: *client
+  child_operations: &child_operations
+    cloudify.interfaces.lifecycle:
+      create: cloudify_composition.nothing
+      configure: cloudify_composition.nothing
+      start: cloudify_composition.install
+      stop: cloudify_composition.nothing
+      delete: cloudify_composition.uninstall
+      refresh: cloudify_composition.refresh
+      pull: cloudify_composition.refresh
+    cloudify.interfaces.validation:
+      check_status: cloudify_composition.check_status
+  shared_operations: &shared_operations
+    cloudify.interfaces.relationship_lifecycle:
+      establish: &run_workflow
+        implementation: cloudify_composition.run_workflow
+        inputs:
+          workflow_id: {description: The workflow to run in the target's deployment., default: ''}
+          parameters: {description: Its parameters., default: {}}
+          timeout: {description: How many seconds to wait for another run there to end., default: 10}
+      unlink: *run_workflow
   unused: &unused
     description: Accepted for blueprints that set up an agent, and not used.
     required: false
@@ -230,19 +270,44 @@ node_types:
         description: The port that it listens on.
         default: 80
 
-  # Types may derive from the rest, but no node may have one: they need a Manager.
   cloudify.nodes.Component:
     derived_from: cloudify.nodes.Root
-    description: Not supported. Another deployment, made by a Manager.
+    description: A child deployment, which is planned, installed and uninstalled with this one. The attribute capabilities holds its own.
+    properties: *component_properties
+    interfaces: *child_operations
 
   cloudify.nodes.ServiceComponent:
     derived_from: cloudify.nodes.Component
-    description: Not supported. Another deployment, made by a Manager.
+    description: Another name for Component.
+
+  cloudify.nodes.DeploymentProxy:
+    derived_from: cloudify.nodes.Root
+    description: A child deployment or an existing one. The attribute deployment holds its outputs.
+    properties: *component_properties
+    interfaces: *child_operations
+
+  cloudify.nodes.NodeInstanceProxy:
+    derived_from: cloudify.nodes.DeploymentProxy
+    description: A DeploymentProxy whose attribute NodeInstanceProxy holds the runtime properties of that deployment's instances.
 
   cloudify.nodes.SharedResource:
     derived_from: cloudify.nodes.Root
-    description: Not supported. An existing deployment on a Manager.
+    description: A deployment that is only read. The attribute capabilities holds its own.
+    properties:
+      resource_config:
+        description: A map with deployment, whose id names it.
+        default: {}
+      client: *client
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: cloudify_composition.install
+        delete: cloudify_composition.uninstall
+        refresh: cloudify_composition.refresh
+        pull: cloudify_composition.refresh
+      cloudify.interfaces.validation:
+        check_status: cloudify_composition.check_status
 
+  # Types may derive from the rest, but no node may have one: they need a Manager.
   cloudify.nodes.PasswordSecret:
     derived_from: cloudify.nodes.Root
     description: Not supported. A password that a Manager makes and stores.
@@ -283,11 +348,13 @@ relationships:
 
   cloudify.relationships.depends_on_shared_resource:
     derived_from: cloudify.relationships.depends_on
-    description: Leads to a SharedResource, which is not supported.
+    description: Leads to a SharedResource, and may run a workflow in its deployment.
+    target_interfaces: *shared_operations
 
   cloudify.relationships.connected_to_shared_resource:
     derived_from: cloudify.relationships.connected_to
-    description: Leads to a SharedResource, which is not supported.
+    description: Leads to a SharedResource, and may run a workflow in its deployment.
+    target_interfaces: *shared_operations
 
   cloudify.relationships.file_system_depends_on_volume:
     derived_from: cloudify.relationships.depends_on

@@ -11,8 +11,6 @@ var unsupportedTypes = []struct {
 	names  *regexp.Regexp
 	reason string
 }{
-	{typeNames(`nodes\.(?:Component|ServiceComponent)`), "it makes another deployment on a Cloudify Manager; install that blueprint by itself, and pass its outputs as inputs"},
-	{typeNames(`nodes\.(?:SharedResource|DeploymentProxy|NodeInstanceProxy)`), "it reads another deployment on a Cloudify Manager; pass that deployment's outputs as inputs"},
 	{typeNames(`nodes\.Blueprint`), "it uploads a blueprint to a Cloudify Manager; remove the node"},
 	{typeNames(`nodes\.PasswordSecret`), "it stores a secret on a Cloudify Manager; give the password as a secret"},
 	{typeNames(`nodes\.secrets\.(?:Reader|Writer)`), "it keeps secrets on a Cloudify Manager; give them with --secrets, and read them with get_secret"},

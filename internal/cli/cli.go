@@ -11,21 +11,26 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
+	"github.com/gcp-provision/gcp-provision/internal/project"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 // app is what all commands share.
 type app struct {
-	flags  flags
-	hidden *secret.Set
-	view   *view.View
+	flags   flags
+	project *project.File
+	hidden  *secret.Set
+	view    *view.View
 	// stop is closed by the first Ctrl-C.
 	stop <-chan struct{}
+	// warnOfSecrets keeps each component from repeating the warnings.
+	warnOfSecrets sync.Once
 }
 
 // exitCode ends a command that has already said all there is to say.
@@ -50,9 +55,9 @@ func Main() int {
 	if code, handled := workspace.RunSubprocess(os.Args); handled {
 		return code
 	}
-	a := &app{hidden: secret.NewSet()}
+	a := &app{hidden: secret.NewSet(), project: &project.File{}}
 	a.view = view.New(os.Stdout, os.Stderr, a.hidden)
-	a.view.MayHoldSecrets = a.flags.mayHoldSecrets
+	a.view.MayHoldSecrets = a.mayHoldSecrets
 	ctx, release := a.watchSignals(context.Background())
 	defer release()
 
@@ -98,8 +103,10 @@ func (a *app) rootCommand() *cobra.Command {
 			a.statusCommand(), a.outputsCommand(), a.listCommand(),
 		}},
 		{"Day two:", []*cobra.Command{
-			a.scaleCommand(), a.healCommand(), a.runCommand(), a.importCommand(), a.forgetCommand(),
-			a.unlockCommand(), a.stateCommand(),
+			a.scaleCommand(), a.healCommand(), a.runCommand(), a.historyCommand(), a.unlockCommand(), a.stateCommand(),
+		}},
+		{"Change what is owned:", []*cobra.Command{
+			a.importCommand(), a.renameCommand(), a.moveCommand(), a.forgetCommand(),
 		}},
 		{"Write blueprints:", []*cobra.Command{a.initCommand(), a.typesCommand(), a.schemaCommand(), a.graphCommand()}},
 		{"Tools:", []*cobra.Command{a.sandboxCommand(), a.pluginsCommand(), a.versionCommand()}},

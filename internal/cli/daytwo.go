@@ -51,22 +51,3 @@ func (a *app) healCommand() *cobra.Command {
 	addRollingFlag(cmd, &rolling)
 	return cmd
 }
-
-func (a *app) forgetCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "forget NODE...",
-		Short: "Release a node's resources, without deleting them",
-		Long: `Release a node's resources from the deployment, without deleting them.
-Take the node out of the blueprint too, or mark it use_external_resource.`,
-		Example:           `  provision forget data_disk`,
-		Args:              arguments(1, -1),
-		ValidArgsFunction: a.completeNodes,
-		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			d, err := s.open(ctx, workspace.ModeEditState)
-			if err != nil {
-				return err
-			}
-			return s.run(ctx, d, workspace.Forget(args))
-		}),
-	}
-}

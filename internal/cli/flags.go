@@ -6,8 +6,10 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
@@ -22,11 +24,14 @@ type flags struct {
 	parameters []string
 
 	deployment, state string
-	sandbox           bool
-	sandboxURL        string
-	runScripts        bool
-	parallel          int
-	yes               bool
+	// deny, labels and blueprints are as typed.
+	deny, labels, blueprints []string
+	lockTimeout              time.Duration
+	sandbox                  bool
+	sandboxURL               string
+	runScripts               bool
+	parallel                 int
+	yes                      bool
 }
 
 func (f *flags) rehearsal() bool { return f.sandbox || f.sandboxURL != "" }
@@ -34,8 +39,9 @@ func (f *flags) rehearsal() bool { return f.sandbox || f.sandboxURL != "" }
 // mustAsk reports whether a change needs the user's answer.
 func (f *flags) mustAsk() bool { return !f.yes && !f.rehearsal() }
 
-func (f *flags) mayHoldSecrets(path string) bool {
-	return slices.Contains(slices.Concat(f.secretFiles, f.inputs, f.parameters), path)
+func (a *app) mayHoldSecrets(path string) bool {
+	f := &a.flags
+	return slices.Contains(slices.Concat(f.secretFiles, f.inputs, f.parameters), path) || a.project.Reads(path)
 }
 
 func (a *app) addGlobalFlags(root *cobra.Command) {
@@ -45,6 +51,10 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	set.StringArrayVar(&f.secretFiles, "secrets", nil, "a YAML or JSON `FILE` of secrets")
 	set.StringVarP(&f.deployment, "deployment", "d", defaultDeployment, "the deployment's `NAME`")
 	set.StringVar(&f.state, "state", workspace.DefaultState, "a `DIR` or gs://BUCKET/PREFIX")
+	set.StringArrayVar(&f.deny, "deny", nil, "refuse a `HARM`: data-loss, outage, replace, delete")
+	set.DurationVar(&f.lockTimeout, "lock-timeout", 0, "wait up to `TIME` for the lock, such as 5m")
+	set.StringArrayVar(&f.labels, "label", nil, "a deployment's label as `K=V` (repeatable)")
+	set.StringArrayVar(&f.blueprints, "blueprint", nil, "a child's blueprint as `ID=PATH` (repeatable)")
 	set.BoolVar(&f.sandbox, "sandbox", false, "rehearse on the built-in emulator")
 	set.StringVar(&f.sandboxURL, "sandbox-url", "", "rehearse on the emulator at `URL`")
 	set.BoolVar(&f.runScripts, "run-scripts", false, "run scripts and playbooks in a rehearsal")
@@ -56,6 +66,9 @@ func (a *app) addGlobalFlags(root *cobra.Command) {
 	root.PersistentPreRunE = func(*cobra.Command, []string) error {
 		if f.parallel < 0 {
 			return errors.New("--parallel cannot be negative; 0 means no limit")
+		}
+		if f.lockTimeout < 0 {
+			return errors.New("--lock-timeout cannot be negative; 0 means not to wait")
 		}
 		return checkSandboxURL(f)
 	}
@@ -75,5 +88,13 @@ func checkSandboxURL(f *flags) error {
 		return fmt.Errorf("--sandbox-url %q is no URL; give the one that `provision sandbox serve` printed, such as http://127.0.0.1:8080", f.sandboxURL)
 	}
 	f.sandboxURL = strings.TrimRight(f.sandboxURL, "/")
+	return nil
+}
+
+// refuseFlags refuses those that would have no effect beside another.
+func refuseFlags(set *pflag.FlagSet, beside string, names ...string) error {
+	if at := slices.IndexFunc(names, set.Changed); at >= 0 {
+		return fmt.Errorf("--%s cannot be used with %s; leave it out", names[at], beside)
+	}
 	return nil
 }

@@ -34,7 +34,7 @@ type graphFlags struct {
 func (a *app) graphCommand() *cobra.Command {
 	var f graphFlags
 	cmd := &cobra.Command{
-		Use:   "graph BLUEPRINT",
+		Use:   "graph [BLUEPRINT]",
 		Short: "Draw the nodes, what contains them and what they depend on",
 		Long: `Draw the nodes, what contains them and what they depend on.
 
@@ -43,10 +43,14 @@ needs inputs and credentials.`,
 		Example: `  provision graph blueprint.yaml
   provision graph blueprint.yaml --plan --out plan.html
   provision graph blueprint.yaml --format dot | dot -Tpng -o graph.png`,
-		Args:              arguments(1, 1),
+		Args:              arguments(0, 1),
 		ValidArgsFunction: completeBlueprints,
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			return s.graph(ctx, blueprintFile(args[0]), f)
+			path, err := s.blueprintOf(args)
+			if err != nil {
+				return err
+			}
+			return s.graph(ctx, path, f)
 		}),
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: mermaid (default), dot, html or svg")
@@ -113,7 +117,7 @@ func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.
 		return nil, err
 	}
 	var conditions map[string]picture.Condition
-	caption := view.Plural(len(b.Model.Nodes), "node")
+	model, caption := b.Model, view.Plural(len(b.Model.Nodes), "node")
 	if byPlan {
 		plan, err := d.Plan(ctx, workspace.Install(b, engine.Options{}), nil)
 		if err != nil {
@@ -121,10 +125,13 @@ func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.
 		}
 		s.view.Diagnostics(slices.Concat(plan.Warnings, plan.Refusals))
 		conditions, caption = view.PlannedConditions(plan.Plan), caption+" · the plan for deployment "+s.flags.deployment
+		model = d.Whole(b.Model)
+	} else if model, err = s.workspace.Whole(ctx, d.Name(), b); err != nil {
+		return nil, err
 	} else if records := d.Records(); len(records) > 0 {
 		conditions, caption = view.RecordedConditions(b.Model, records), caption+" · the state of deployment "+s.flags.deployment
 	}
-	drawn := picture.New(b.Model, b.Inputs, conditions)
+	drawn := picture.New(model, b.Inputs, conditions)
 	drawn.Title, drawn.Caption = filepath.Base(b.Model.Dir)+"/"+filepath.Base(path), caption
 	return drawn, nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/examples"
+	"github.com/gcp-provision/gcp-provision/internal/project"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
@@ -33,8 +34,8 @@ func (a *app) initCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [EXAMPLE]",
 		Short: "Write a starter blueprint into the current folder",
-		Long: `Write a starter blueprint into the current folder, and add the state folder to
-.gitignore. No file is overwritten.
+		Long: `Write a starter blueprint and a project file into the current folder, and add
+the state folder to .gitignore. No file is overwritten.
 
 The examples are ` + strings.Join(names, ", ") + "; the default is " + defaultStarter + ".",
 		Example: `  provision init
@@ -55,6 +56,11 @@ func (a *app) initialise(name string) error {
 	written, err := writeStarter(name)
 	if err != nil {
 		return err
+	}
+	if err := addToFile(project.FileName, os.O_EXCL, project.Starter(a.flags.state)); err == nil {
+		written = append(written, project.FileName)
+	} else if !errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("write the project file: %w", err)
 	}
 	ignored, err := ignoreInGit(workspace.LocalDir(a.flags.state, false))
 	if err != nil {

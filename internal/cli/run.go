@@ -32,6 +32,9 @@ func (a *app) runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if workflow.Reports() {
+				return s.planStored(ctx, workflow, planFlags{})
+			}
 			s.retry = "the workflow"
 			return s.runStored(ctx, workflow)
 		}),

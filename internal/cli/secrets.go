@@ -9,10 +9,9 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 )
 
-// readSecrets lets flags win over files.
-func (a *app) readSecrets(string) (map[string]string, error) {
-	secrets := map[string]string{}
-	var found blueprint.Diagnostics
+// readSecrets lets flags win over files, and both over the project file.
+func (a *app) readSecrets(deployment string) (map[string]string, error) {
+	secrets, found := a.project.For(deployment).Secrets()
 	for _, path := range a.flags.secretFiles {
 		if _, err := os.Stat(path); err != nil && strings.Contains(path, "=") { // the message would show a secret
 			return nil, errors.New("--secrets takes a file; for one secret use --secret NAME=VALUE")
@@ -24,7 +23,7 @@ func (a *app) readSecrets(string) (map[string]string, error) {
 	if found.HasErrors() {
 		return nil, found
 	}
-	a.view.Diagnostics(found)
+	a.warnOfSecrets.Do(func() { a.view.Diagnostics(found) })
 	for _, arg := range a.flags.secrets {
 		name, value, isPair := strings.Cut(arg, "=")
 		if !isPair || name == "" {

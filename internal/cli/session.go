@@ -9,13 +9,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/project"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 // session is one command's use of a workspace.
 type session struct {
 	*app
+	command   *cobra.Command
 	workspace *workspace.Workspace
+	// settings are the deployment's in the project file, with the flags laid over them.
+	settings project.Settings
+	denied   func(deployment string) []workspace.Harm
 	// retry is what messages tell the user to run again.
 	retry string
 	// ran says that a plan has already been applied.
@@ -28,15 +33,20 @@ const offlineAnnotation = "offline"
 // inSession turns a function that needs a session into a command's body.
 func (a *app) inSession(body func(ctx context.Context, s *session, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
+		s := &session{app: a, command: cmd, retry: cmd.Name()}
+		if err := s.settle(cmd.Flags()); err != nil {
+			return err
+		}
 		config := workspace.Config{
 			State: a.flags.state, Sandbox: a.flags.sandbox, SandboxURL: a.flags.sandboxURL, RunScripts: a.flags.runScripts,
 			Parallel: a.flags.parallel, NoFetch: cmd.Annotations[offlineAnnotation] != "", LockLabel: cmd.Name(),
 			Secrets: a.readSecrets, Hidden: a.hidden, Log: a.view, Stop: a.stop,
+			Home: a.project.Dir(), LockTimeout: a.flags.lockTimeout, Command: s.commandLine, Deny: s.denied, Blueprints: s.settings.Blueprints,
 		}
 		if a.view.Verbose {
 			config.Trace = a.view.PluginOutput
 		}
-		s := &session{app: a, workspace: workspace.New(config), retry: cmd.Name()}
+		s.workspace = workspace.New(config)
 		err := body(cmd.Context(), s, args)
 		if failure := s.workspace.Close(); failure != nil && !errors.Is(err, failure) {
 			if err == nil {
@@ -55,24 +65,34 @@ func (s *session) open(ctx context.Context, mode workspace.Mode) (*workspace.Dep
 	return s.workspace.Open(ctx, s.flags.deployment, mode)
 }
 
-// source joins a blueprint file with the inputs of the command line.
+// source joins a blueprint file with the inputs of the project file and the command line.
 func (s *session) source(path string) workspace.Source {
 	given, problems := readGiven("-i", s.flags.inputs)
-	return workspace.Source{Path: path, Inputs: given, InputProblems: problems, StartPlugins: true}
+	filed, found := s.settings.Inputs()
+	return workspace.Source{
+		Path: path, Inputs: overlay(filed, given), InputProblems: append(found, problems...), StartPlugins: true,
+		Deployment: s.flags.deployment, KeepInputs: s.settings.KeepInputs, Labels: s.settings.Labels,
+	}
+}
+
+// openStored opens the deployment for a workflow that takes no blueprint.
+func (s *session) openStored(ctx context.Context, mode workspace.Mode) (*workspace.Deployment, error) {
+	given, found := readGiven("-i", s.flags.inputs)
+	if found.HasErrors() {
+		return nil, found
+	}
+	s.view.Diagnostics(found)
+	d, err := s.open(ctx, mode)
+	if err != nil {
+		return nil, err
+	}
+	return d, d.OverrideInputs(given)
 }
 
 // runStored plans and applies a workflow that takes no blueprint.
 func (s *session) runStored(ctx context.Context, workflow workspace.Workflow) error {
-	given, found := readGiven("-i", s.flags.inputs)
-	if found.HasErrors() {
-		return found
-	}
-	s.view.Diagnostics(found)
-	d, err := s.open(ctx, workspace.ModeApply)
+	d, err := s.openStored(ctx, workspace.ModeApply)
 	if err != nil {
-		return err
-	}
-	if err := d.OverrideInputs(given); err != nil {
 		return err
 	}
 	if workflow.Removes() && len(d.Records()) == 0 {
@@ -81,13 +101,23 @@ func (s *session) runStored(ctx context.Context, workflow workspace.Workflow) er
 	return s.run(ctx, d, workflow)
 }
 
-// run plans a workflow and applies it.
+// run plans a workflow and applies it, and then those that follow it.
 func (s *session) run(ctx context.Context, d *workspace.Deployment, workflow workspace.Workflow) error {
+	s.flags.deployment = d.Name()
 	plan, err := d.Plan(ctx, workflow, s)
 	if err == nil {
 		_, err = d.Apply(ctx, plan, s)
 	}
-	return s.explain(err, workflow)
+	if err != nil {
+		return s.explain(err, workflow)
+	}
+	sequels, err := workflow.Sequels(ctx, d)
+	for _, next := range sequels {
+		if err := s.run(ctx, next.Deployment, next.Workflow); err != nil {
+			return err
+		}
+	}
+	return err
 }
 
 // explain turns the error of a workflow into the command's.

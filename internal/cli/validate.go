@@ -9,15 +9,19 @@ import (
 func (a *app) validateCommand() *cobra.Command {
 	var allowMissing bool
 	cmd := &cobra.Command{
-		Use:   "validate BLUEPRINT",
+		Use:   "validate [BLUEPRINT]",
 		Short: "Check a blueprint offline",
 		Example: `  provision validate blueprint.yaml -i inputs.yaml
   provision validate blueprint.yaml --allow-missing --json`,
-		Args:              arguments(1, 1),
+		Args:              arguments(0, 1),
 		ValidArgsFunction: completeBlueprints,
 		Annotations:       map[string]string{offlineAnnotation: "true"},
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			return s.validate(ctx, blueprintFile(args[0]), allowMissing)
+			path, err := s.blueprintOf(args)
+			if err != nil {
+				return err
+			}
+			return s.validate(ctx, path, allowMissing)
 		}),
 	}
 	cmd.Flags().BoolVar(&allowMissing, "allow-missing", false, "only warn of inputs and secrets that are not given")

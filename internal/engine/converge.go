@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,11 @@ type Options struct {
 	// can be repeated with the same ones. One that is in use is passed over, and
 	// further instances get random ids.
 	IDs map[string][]string
+	// Only, if not empty, names the nodes to take, with all that they need. Nothing else is deleted.
+	Only []string
+	// Labels and Owner are what an install stores as those of [state.Deployment].
+	Labels map[string]any
+	Owner  string
 }
 
 // convergence is a request to make the deployment as a revision describes it.
@@ -55,15 +61,43 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 // PlanInstall plans to make the deployment as the model describes it. An error
 // in the blueprint comes as [blueprint.Diagnostics].
 func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
-	c := e.newConvergence(e.newRevision("", model, inputs), options)
-	c.forgotten = nil // the blueprint brings forgotten nodes back
-	return e.converge(ctx, c)
+	start := func(options Options) *convergence {
+		c := e.newConvergence(e.newRevision("", model.WithLabels(options.Labels), inputs), options)
+		c.forgotten, c.scope = nil, Scope{Names: options.Only, only: true} // the blueprint brings forgotten nodes back
+		return c
+	}
+	if len(options.Only) == 0 {
+		return e.converge(ctx, start(options))
+	}
+	whole := options
+	whole.Only = nil
+	all, failure := e.converge(ctx, start(whole))
+	plan, err := e.converge(ctx, start(options))
+	if err == nil {
+		plan.noteRemaining(all, failure)
+	}
+	return plan, err
+}
+
+// PlanStored plans to converge on the stored model, with other inputs if those are not nil.
+func (e *Engine) PlanStored(ctx context.Context, inputs map[string]any, options Options) (*Plan, error) {
+	current, err := e.currentRevision()
+	if err != nil {
+		return nil, err
+	}
+	if inputs != nil {
+		stored := current
+		current = e.newRevision(stored.id, stored.model, inputs)
+		current.defaults = stored.defaults
+	}
+	return e.converge(ctx, e.newConvergence(current, options))
 }
 
 func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
-	if e.Sealed() {
+	if e.Sealed() && e.config.Store != nil {
 		return nil, ErrSealed
 	}
+	c.revision.noteReads(&e.reads)
 	p, err := e.examine(ctx, c)
 	if err == nil {
 		c.renamed = p.renames(c.recorded)
@@ -86,7 +120,12 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	r.rolling, r.finishesScaling = c.Rolling, c.scope.whole()
 	r.prepare = func(tx *stateTx) error { return r.recordTarget(tx, c) }
 	plan := &Plan{Changes: r.schedule(p), Instances: c.topology.counts(c.revision.model), Warnings: p.findings(blueprint.SeverityError), run: r, strict: c.Strict}
-	plan.Refusals = p.refusals.Sorted()
+	p.refuseOutsideScope(plan.Changes)
+	plan.Refusals, plan.Uncompared, plan.target = p.refusals.Sorted(), p.skipped(), c.revision
+	plan.Notes, plan.Capabilities, plan.Labels = r.suggestRenames(), p.changedCapabilities(), c.Labels
+	if c.revision.id != "" {
+		plan.Labels = c.recorded.Deployment.Labels
+	}
 	if last, err := e.currentRevision(); err == nil {
 		inputs, warnings := c.revision.inputChanges(last)
 		plan.Inputs, plan.Warnings = inputs, append(plan.Warnings, warnings...)
@@ -103,7 +142,8 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 		return nil, c.diagnostics.Sorted()
 	}
 	p := e.newPlanner(c.topology)
-	p.rolling, p.strict = c.Rolling, c.Strict
+	p.rolling, p.strict, p.target = c.Rolling, c.Strict, c.revision
+	e.planning.Store(p)
 	forced, err := c.topology.named(c.Replace)
 	if err != nil {
 		return nil, err
@@ -112,7 +152,7 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 	for _, i := range forced {
 		p.replace[i.key] = "a replacement was asked for"
 	}
-	if p.scope, err = c.scope.resolved(c.topology); err != nil {
+	if p.scope, err = c.scope.resolved(c.topology, c.recorded); err != nil {
 		return nil, err
 	}
 	if c.healing != nil {
@@ -203,16 +243,20 @@ func (c *convergence) checkRelated(deployment string) error {
 // recordTarget stores the model and the ids of new instances, before any call.
 func (r *run) recordTarget(tx *stateTx, c *convergence) error {
 	before := tx.base.Deployment
+	after := before
+	if c.revision.id == "" {
+		after.Labels, after.Owner = c.Labels, cmp.Or(c.Owner, before.Owner)
+	}
 	if err := c.revision.store(tx); err != nil {
 		return err
 	}
-	after := before
+	after.Reads = r.engine.reads.with(before.Reads)
 	after.Revision, after.BlueprintDir, after.Forgotten = c.revision.id, c.revision.model.Dir, c.forgotten
 	if after.Scaled, after.Defaults = c.scaled, c.revision.defaults; !jsontree.Equal(before, after) {
 		tx.Deployment = &after
 	}
 	for _, i := range c.topology.instances {
-		if tx.base.Instances[i.key] == nil {
+		if tx.base.Instances[i.key] == nil && (len(c.Only) == 0 || r.plans[i.key].examined) {
 			tx.Instances[i.key] = i.describe(state.Instance{State: uninitialized})
 		}
 	}

@@ -9,6 +9,9 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
@@ -26,7 +29,11 @@ type Config struct {
 	// Hidden collects every secret that the engine comes across.
 	Hidden *secret.Set
 	// Secret looks up the named secrets given to this command.
-	Secret  func(name string) (string, bool)
+	Secret func(name string) (string, bool)
+	// SecretComes, if set, reports a secret that is given only once the run starts.
+	SecretComes func(name string) bool
+	// Others are the deployments whose capabilities may be read. It may be nil.
+	Others  blueprint.Others
 	Plugins *pluginhost.Host
 	// RunScripts lets plugins that cannot rehearse run in a rehearsal.
 	RunScripts bool
@@ -51,6 +58,9 @@ type Engine struct {
 	revisions map[string]*revision
 	// overrides, and the credentials among present, are laid over stored inputs.
 	overrides, present map[string]any
+	// planning is the latest pass, until its plan is applied.
+	planning atomic.Pointer[planner]
+	reads    reads
 }
 
 // ErrInterrupted reports a run that was told to stop.

@@ -149,6 +149,14 @@ func (v *evaluation) evaluate(of subject, trees map[string]any, settings bool) p
 		if _, missing := value.(blueprint.Missing); missing && v.engine.config.Environment.Rehearsal && isCredential(of.revision().model, path, settings) {
 			return plugin.Unknown{}, true
 		}
+		// A plan without the key compares the rest, and passes the marker on.
+		if text, _ := value.(string); v.planning && v.engine.config.Store == nil && secret.IsSealed(text) {
+			if !isCredential(of.revision().model, path, settings) {
+				return nil, false
+			} else if v.engine.config.Environment.Rehearsal {
+				return plugin.Unknown{}, true
+			}
+		}
 		return v.inspect(value, path)
 	}).(plugin.Values)
 }

@@ -38,8 +38,10 @@ type Event struct {
 
 // Step names a piece of a run.
 type Step struct {
-	Node     string
-	Instance string
+	// Deployment is set for a step in a child.
+	Deployment string
+	Node       string
+	Instance   string
 	// Verb is create, update, delete, unlink, check, settle, forget or run.
 	Verb string
 	// Target is the other end, for a step about one relationship, or the operation of a run.

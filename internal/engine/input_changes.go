@@ -48,7 +48,7 @@ func (r *revision) inputChanges(last *revision) (changes []InputChange, warnings
 		if !isGiven {
 			after = input.Default
 		}
-		if jsontree.Equal(before, after) {
+		if jsontree.Equal(before, after) || holdsMarker(before) {
 			continue
 		}
 		change := InputChange{Name: name, Hidden: input.Hidden || former.Hidden, ToDefault: wasGiven && !isGiven}

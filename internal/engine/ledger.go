@@ -15,6 +15,7 @@ type ledger struct {
 	store  *state.Store
 	hidden *secret.Set
 	given  func(name string) (string, bool)
+	comes  func(name string) bool
 
 	mu    sync.RWMutex
 	state *state.State
@@ -25,7 +26,7 @@ type ledger struct {
 }
 
 func newLedger(config Config) *ledger {
-	return &ledger{store: config.Store, hidden: config.Hidden, given: config.Secret, state: config.State}
+	return &ledger{store: config.Store, hidden: config.Hidden, given: config.Secret, comes: config.SecretComes, state: config.State}
 }
 
 func (l *ledger) deployment() state.Deployment {
@@ -76,6 +77,9 @@ func (l *ledger) secret(name string) (string, bool) {
 	deployment := l.deployment()
 	if value, found := deployment.Generated[name].(string); found {
 		return value, true
+	}
+	if l.comes != nil && l.comes(name) {
+		return "", false
 	}
 	if l.given != nil {
 		if value, found := l.given(name); found {

@@ -61,3 +61,38 @@ func (e *Engine) Records() []*state.Instance { return sortedRecords(e.ledger.sna
 
 // Sealed reports whether the state holds secrets that could not be opened.
 func (e *Engine) Sealed() bool { return e.config.State.Sealed }
+
+// Deployment returns what is recorded of the deployment as a whole.
+func (e *Engine) Deployment() state.Deployment { return e.ledger.deployment() }
+
+// Stored returns the model and the inputs that the last install converged on.
+func (e *Engine) Stored() (*blueprint.Model, map[string]any, error) {
+	current, err := e.currentRevision()
+	if err != nil {
+		return nil, nil, err
+	}
+	return current.model, current.installed.Inputs, nil
+}
+
+// Labels returns the values of the stored model's labels. One that fails is null.
+func (e *Engine) Labels() map[string]any {
+	labels := map[string]any{}
+	if current, err := e.currentRevision(); err == nil {
+		for key, values := range current.model.Labels {
+			labels[key], _ = current.evaluator.Eval(values, blueprint.Scope{})
+		}
+	}
+	return labels
+}
+
+// Secret returns one of the deployment's named secrets.
+func (e *Engine) Secret(name string) (string, bool) { return e.ledger.secret(name) }
+
+// GivenSecrets returns the named secrets that this command was given and has read.
+func (e *Engine) GivenSecrets() map[string]any {
+	used := map[string]any{}
+	for name, value := range e.ledger.used.Range {
+		used[name.(string)] = value
+	}
+	return used
+}

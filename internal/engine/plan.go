@@ -15,17 +15,28 @@ type Plan struct {
 	Warnings, Refusals blueprint.Diagnostics
 	// Notes are what else a reader of the plan should know.
 	Notes []string
+	// Remaining are the changes that [Options.Only] leaves for a later run.
+	Remaining []Change
+	// Uncompared names, as NODE.PATH, what could not be compared without the state's key.
+	Uncompared []string
+	// Capabilities names those whose values change, or may.
+	Capabilities []string
+	// Labels are those of [Options].
+	Labels map[string]any
 	// Instances counts each node's instances as they will be.
 	Instances map[string]int
 
+	target *revision
 	run    *run
 	strict bool
 }
 
 // Change is what a plan does to one instance.
 type Change struct {
-	Node, Instance, Type string
-	Action               plugin.Action
+	// Deployment and Component are set for a change in a child: its name, and the nodes that lead to it, with slashes between.
+	Deployment, Component string
+	Node, Instance, Type  string
+	Action                plugin.Action
 	// New says that the instance has no record, so its id is provisional.
 	New bool
 	// Operation is set in place of Action when a workflow calls one by name.
@@ -71,4 +82,29 @@ func (p *Plan) addChange(change Change, step Step) Step {
 	p.Changes = append(p.Changes, change)
 	step.Change, step.Word, step.change = change.Verb(), change.Verb(), len(p.Changes)
 	return step
+}
+
+// Target returns the model and the inputs that the plan converges on, or nil.
+func (p *Plan) Target() (*blueprint.Model, map[string]any) {
+	if p.target == nil {
+		return nil, nil
+	}
+	return p.target.model, p.target.evaluator.Inputs
+}
+
+// SetInputs gives a plan the inputs that were not known when it was made. As with
+// any value that comes late, the run still does no more than was planned.
+func (e *Engine) SetInputs(p *Plan, inputs map[string]any) {
+	p.target.evaluator.Inputs = e.newRevision("", p.target.model, inputs).evaluator.Inputs
+}
+
+// NewIDs returns the ids of the instances that the plan adds, for [Options.IDs].
+func (p *Plan) NewIDs() map[string][]string {
+	ids := map[string][]string{}
+	for _, i := range p.run.desired.instances {
+		if p.run.engine.ledger.instance(i.key) == nil {
+			ids[i.node.Name] = append(ids[i.node.Name], i.id)
+		}
+	}
+	return ids
 }

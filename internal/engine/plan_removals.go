@@ -75,7 +75,7 @@ func (r *run) planDeletesAndUnlinks(ctx context.Context, p *planner, recorded *s
 func (p *planner) postponeRemovals(recorded *topology) map[*instance]bool {
 	postponed := map[*instance]bool{}
 	for _, i := range recorded.instances {
-		if p.scope.whole() || p.plans[i.key] != nil || p.scope.keys[i.id] {
+		if p.plans[i.key] != nil || p.scope.removes(i) {
 			continue
 		}
 		inTheWay := slices.ContainsFunc(digraph.Reachable(i.dependencies(), (*instance).dependencies), func(needed *instance) bool {

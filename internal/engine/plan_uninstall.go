@@ -55,3 +55,14 @@ func (e *Engine) planRemoval(ctx context.Context, removes func(*instance) bool, 
 	changes := r.schedule(p)
 	return &Plan{Changes: changes, Refusals: p.refusals.Sorted(), run: r}, nil
 }
+
+// unfinished are the states of an instance whose first install has not come as far as starting it.
+var unfinished = []string{"initializing", "creating", "created", "configuring", "configured"}
+
+// PlanRemovalOfUnfinished plans to remove the chosen instances that an install left half made.
+func (e *Engine) PlanRemovalOfUnfinished(ctx context.Context, among Execution) (*Plan, error) {
+	removes := func(i *instance) bool {
+		return among.chooses(i) && slices.Contains(unfinished, e.ledger.instance(i.key).State)
+	}
+	return e.planRemoval(ctx, removes, func(*link) bool { return false })
+}

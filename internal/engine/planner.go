@@ -22,6 +22,8 @@ const maxQuestions = 512
 type planner struct {
 	engine   *Engine
 	topology *topology
+	// target is what a convergence is planned for.
+	target *revision
 	// offline asks Validate in place of Plan.
 	offline bool
 	// scope holds the instances to examine, beside those whose dependency is replaced.
@@ -44,6 +46,8 @@ type planner struct {
 	provided map[string]bool
 	// defaults are those that the proposals gave, by plugin.
 	defaults map[string]plugin.Values
+	// uncompared holds what a plan without the state's key had to pass over, as NODE.PATH.
+	uncompared sync.Map
 }
 
 func (e *Engine) newPlanner(t *topology) *planner {
@@ -164,7 +168,7 @@ func (p *planner) warn(found blueprint.Diagnostic) {
 func (p *planner) findings(missing blueprint.Severity) blueprint.Diagnostics {
 	all := slices.Concat(p.diagnostics, p.engine.ledger.shortSecrets())
 	for _, name := range slices.Sorted(maps.Keys(p.missing)) {
-		if !p.provided[name] {
+		if comes := p.engine.config.SecretComes; !p.provided[name] && (comes == nil || !comes(name)) {
 			first := p.missing[name].Sorted()[0]
 			first.Severity = missing
 			all = append(all, first)

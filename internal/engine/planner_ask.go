@@ -57,6 +57,9 @@ func (p *planner) ask(ctx context.Context, q question) (proposal plugin.Proposal
 		// What is wrong with an old model must not keep its resources alive.
 		evalErrors, proposal.Diagnostics = nil, nil
 	}
+	if p.engine.Sealed() && q.goal < plugin.GoalDelete && !p.offline {
+		proposal = p.withoutSealed(asked, proposal)
+	}
 	p.note(first.subject, evalErrors, &proposal)
 	p.noteDefaults(first.pluginID(), proposal.Defaults)
 	p.noteDefaults(nodeDefaults(first.pluginID(), first.instance.node.Name), proposal.NodeDefaults)
@@ -84,7 +87,7 @@ func (p *planner) describe(q question) (asked *plugin.Subject, _ []evalError, er
 		r.addIncoming(asked)
 	}
 	// A plan that holds no lock asks stored models only about deletions, and must write nothing.
-	if q.goal < plugin.GoalDelete && first.revision().id != "" {
+	if q.goal < plugin.GoalDelete && first.revision().model.Thawed {
 		asked.Environment.BlueprintDir, err = p.engine.blueprintDir(q.operations...)
 	}
 	if q.goal != plugin.GoalDelete {

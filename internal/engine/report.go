@@ -49,6 +49,8 @@ const (
 
 // ChangeOutcome is how a change of the plan ended.
 type ChangeOutcome struct {
+	// Deployment is set for a change in a child.
+	Deployment     string
 	Instance, Verb string
 	Status         Status
 }
@@ -80,7 +82,7 @@ func (p *Plan) outcomes(report *Report) []ChangeOutcome {
 		case has[StatusLeft] && change.Action == plugin.ActionDelete && p.run.engine.ledger.instance(change.Instance) != nil:
 			status = StatusLeft
 		}
-		outcomes[n] = ChangeOutcome{change.Instance, change.Verb(), status}
+		outcomes[n] = ChangeOutcome{Instance: change.Instance, Verb: change.Verb(), Status: status}
 	}
 	return outcomes
 }

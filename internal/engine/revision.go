@@ -35,7 +35,7 @@ func (e *Engine) newRevision(id string, model *blueprint.Model, inputs map[strin
 	}
 	return &revision{id: id, model: model, evaluator: &blueprint.Evaluator{
 		Model: model, Inputs: inputs, Deployment: e.config.Environment.Deployment,
-		Secret: e.ledger.secret, Hide: e.config.Hidden.Add, Holds: e.config.Hidden.Holds,
+		Others: e.config.Others, Secret: e.ledger.secret, Hide: e.config.Hidden.Add, Holds: e.config.Hidden.Holds,
 		Short: func(source string) { e.ledger.short.Store(source, true) },
 	}}
 }

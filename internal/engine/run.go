@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"reflect"
 	"sync"
 	"time"
 
@@ -148,6 +149,7 @@ func (e *Engine) Apply(ctx context.Context, plan *Plan) (*Report, error) {
 	if plan.strict {
 		return nil, errors.New("a strict plan only reports, and cannot be applied")
 	}
+	e.planning.Store(nil)
 	report, err := plan.run.apply(ctx)
 	if report != nil {
 		report.Changes = plan.outcomes(report)
@@ -200,8 +202,13 @@ func (r *run) finish(tx *stateTx) {
 	switch {
 	case r.prepare != nil:
 		r.engine.ledger.keepSecrets(tx)
+		earlier := tx.base.Deployment.Reads
 		if r.finishesScaling && r.report.Succeeded() {
 			finishScaling(tx)
+			earlier = nil
+		}
+		if reads := r.engine.reads.with(earlier); !reflect.DeepEqual(reads, tx.base.Deployment.Reads) {
+			tx.deployment().Reads = reads
 		}
 	case r.onlyRemoves && len(tx.base.Instances) == 0 && tx.base.Deployment.Revision != "":
 		tx.Deployment = &state.Deployment{}

@@ -69,7 +69,7 @@ func (e *Engine) PlanScale(ctx context.Context, scaling Scaling) (*Plan, error) 
 	c.scaled[unit] = target
 	plan, err := e.converge(ctx, c)
 	if err == nil && resumes {
-		plan.Notes = []string{fmt.Sprintf("Finishing the interrupted scale of %s to %d.", unit, count)}
+		plan.Notes = append(plan.Notes, fmt.Sprintf("Finishing the interrupted scale of %s to %d.", unit, count))
 	}
 	return plan, err
 }

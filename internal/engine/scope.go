@@ -2,6 +2,11 @@ package engine
 
 import (
 	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/state"
+	"github.com/gcp-provision/gcp-provision/plugin"
 
 	"github.com/gcp-provision/gcp-provision/internal/digraph"
 )
@@ -12,6 +17,8 @@ type Scope struct {
 	// on, and all that depends on them.
 	Names []string
 
+	// only leaves out what depends on them.
+	only bool
 	// added are the keys of instances that an earlier planning pass found to be needed.
 	added []string
 	keys  map[string]bool
@@ -21,15 +28,23 @@ func (s Scope) whole() bool               { return len(s.Names) == 0 }
 func (s Scope) includes(i *instance) bool { return s.whole() || s.keys[i.key] }
 
 // resolved returns the scope with its instances in a topology.
-func (s Scope) resolved(t *topology) (Scope, error) {
-	named, err := t.named(s.Names)
+func (s Scope) resolved(t *topology, recorded *state.State) (Scope, error) {
+	names := s.Names
+	for _, record := range recorded.Instances {
+		if s.only && len(t.byNode[record.Node]) == 0 { // it is named to be removed
+			names = without(names, record.Node)
+		}
+	}
+	named, err := t.named(names)
 	if err != nil || s.whole() {
 		return s, err
 	}
 	dependents := map[*instance][]*instance{}
 	for _, i := range t.instances {
 		for _, needed := range i.dependencies() {
-			dependents[needed] = append(dependents[needed], i)
+			if !s.only {
+				dependents[needed] = append(dependents[needed], i)
+			}
 		}
 	}
 	s.keys = map[string]bool{}
@@ -76,4 +91,33 @@ func (p *planner) unexamined() (keys []string) {
 		}
 	}
 	return keys
+}
+
+// removes reports whether a recorded instance that is no longer wanted is in the scope.
+func (s Scope) removes(i *instance) bool {
+	return s.whole() || s.keys[i.id] || s.only && slices.Contains(s.Names, i.node.Name)
+}
+
+// refuseOutsideScope keeps --only from deleting what it was not given.
+func (p *planner) refuseOutsideScope(changes []Change) {
+	for _, c := range changes {
+		id, _, _ := strings.Cut(c.Instance, "~")
+		outside := !p.scope.keys[id] || slices.Contains(p.scope.added, id)
+		if p.scope.only && !p.scope.whole() && c.Action >= plugin.ActionReplace && outside && !slices.Contains(p.scope.Names, c.Node) {
+			p.refusals = append(p.refusals, problem(blueprint.Position{}, "node %q would be deleted too, since it uses what is replaced; add --only %[1]s", c.Node))
+		}
+	}
+}
+
+// noteRemaining lists what the plan of the whole deployment has beyond this one.
+func (p *Plan) noteRemaining(whole *Plan, failure error) {
+	if failure != nil {
+		p.Notes = append(p.Notes, "What remains cannot be told, since the other nodes have errors; a plan without --only shows them.")
+		return
+	}
+	taken := map[string]bool{}
+	for _, c := range p.Changes {
+		taken[c.Instance], taken[c.Node] = true, c.New
+	}
+	p.Remaining = slices.DeleteFunc(whole.Changes, func(c Change) bool { return taken[c.Instance] || c.New && taken[c.Node] })
 }

@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/state"
 )
 
 func TestAScopeHoldsDependenciesAndDependentsButNoSiblings(t *testing.T) {
@@ -10,7 +12,7 @@ func TestAScopeHoldsDependenciesAndDependentsButNoSiblings(t *testing.T) {
 	recorded, err := d.engine().recordedTopology()
 	d.check(err)
 	members := func(scope Scope) (keys []string) {
-		scope, err := scope.resolved(recorded)
+		scope, err := scope.resolved(recorded, state.New())
 		d.check(err)
 		for _, i := range recorded.instances {
 			if scope.includes(i) {
@@ -28,7 +30,7 @@ func TestAScopeHoldsDependenciesAndDependentsButNoSiblings(t *testing.T) {
 	if _, again := wider.widened([]string{"spare_1"}); !grew || again {
 		t.Errorf("widening twice reports %v, then %v", grew, again)
 	}
-	_, err = Scope{Names: []string{"wbe"}}.resolved(recorded)
+	_, err = Scope{Names: []string{"wbe"}}.resolved(recorded, state.New())
 	d.says(err, `no node or instance "wbe"`)
 }
 

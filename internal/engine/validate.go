@@ -15,7 +15,7 @@ func (e *Engine) Validate(
 ) (map[string]int, blueprint.Diagnostics, error) {
 	// The blueprint is judged alone, but for the secrets that are stored.
 	blank := e.config
-	blank.State = state.New()
+	blank.State, blank.Others = state.New(), nil
 	blank.State.Deployment = e.ledger.deployment()
 	e = New(blank)
 	return e.validate(ctx, e.newRevision("", model, inputs), missing)

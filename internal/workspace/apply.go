@@ -34,11 +34,17 @@ type Result struct {
 
 // Plan is what a workflow would do.
 type Plan struct {
+	// Plan has the changes of the deployment's components too, and own only its own.
 	*engine.Plan
+	own   *engine.Plan
+	of    *Deployment
+	parts []part
 	// Rollback has Apply delete what the run created, if a step fails.
 	Rollback bool
 
-	hasOutputs bool
+	hasOutputs, removes bool
+	// savedID is that of the saved plan which this one is.
+	savedID string
 }
 
 // ErrIncomplete is a run in which a step failed. The UI has had its report.
@@ -61,13 +67,20 @@ func (d *Deployment) Apply(ctx context.Context, plan *Plan, ui UI) (*engine.Repo
 	if err := approve(plan.Plan, ui); err != nil {
 		return nil, err
 	}
-	result := d.run(ctx, plan.Plan, ui)
+	for _, joined := range plan.parts {
+		if joined.idle {
+			if err := d.applyChild(ctx, joined.of, joined.Plan); err != nil {
+				return nil, err
+			}
+		}
+	}
+	result := d.run(ctx, plan, ui)
 	if result.succeeded() && plan.hasOutputs {
 		result.Outputs, result.Err = d.engine.Outputs()
 	}
 	err := result.deliver(ui)
 	if plan.Rollback && result.Err == nil && !result.succeeded() {
-		err = cmp.Or(d.rollBack(ctx, plan.Plan, ui), err)
+		err = cmp.Or(d.rollBack(ctx, plan.own, ui), err)
 	}
 	return result.Report, err
 }
@@ -82,15 +95,20 @@ func approve(plan *engine.Plan, ui UI) error {
 	return nil
 }
 
-func (d *Deployment) run(ctx context.Context, plan *engine.Plan, ui UI) Result {
-	observe, done := ui.Watch(plan)
+func (d *Deployment) run(ctx context.Context, plan *Plan, ui UI) (result Result) {
+	finish, err := d.record(ctx, plan)
+	if err != nil {
+		return Result{Err: err}
+	}
+	observe, done := ui.Watch(plan.Plan)
 	d.observe = observe
-	defer func() {
-		done()
-		d.observe = d.workspace.log.Event
-	}()
-	report, err := d.engine.Apply(ctx, plan)
-	return Result{Report: report, Err: err}
+	result.Report, result.Err = d.engine.Apply(ctx, plan.own)
+	done()
+	if d.observe = d.workspace.log.Event; result.Report != nil {
+		d.family.joinReports(plan, result.Report)
+	}
+	result.Err = cmp.Or(result.Err, finish(result))
+	return result
 }
 
 func (r Result) succeeded() bool { return r.Err == nil && r.Report.Succeeded() }
@@ -116,11 +134,12 @@ func (d *Deployment) rollBack(ctx context.Context, failed *engine.Plan, ui UI) e
 	if err := d.finishInterrupted(ctx, Workflow{removes: true}, ui); err != nil {
 		return err
 	}
-	plan, err := d.engine.PlanRollback(ctx, failed)
+	own, err := d.engine.PlanRollback(ctx, failed)
 	if err != nil {
 		return err
 	}
-	ui.Show(plan, true)
+	plan := d.withChildren(own)
+	ui.Show(plan.Plan, true)
 	if result := d.run(ctx, plan, ui); !result.succeeded() {
 		return result.deliver(ui)
 	}

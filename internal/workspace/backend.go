@@ -42,6 +42,14 @@ func LocalDir(where string, rehearsal bool) string {
 	return where
 }
 
+// localDir is [LocalDir] for the workspace's own state.
+func (w *Workspace) localDir(rehearsal bool) string {
+	if inBucket(w.config.State) {
+		return filepath.Join(w.config.Home, LocalDir(w.config.State, rehearsal))
+	}
+	return LocalDir(w.config.State, rehearsal)
+}
+
 func (w *Workspace) backend(ctx context.Context, where string) (Backend, error) {
 	b := Backend{dir: LocalDir(where, w.rehearsal())}
 	address, isBucket := strings.CutPrefix(where, bucketScheme)

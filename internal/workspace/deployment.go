@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
@@ -41,18 +42,42 @@ type Deployment struct {
 	store *state.Store
 	// observe takes the engine's events: the UI's during a run, otherwise the logger's.
 	observe func(engine.Event)
+	// parent is set for a component's deployment.
+	parent *Deployment
+	family family
 }
 
 // Open opens a deployment, which need not exist yet.
 func (w *Workspace) Open(ctx context.Context, name string, mode Mode) (*Deployment, error) {
-	d := &Deployment{workspace: w, mode: mode, secrets: &namedSecrets{}, observe: w.log.Event}
+	return w.open(ctx, name, opening{mode: mode})
+}
+
+// opening says how a deployment is opened.
+type opening struct {
+	mode   Mode
+	parent *Deployment
+	// patience is the least time to wait for its lock.
+	patience time.Duration
+	// aside keeps its plan from being what other deployments read.
+	aside bool
+}
+
+func (w *Workspace) open(ctx context.Context, name string, how opening) (*Deployment, error) {
+	mode, parent := how.mode, how.parent
+	d := &Deployment{workspace: w, mode: mode, secrets: &namedSecrets{}, observe: w.log.Event, parent: parent}
+	if pinned := w.pins[name]; pinned != nil {
+		d.secrets.pinned = pinned.Secrets
+	}
+	if parent != nil {
+		d.secrets.inherited = parent.engine.Secret
+	}
 	var err error
 	if w.config.Secrets != nil {
 		if d.secrets.values, err = w.config.Secrets(name); err != nil {
 			return nil, err
 		}
 	}
-	recorded, err := d.openState(ctx, name)
+	recorded, err := d.openState(ctx, name, max(how.patience, w.config.LockTimeout))
 	if err != nil {
 		return nil, err
 	}
@@ -65,8 +90,12 @@ func (w *Workspace) Open(ctx context.Context, name string, mode Mode) (*Deployme
 	d.engine = engine.New(engine.Config{
 		Environment: d.environment, State: recorded, Store: d.store, Hidden: w.config.Hidden, Secret: d.secrets.lookUp,
 		Plugins: w.plugins, RunScripts: w.config.RunScripts, Parallel: w.config.Parallel, Stop: w.config.Stop,
+		SecretComes: d.secrets.comes, Others: others{context.WithoutCancel(ctx), w, name},
 		Observe: func(event engine.Event) { d.observe(event) },
 	})
+	if !how.aside {
+		w.roster.add(d)
+	}
 	if mode.locks() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -75,7 +104,7 @@ func (w *Workspace) Open(ctx context.Context, name string, mode Mode) (*Deployme
 	return d, nil
 }
 
-func (d *Deployment) openState(ctx context.Context, name string) (*state.State, error) {
+func (d *Deployment) openState(ctx context.Context, name string, patience time.Duration) (*state.State, error) {
 	w := d.workspace
 	if d.mode == ModeOffline && inBucket(w.config.State) {
 		return state.New(), nil
@@ -89,7 +118,7 @@ func (d *Deployment) openState(ctx context.Context, name string) (*state.State, 
 	if !d.mode.locks() {
 		return state.Read(ctx, location, w.stateOptions())
 	}
-	if d.store, err = state.Open(ctx, location, w.stateOptions()); err != nil {
+	if d.store, err = w.lock(ctx, location, patience); err != nil {
 		return nil, err
 	}
 	return d.store.State(), nil
@@ -98,7 +127,7 @@ func (d *Deployment) openState(ctx context.Context, name string) (*state.State, 
 func (w *Workspace) environment(ctx context.Context, name string, mode Mode) (plugin.Environment, error) {
 	environment := plugin.Environment{Deployment: name, Rehearsal: w.rehearsal(), Trace: w.config.Trace != nil}
 	var err error
-	environment.WorkDir, err = filepath.Abs(filepath.Join(LocalDir(w.config.State, w.rehearsal()), "work", name))
+	environment.WorkDir, err = filepath.Abs(filepath.Join(w.localDir(w.rehearsal()), "work", name))
 	if err != nil {
 		return environment, fmt.Errorf("find the state folder: %w", err)
 	}
@@ -117,6 +146,9 @@ func (d *Deployment) Close() error {
 	}
 	return store.Close()
 }
+
+// Name returns the deployment's.
+func (d *Deployment) Name() string { return d.environment.Deployment }
 
 // Records returns the recorded instances, by node.
 func (d *Deployment) Records() []*state.Instance { return d.engine.Records() }

@@ -38,6 +38,14 @@ type parameters struct {
 	ForceReinstall bool  `json:"force_reinstall"`
 	AllowReinstall *bool `json:"allow_reinstall"`
 	IgnoreFailure  bool  `json:"ignore_failure"`
+
+	FullRollback  bool    `json:"full_rollback"`
+	Preview       bool    `json:"preview"`
+	ReinstallList names   `json:"reinstall_list"`
+	SkipInstall   bool    `json:"skip_install"`
+	SkipUninstall bool    `json:"skip_uninstall"`
+	SkipReinstall bool    `json:"skip_reinstall"`
+	BlueprintID   *string `json:"blueprint_id"`
 }
 
 // names is a list that may also be written as one name, or several with commas.
@@ -105,7 +113,18 @@ var builtinWorkflows = map[string]builtinWorkflow{
 			return Heal(healing), nil
 		},
 	},
-	"install": {"", func(_ parameters) (Workflow, error) { return Heal(engine.Healing{}), nil }},
+	"check_drift": {selectors, checkDrift},
+	"pull": {"operation_parms" + selectors, func(p parameters) (Workflow, error) {
+		return execute(p.execution(true, engine.Pass{Operation: "cloudify.interfaces.lifecycle.pull", Inputs: p.OperationParms})), nil
+	}},
+	"rollback": {"full_rollback type_names node_ids node_instance_ids", rollBackUnfinished},
+	"update": {
+		"update_id workflow_id reinstall_list preview ignore_failure skip_install skip_uninstall skip_reinstall skip_drift_check skip_heal force_reinstall",
+		update,
+	},
+	"reinstall":           {"ignore_failure", func(parameters) (Workflow, error) { return update(parameters{ForceReinstall: true}) }},
+	"discover_and_deploy": {"node_id resource_types blueprint_id", discoverAndDeploy},
+	"install":             {"", func(_ parameters) (Workflow, error) { return Heal(engine.Healing{}), nil }},
 	"uninstall": {"ignore_failure", func(p parameters) (Workflow, error) {
 		return Uninstall(p.IgnoreFailure), nil
 	}},

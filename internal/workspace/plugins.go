@@ -41,6 +41,9 @@ func RunSubprocess(args []string) (exitCode int, handled bool) {
 }
 
 func (w *Workspace) launch(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
+	if declared.PackageName == blueprint.CompositionPackage {
+		return composer{w}, nil
+	}
 	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
 	options := plugin.LaunchOptions{Env: pluginEnvironment()}

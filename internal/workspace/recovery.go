@@ -33,10 +33,16 @@ func (d *Deployment) checkInterrupted(ctx context.Context, next Workflow) (*engi
 func (d *Deployment) finishInterrupted(ctx context.Context, next Workflow, ui UI) error {
 	plan, err := d.checkInterrupted(ctx, next)
 	if err == nil && plan != nil && len(plan.Changes) > 0 {
+		d.workspace.asking.Lock() // components are planned side by side
+		defer d.workspace.asking.Unlock()
+		if next.unreviewed != nil {
+			plan.Refusals = append(plan.Refusals, next.unreviewed(plan)...)
+		}
+		d.root().deny(plan)
 		if err := approve(plan, ui); err != nil {
 			return err
 		}
-		if result := d.run(ctx, plan, ui); !result.succeeded() {
+		if result := d.run(ctx, &Plan{Plan: plan, own: plan, of: d}, ui); !result.succeeded() {
 			err = result.deliver(ui)
 		}
 	}

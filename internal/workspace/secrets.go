@@ -1,11 +1,15 @@
 package workspace
 
 import (
+	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
+
+	"github.com/gcp-provision/gcp-provision/plugin"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
@@ -19,18 +23,50 @@ type namedSecrets struct {
 	values map[string]string
 	// asked holds each name that was looked up, whether or not it was given.
 	asked sync.Map
+	// pinned are a saved plan's, and inherited finds those of a parent.
+	pinned    map[string]any
+	inherited func(name string) (string, bool)
+	// passed are those of a component's node, which win. One may be unknown until the run.
+	passed atomic.Pointer[map[string]any]
 }
 
 // lookUp falls back to the environment.
 func (s *namedSecrets) lookUp(name string) (string, bool) {
 	s.asked.Store(name, true)
+	if value := s.passedValue(name); value != nil {
+		return secretText(value), true
+	}
 	if value, given := s.values[name]; given {
 		return value, true
 	}
 	if value, set := os.LookupEnv(secretPrefix + name); set {
 		return value, true
 	}
-	return os.LookupEnv(engine.SecretVariable(name))
+	if value, set := os.LookupEnv(engine.SecretVariable(name)); set {
+		return value, true
+	}
+	if value, found := s.pinned[name].(string); found || s.inherited == nil {
+		return value, found
+	}
+	return s.inherited(name)
+}
+
+func (s *namedSecrets) passedValue(name string) any {
+	if passed := s.passed.Load(); passed != nil {
+		return (*passed)[name]
+	}
+	return nil
+}
+
+func (s *namedSecrets) comes(name string) bool { return !plugin.Known(s.passedValue(name)) }
+
+// secretText writes anything but a text as JSON, as a file of secrets does.
+func secretText(value any) string {
+	if text, isText := value.(string); isText {
+		return text
+	}
+	text, _ := json.Marshal(value) // it is plain data
+	return string(text)
 }
 
 // misspelt warns of each unread secret whose name is near one that was wanted

@@ -18,6 +18,13 @@ type Workflow struct {
 	plan func(context.Context, *Deployment) (*engine.Plan, error)
 	// prepare, if set, runs before an interrupted run is recovered.
 	prepare func(*Deployment) error
+	// review, if set, may refuse the whole plan, and unreviewed the one that finishes an interrupted run.
+	review     func(context.Context, *Plan) error
+	unreviewed func(*engine.Plan) blueprint.Diagnostics
+	// next, if set, returns what is to follow a successful run.
+	next func(context.Context, *Deployment) ([]Sequel, error)
+	// reports says that the plan is only shown.
+	reports bool
 
 	hasOutputs, removes, ignoreFailure bool
 }
@@ -29,6 +36,10 @@ func (w Workflow) Removes() bool { return w.removes }
 // to change the cloud is a plan of its own. In ModeApply that is confirmed through
 // ui and applied first. In ModePlan its changes are only listed first, and ui may be nil.
 func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan, error) {
+	if err := d.finishTransfer(ctx); err != nil {
+		return nil, err
+	}
+	d.family.ui, d.family.ignoreFailure, d.family.children = ui, workflow.ignoreFailure, nil
 	if workflow.prepare != nil {
 		if err := workflow.prepare(d); err != nil {
 			return nil, err
@@ -45,21 +56,28 @@ func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan,
 	if err != nil {
 		return nil, err
 	}
-	plan, err := workflow.plan(ctx, d)
+	own, err := workflow.plan(ctx, d)
 	if err != nil {
 		return nil, err
 	}
-	if recovery != nil {
+	plan := d.withChildren(own)
+	if plan.hasOutputs, plan.removes = workflow.hasOutputs, workflow.removes; recovery != nil {
 		plan.Changes = append(recovery.Changes, plan.Changes...)
 	}
-	return &Plan{Plan: plan, hasOutputs: workflow.hasOutputs}, nil
+	if d.deny(plan.Plan); d.parent == nil {
+		err = d.checkReaders(ctx, plan)
+	}
+	if err == nil && workflow.review != nil {
+		err = workflow.review(ctx, plan)
+	}
+	return plan, err
 }
 
 // Install creates, resumes or updates a deployment. The plan's warnings include
 // the loader's.
 func Install(b *Blueprint, options engine.Options) Workflow {
 	prepare := func(d *Deployment) error {
-		if b.Diagnostics.HasErrors() {
+		if d.family.origin = b.path; d.complete(b).HasErrors() {
 			return b.Diagnostics
 		}
 		d.engine.UseCredentials(b.Inputs)
@@ -68,7 +86,17 @@ func Install(b *Blueprint, options engine.Options) Workflow {
 	return Workflow{hasOutputs: true, prepare: prepare, plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
 		ctx, cancel := UntilStopped(ctx, d.workspace.config.Stop)
 		defer cancel()
-		plan, err := d.engine.PlanInstall(ctx, b.Model, b.Inputs, options)
+		if pinned := d.workspace.pins[d.Name()]; pinned != nil {
+			options.IDs = pinned.IDs
+		}
+		options.Labels = b.Labels
+		var plan *engine.Plan
+		var err error
+		if b.stored {
+			plan, err = d.engine.PlanStored(ctx, b.Inputs, options)
+		} else {
+			plan, err = d.engine.PlanInstall(ctx, b.Model, b.Inputs, options)
+		}
 		if found, is := errors.AsType[blueprint.Diagnostics](err); is {
 			return nil, slices.Concat(b.Diagnostics, found, d.secrets.misspelt()).Sorted()
 		}
@@ -123,10 +151,17 @@ func healInPlace(healing engine.Healing) Workflow {
 	}}
 }
 
-// Forget drops nodes or instances from the state, and leaves their resources. It
-// needs only ModeEditState.
+// Forget drops nodes or instances from the state, and leaves their resources. With
+// no names it drops all. It needs only ModeEditState.
 func Forget(names []string) Workflow {
-	return Workflow{plan: func(_ context.Context, d *Deployment) (*engine.Plan, error) { return d.engine.PlanForget(names) }}
+	return Workflow{plan: func(_ context.Context, d *Deployment) (*engine.Plan, error) {
+		if len(names) == 0 {
+			for _, record := range d.Records() {
+				names = append(names, record.Key)
+			}
+		}
+		return d.engine.PlanForget(names)
+	}}
 }
 
 func execute(x engine.Execution) Workflow {

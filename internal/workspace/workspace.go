@@ -13,6 +13,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
@@ -25,6 +26,8 @@ import (
 type Config struct {
 	// State is a folder, or gs://BUCKET/PREFIX.
 	State string
+	// Home is the folder for the local files of a state in a bucket. The default is the working directory.
+	Home string
 	// Sandbox rehearses on the embedded emulator, and SandboxURL on a running one.
 	Sandbox    bool
 	SandboxURL string
@@ -36,6 +39,14 @@ type Config struct {
 	NoFetch bool
 	// LockLabel tells others what holds a deployment's lock, such as "install".
 	LockLabel string
+	// LockTimeout is how long to wait for a lock that another run holds.
+	LockTimeout time.Duration
+	// Command, if set, returns the command line for the history, with no secret in it.
+	Command func() string
+	// Deny, if set, returns the harms for which a plan of a deployment is refused.
+	Deny func(deployment string) []Harm
+	// Blueprints has the paths of those that components and imports name by an id or a URL.
+	Blueprints map[string]string
 	// Secrets returns a deployment's named secrets as it is opened. It may be nil.
 	Secrets func(deployment string) (map[string]string, error)
 	// Hidden collects every secret that is met, for the caller to redact. It is required.
@@ -68,6 +79,17 @@ type Workspace struct {
 	mu sync.Mutex
 	// locked are the deployments whose state was opened for writing.
 	locked []*Deployment
+	roster roster
+	// visiting is held while a relationship runs a workflow in another deployment.
+	visiting sync.Mutex
+	// asking is held while an interrupted change is confirmed and finished.
+	asking sync.Mutex
+	// unpacked and loaded hold a function for each archive and each blueprint of a component.
+	unpacked, loaded sync.Map
+	// commits holds one for each folder whose git commit was asked for.
+	commits sync.Map
+	// pins are, by deployment, what a saved plan or a run of the history installs.
+	pins map[string]*pin
 
 	cloudMu sync.Mutex
 	cloud   *sandbox.Server

@@ -27,7 +27,8 @@ func PlannedConditions(plan *engine.Plan) map[string]picture.Condition {
 	}
 	changes := map[string][]engine.Change{}
 	for _, change := range plan.Changes {
-		changes[change.Node] = append(changes[change.Node], change)
+		node := within(change.Component, change.Node)
+		changes[node] = append(changes[node], change)
 	}
 	for node, own := range changes {
 		slices.SortStableFunc(own, func(a, b engine.Change) int { return cmp.Compare(b.Action, a.Action) })

@@ -7,6 +7,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/fatih/color"
 	"github.com/mattn/go-runewidth"
@@ -20,6 +21,8 @@ import (
 type Target struct {
 	Deployment string
 	Rehearsal  bool
+	// Removal says that the plan is that of an uninstall.
+	Removal bool
 }
 
 // PlanResult is the whole output of the plan command.
@@ -34,10 +37,36 @@ func (v *View) PlanResult(target Target, plan *engine.Plan) error {
 	}
 	v.Diagnostics(plan.Warnings)
 	if v.printPlan(v.Out, target, plan, true); len(plan.Changes)+len(plan.Refusals) == 0 {
-		v.Out.Linef("No changes: the deployment is as the blueprint says.")
+		v.Out.Linef("%s", target.unchanged(plan))
 	}
 	v.Diagnostics(plan.Refusals)
 	return nil
+}
+
+func (t Target) unchanged(plan *engine.Plan) string {
+	switch {
+	case t.Removal:
+		return "No changes: nothing is installed."
+	case len(plan.Remaining)+len(plan.Uncompared) > 0:
+		return "No changes in what was compared."
+	}
+	return "No changes: the deployment is as the blueprint says."
+}
+
+// Outdated shows how a saved plan differs from what is needed now.
+func (v *View) Outdated(saved, now []engine.Change) {
+	if v.JSON {
+		_ = v.Log.JSON(map[string]any{"time": time.Now(), "event": "outdated", "saved": v.changesJSON(saved), "now": v.changesJSON(now)}, false) // shown values always encode
+		return
+	}
+	if len(saved) > 0 {
+		v.Log.Linef("In the saved plan, but not as needed now:")
+		v.printChanges(v.Log, saved, true)
+	}
+	if len(now) > 0 {
+		v.Log.Linef("Needed now, but not in the saved plan:")
+		v.printChanges(v.Log, now, true)
+	}
 }
 
 // Plan shows a plan that is about to be applied. One that needs confirming is
@@ -51,27 +80,60 @@ func (v *View) Plan(target Target, plan *engine.Plan, confirming, interactive bo
 	}
 }
 
-// printPlan writes a plan for people. Instances of a node that change alike are
-// shown once. The fields of new resources are shown only if full is set.
+// printPlan writes a plan for people.
 func (v *View) printPlan(p *Printer, target Target, plan *engine.Plan, full bool) {
-	provisional, width := provisionalIDs(plan), maxValueWidth
-	if v.Verbose {
-		width = math.MaxInt
-	}
 	for _, input := range plan.Inputs {
-		printInput(p, input, width)
+		printInput(p, input, v.valueWidth())
 	}
-	if len(plan.Changes) == 0 {
-		return
+	v.printChanges(p, plan.Changes, full)
+	for _, note := range notesOf(plan) {
+		p.Linef("%s", p.Clean(note))
 	}
+	if len(plan.Changes) > 0 {
+		p.Linef("%s", p.Clean(target.describe(plan)))
+		p.Linef("%s %s.", p.paint(color.Bold, "Plan:"), toDo(plan.Changes))
+	}
+}
+
+func toDo(changes []engine.Change) string {
+	return listCounts(countChanges(changes), func(v verb) string { return "to " + v.name })
+}
+
+// notesOf adds to a plan's notes what it leaves out.
+func notesOf(plan *engine.Plan) []string {
+	notes := slices.Clip(plan.Notes)
+	if len(plan.Remaining) > 0 {
+		var nodes []string
+		for _, c := range plan.Remaining {
+			nodes = append(nodes, c.Node)
+		}
+		slices.Sort(nodes)
+		notes = append(notes, fmt.Sprintf("What remains for a run without --only: %s (%s).", toDo(plan.Remaining), strings.Join(Abridge(slices.Compact(nodes)), ", ")))
+	}
+	if len(plan.Uncompared) > 0 {
+		notes = append(notes, fmt.Sprintf("Could not be compared without the state's key: %s.", strings.Join(plan.Uncompared, ", ")))
+	}
+	return notes
+}
+
+func (v *View) valueWidth() int {
+	if v.Verbose {
+		return math.MaxInt
+	}
+	return maxValueWidth
+}
+
+// printChanges shows once the instances of a node that change alike. The fields of new resources are shown only if full is set.
+func (v *View) printChanges(p *Printer, changes []engine.Change, full bool) {
+	provisional := provisionalIDs(changes)
 	details := func(c engine.Change) []string {
-		lines := detailLines(p, c, full, width)
+		lines := detailLines(p, c, full, v.valueWidth())
 		for i, line := range lines {
 			lines[i] = provisional.Replace(line)
 		}
 		return lines
 	}
-	for changes := plan.Changes; len(changes) > 0; {
+	for len(changes) > 0 {
 		first, alike := changes[0], 1
 		lines := details(first)
 		for alike < len(changes) && sameHeading(first, changes[alike]) && slices.Equal(lines, details(changes[alike])) {
@@ -80,11 +142,6 @@ func (v *View) printPlan(p *Printer, target Target, plan *engine.Plan, full bool
 		printChange(p, changes[:alike], lines)
 		changes = changes[alike:]
 	}
-	for _, note := range plan.Notes {
-		p.Linef("%s", p.Clean(note))
-	}
-	p.Linef("%s", p.Clean(target.describe(plan)))
-	p.Linef("%s %s.", p.paint(color.Bold, "Plan:"), listCounts(countChanges(plan), func(v verb) string { return "to " + v.name }))
 }
 
 func printInput(p *Printer, input engine.InputChange, width int) {
@@ -120,9 +177,9 @@ func (t Target) describe(plan *engine.Plan) string {
 
 // provisionalIDs blanks the random ends of new instances' ids, which default
 // names take, and which are only chosen by an install.
-func provisionalIDs(plan *engine.Plan) *strings.Replacer {
+func provisionalIDs(changes []engine.Change) *strings.Replacer {
 	var pairs []string
-	for _, c := range plan.Changes {
+	for _, c := range changes {
 		if c.New {
 			pairs = append(pairs, c.Instance[strings.LastIndex(c.Instance, "_")+1:], "??????")
 		}
@@ -144,7 +201,7 @@ func printChange(p *Printer, alike []engine.Change, lines []string) {
 	if len(alike) > 1 {
 		name += fmt.Sprintf(" ×%d", len(alike))
 	}
-	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.name+" "+c.Operation)), p.Clean(name), ShortType(c.Type))
+	heading := fmt.Sprintf("%s %s (%s)", p.paint(style.color, style.sign+" "+strings.TrimSpace(style.name+" "+c.Operation)), p.Clean(within(c.Component, name)), p.Clean(ShortType(c.Type)))
 	outage := "outage"
 	if c.Machine {
 		outage = "stops the VM"
@@ -176,6 +233,14 @@ func printChange(p *Printer, alike []engine.Change, lines []string) {
 		}
 		p.Linef("    instances: %s", p.Clean(strings.Join(names, ", ")))
 	}
+}
+
+// within puts the component or the deployment that a name belongs to before it, if that is a child.
+func within(child, name string) string {
+	if child == "" {
+		return name
+	}
+	return child + "/" + name
 }
 
 // maxNamed is the most instances that a message lists by name.

@@ -13,6 +13,9 @@ type planJSON struct {
 	Counts      map[string]int   `json:"counts"`
 	Changes     []changeJSON     `json:"changes"`
 	Diagnostics []diagnosticJSON `json:"diagnostics"`
+	Notes       []string         `json:"notes,omitempty"`
+	Remaining   []changeJSON     `json:"remaining,omitempty"`
+	Uncompared  []string         `json:"uncompared,omitempty"`
 }
 
 type inputJSON struct {
@@ -25,6 +28,8 @@ type inputJSON struct {
 }
 
 type changeJSON struct {
+	Deployment      string      `json:"deployment,omitempty"`
+	Component       string      `json:"component,omitempty"`
 	Node            string      `json:"node"`
 	Instance        string      `json:"instance"`
 	Type            string      `json:"type"`
@@ -54,12 +59,23 @@ type fieldJSON struct {
 }
 
 func (v *View) planJSON(plan *engine.Plan, found blueprint.Diagnostics) planJSON {
-	described := planJSON{Inputs: []inputJSON{}, Counts: countChanges(plan), Changes: []changeJSON{}, Diagnostics: v.diagnosticsJSON(found)}
+	described := planJSON{
+		Inputs: []inputJSON{}, Counts: countChanges(plan.Changes), Changes: v.changesJSON(plan.Changes), Diagnostics: v.diagnosticsJSON(found),
+		Remaining: v.changesJSON(plan.Remaining), Uncompared: plan.Uncompared,
+	}
 	for _, c := range plan.Inputs {
 		described.Inputs = append(described.Inputs, inputJSON{c.Name, v.Out.redact(c.Old), v.Out.redact(c.New), c.Hidden, c.ToDefault, c.Environment})
 	}
-	for _, change := range plan.Changes {
-		described.Changes = append(described.Changes, v.changeJSON(change))
+	for _, note := range notesOf(plan) {
+		described.Notes = append(described.Notes, v.hidden.Redact(note))
+	}
+	return described
+}
+
+func (v *View) changesJSON(changes []engine.Change) []changeJSON {
+	described := make([]changeJSON, len(changes))
+	for i, change := range changes {
+		described[i] = v.changeJSON(change)
 	}
 	return described
 }
@@ -80,7 +96,7 @@ func (v *View) changeJSON(c engine.Change) changeJSON {
 	described := changeJSON{
 		Node: c.Node, Instance: c.Instance, Type: c.Type, Action: c.Action.String(), Resource: v.hidden.Redact(c.Resource),
 		Fields: []fieldJSON{}, Drift: c.Drift, CreateFirst: c.CreateFirst, Disruptive: c.Disruptive, LosesData: c.LosesData, Keeps: c.Keeps,
-		Verb: c.Verb(), Operation: c.Operation, External: c.External, LosesProtection: c.LosesProtection,
+		Verb: c.Verb(), Operation: c.Operation, External: c.External, LosesProtection: c.LosesProtection, Deployment: c.Deployment, Component: c.Component,
 	}
 	for _, reason := range c.Reasons {
 		described.Reasons = append(described.Reasons, v.hidden.Redact(reason))

@@ -12,17 +12,18 @@ import (
 )
 
 type eventJSON struct {
-	Time      time.Time `json:"time"`
-	Event     string    `json:"event"`
-	Level     string    `json:"level,omitempty"`
-	Node      string    `json:"node,omitempty"`
-	Instance  string    `json:"instance,omitempty"`
-	Step      string    `json:"step,omitempty"`
-	Verb      string    `json:"verb,omitempty"`
-	Target    string    `json:"target,omitempty"`
-	Operation string    `json:"operation,omitempty"`
-	Message   string    `json:"message,omitempty"`
-	Seconds   float64   `json:"seconds,omitempty"`
+	Time       time.Time `json:"time"`
+	Event      string    `json:"event"`
+	Level      string    `json:"level,omitempty"`
+	Deployment string    `json:"deployment,omitempty"`
+	Node       string    `json:"node,omitempty"`
+	Instance   string    `json:"instance,omitempty"`
+	Step       string    `json:"step,omitempty"`
+	Verb       string    `json:"verb,omitempty"`
+	Target     string    `json:"target,omitempty"`
+	Operation  string    `json:"operation,omitempty"`
+	Message    string    `json:"message,omitempty"`
+	Seconds    float64   `json:"seconds,omitempty"`
 }
 
 func (v *View) printEventJSON(event eventJSON) {
@@ -54,7 +55,7 @@ func (v *View) Event(e engine.Event) {
 	if v.JSON {
 		event := eventJSON{
 			Time: e.Time, Event: string(e.Kind), Node: e.Node, Instance: e.Instance, Step: e.Verb, Verb: e.Change, Target: e.Target,
-			Operation: e.Operation, Message: e.Message, Seconds: e.Elapsed.Seconds(),
+			Deployment: e.Deployment, Operation: e.Operation, Message: e.Message, Seconds: e.Elapsed.Seconds(),
 		}
 		if e.Message != "" {
 			event.Level = e.Level.String()
@@ -91,6 +92,6 @@ func (v *View) printEvent(e engine.Event) {
 		}
 	}
 	for line := range strings.Lines(text) {
-		p.Linef("%s: %s", p.Clean(e.Instance), strings.TrimRight(line, "\n"))
+		p.Linef("%s: %s", p.Clean(within(e.Deployment, e.Instance)), strings.TrimRight(line, "\n"))
 	}
 }

@@ -147,13 +147,14 @@ func (d *liveDisplay) rows(room int) (lines []string) {
 		return cmp.Or(a.began.Compare(b.began), strings.Compare(a.Instance, b.Instance))
 	}
 	for _, now := range d.running {
-		if count[now.Node]++; oldest[now.Node] == nil || byAge(now, oldest[now.Node]) < 0 {
-			oldest[now.Node] = now
+		node := within(now.Deployment, now.Node)
+		if count[node]++; oldest[node] == nil || byAge(now, oldest[node]) < 0 {
+			oldest[node] = now
 		}
 	}
 	rows := slices.SortedFunc(maps.Values(oldest), byAge)
 	for _, now := range rows[:min(len(rows), room)] {
-		name := now.Node
+		name := within(now.Deployment, now.Node)
 		if count[name] > 1 {
 			name += fmt.Sprintf(" ×%d", count[name])
 		}

@@ -27,14 +27,14 @@ func (v *View) printReport(report *engine.Report, completed bool, retry string) 
 	if len(report.Skipped) > 0 {
 		names := make([]string, len(report.Skipped))
 		for i, e := range report.Skipped {
-			names[i] = e.Instance + " " + e.Operation
+			names[i] = within(e.Deployment, e.Instance) + " " + e.Operation
 		}
 		p.list("Skipped in this rehearsal:", ",", Abridge(names))
 	}
 	v.printFailures("warning:", color.FgYellow, report.Ignored)
 	ended := map[engine.Status][]string{}
 	for _, change := range report.Changes {
-		ended[change.Status] = append(ended[change.Status], change.Instance)
+		ended[change.Status] = append(ended[change.Status], within(change.Deployment, change.Instance))
 	}
 	if completed && report.Succeeded() {
 		if len(report.Changes) == 0 {
@@ -86,7 +86,7 @@ func (v *View) printFailures(label string, shade color.Attribute, failures []eng
 		}
 		who := strings.Join(Abridge(instanceNames(affected[message])), ", ")
 		if first := affected[message][0]; len(affected[message]) == 1 && first.Node != "" {
-			who = fmt.Sprintf("node %q (%s)", first.Node, first.Instance)
+			who = fmt.Sprintf("node %q (%s)", first.Node, within(first.Deployment, first.Instance))
 		}
 		v.Log.Linef("%s %s", v.Log.paint(shade, label), v.Log.Clean(strings.TrimPrefix(who+": "+message, ": ")))
 	}
@@ -106,7 +106,7 @@ func (v *View) printLongest(chain []engine.Outcome) {
 func instanceNames(outcomes []engine.Outcome) []string {
 	names := make([]string, len(outcomes))
 	for i, outcome := range outcomes {
-		names[i] = outcome.Instance
+		names[i] = within(outcome.Deployment, outcome.Instance)
 	}
 	return slices.Compact(names)
 }

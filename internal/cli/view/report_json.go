@@ -21,20 +21,21 @@ type resultJSON struct {
 }
 
 type outcomeJSON struct {
-	Node      string  `json:"node"`
-	Instance  string  `json:"instance"`
-	Step      string  `json:"step"`
-	Verb      string  `json:"verb,omitempty"`
-	Operation string  `json:"operation,omitempty"`
-	Seconds   float64 `json:"seconds,omitempty"`
-	Message   string  `json:"message,omitempty"`
+	Deployment string  `json:"deployment,omitempty"`
+	Node       string  `json:"node"`
+	Instance   string  `json:"instance"`
+	Step       string  `json:"step"`
+	Verb       string  `json:"verb,omitempty"`
+	Operation  string  `json:"operation,omitempty"`
+	Seconds    float64 `json:"seconds,omitempty"`
+	Message    string  `json:"message,omitempty"`
 }
 
 func (v *View) resultJSON(report *engine.Report, completed bool, outputs map[string]any) resultJSON {
 	outcomes := func(list []engine.Outcome) []outcomeJSON {
 		described := make([]outcomeJSON, len(list))
 		for i, o := range list {
-			described[i] = outcomeJSON{Node: o.Node, Instance: o.Instance, Step: o.Verb, Verb: o.Change, Seconds: o.Elapsed.Seconds()}
+			described[i] = outcomeJSON{Deployment: o.Deployment, Node: o.Node, Instance: o.Instance, Step: o.Verb, Verb: o.Change, Seconds: o.Elapsed.Seconds()}
 			if o.Err != nil {
 				described[i].Message = v.hidden.Redact(o.Err.Error())
 			}
@@ -48,7 +49,7 @@ func (v *View) resultJSON(report *engine.Report, completed bool, outputs map[str
 	}
 	for _, e := range report.Skipped {
 		result.Skipped = append(result.Skipped, outcomeJSON{
-			Node: e.Node, Instance: e.Instance, Step: e.Verb, Operation: e.Operation, Message: v.hidden.Redact(e.Message),
+			Deployment: e.Deployment, Node: e.Node, Instance: e.Instance, Step: e.Verb, Operation: e.Operation, Message: v.hidden.Redact(e.Message),
 		})
 	}
 	if outputs != nil {

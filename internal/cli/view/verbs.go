@@ -47,9 +47,9 @@ func wordsFor(step engine.Step) (doing, done string) {
 	return strings.TrimSpace(v.doing + " " + object), strings.TrimSpace(v.done + " " + object)
 }
 
-func countChanges(plan *engine.Plan) map[string]int {
+func countChanges(changes []engine.Change) map[string]int {
 	counts := map[string]int{}
-	for _, change := range plan.Changes {
+	for _, change := range changes {
 		counts[change.Verb()]++
 	}
 	return counts
