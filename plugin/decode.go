@@ -30,6 +30,7 @@ func (d *decoder) subject(wire *pluginpb.Subject) *Subject {
 		Installed:   wire.GetInstalled(),
 		Rolling:     int(wire.GetRolling()),
 		Strict:      wire.GetStrict(),
+		FollowsNew:  wire.GetFollowsNew(),
 		Defaults:    d.values(wire.GetDefaults()),
 	}
 	if wire.GetLink() != nil {

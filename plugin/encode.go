@@ -41,6 +41,7 @@ func (e *encoder) subject(s *Subject) *pluginpb.Subject {
 		Installed:   s.Installed,
 		Rolling:     int64(s.Rolling),
 		Strict:      s.Strict,
+		FollowsNew:  s.FollowsNew,
 		Defaults:    e.values(s.Defaults),
 	}
 	if s.Link != nil {

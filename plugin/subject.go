@@ -44,6 +44,9 @@ type Subject struct {
 	Rolling int
 	// Strict asks a plan to list, as drift, what others have added. Such a plan is never applied.
 	Strict bool
+	// FollowsNew says that the deployment is a component, and that the run first creates something
+	// that the component depends on. So an external object may not be there yet. Only Plan gets it.
+	FollowsNew bool
 	// Secrets are the strings in this subject that are, or contain, a secret.
 	Secrets []string
 	// Verbatim are texts that came from secrets or attributes and hold a brace.

@@ -24,6 +24,8 @@ type Options struct {
 	Rolling int
 	// Strict also lists what others have added, as drift. Such a plan cannot be applied.
 	Strict bool
+	// FollowsNew is that of [plugin.Subject].
+	FollowsNew bool
 	// IDs are, by node, the ids that its new instances take in turn, so that a plan
 	// can be repeated with the same ones. One that is in use is passed over, and
 	// further instances get random ids.
@@ -142,7 +144,7 @@ func (e *Engine) examine(ctx context.Context, c *convergence) (*planner, error) 
 		return nil, c.diagnostics.Sorted()
 	}
 	p := e.newPlanner(c.topology)
-	p.rolling, p.strict, p.target = c.Rolling, c.Strict, c.revision
+	p.rolling, p.strict, p.followsNew, p.target = c.Rolling, c.Strict, c.FollowsNew, c.revision
 	e.planning.Store(p)
 	forced, err := c.topology.named(c.Replace)
 	if err != nil {

@@ -41,6 +41,8 @@ type Config struct {
 	Parallel int
 	// Observe is told what happens, from many goroutines. It may be nil.
 	Observe func(Event)
+	// Cleanup, if set, returns what is left to delete inside an instance once its users have moved on, or nil.
+	Cleanup func(instance string) func(context.Context) error
 	// Stop, once closed, lets running operations end but starts no more.
 	Stop <-chan struct{}
 }

@@ -32,9 +32,9 @@ type planner struct {
 	replace map[string]string
 	// heal holds the instances whose heal operations must run.
 	heal map[string]bool
-	// rolling and strict are those of [Options].
-	rolling int
-	strict  bool
+	// rolling, strict and followsNew are those of [Options].
+	rolling            int
+	strict, followsNew bool
 
 	mu          sync.RWMutex
 	plans       map[string]*instancePlan

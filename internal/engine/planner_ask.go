@@ -74,7 +74,7 @@ func (p *planner) describe(q question) (asked *plugin.Subject, _ []evalError, er
 	r.blank, r.planning = q.blank, true
 	asked = r.build(q.operations)
 	r.addOperations(asked, q.operations)
-	asked.Doomed, asked.Rolling, asked.Strict = q.doomed, p.rolling, p.strict
+	asked.Doomed, asked.Rolling, asked.Strict, asked.FollowsNew = q.doomed, p.rolling, p.strict, p.followsNew
 	if l := first.link; l != nil {
 		// The record of a recreated source or target describes the old object.
 		if p.planOf(l.source).recreated() {

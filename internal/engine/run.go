@@ -35,6 +35,8 @@ type run struct {
 
 	graph taskgraph.Graph
 	steps []*scheduledStep
+	// cleanup are the tasks that delete, and installEnds the last of each install.
+	cleanup, installEnds []*taskgraph.Task
 
 	// warnings holds the messages of those that were reported, to give each once.
 	warnings sync.Map

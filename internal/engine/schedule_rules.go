@@ -25,6 +25,7 @@ var orderingRules = []func(*scheduler){
 	(*scheduler).oneBatchAtATime,
 	(*scheduler).releaseBeforeReuse,
 	(*scheduler).deleteBeforeCreate,
+	(*scheduler).cleanUpAfterUsers,
 }
 
 // dependenciesFirst installs an instance after those that it depends on.

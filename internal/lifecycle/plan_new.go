@@ -111,9 +111,9 @@ func (d *planBuilder) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object,
 }
 
 func (d *planBuilder) dependsOnNew() bool {
-	return len(d.Peers(func(link *plugin.Link) bool {
+	return d.FollowsNew || len(d.Peers(func(link *plugin.Link) bool {
 		peer := Peer{&link.Peer}
-		return peer.IsNew() && !peer.Enabled("use_external_resource")
+		return peer.IsNew() && !peer.Enabled("use_external_resource") || peer.Action == plugin.ActionUpdate && link.Peer.Is("cloudify.nodes.Component")
 	})) > 0
 }
 

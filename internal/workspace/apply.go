@@ -103,6 +103,7 @@ func (d *Deployment) run(ctx context.Context, plan *Plan, ui UI) (result Result)
 	observe, done := ui.Watch(plan.Plan)
 	d.observe = observe
 	result.Report, result.Err = d.engine.Apply(ctx, plan.own)
+	d.family.endHeldRuns()
 	done()
 	if d.observe = d.workspace.log.Event; result.Report != nil {
 		d.family.joinReports(plan, result.Report)

@@ -276,6 +276,7 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 		return false, nil
 	}
 	options := engine.Options{Rolling: c.Rolling, Strict: c.Strict, Owner: c.Node.ID}
+	options.FollowsNew = c.FollowsNew || slices.ContainsFunc(c.Links, func(l plugin.Link) bool { return l.Peer.Action != plugin.ActionNone })
 	if goal == plugin.GoalReplace {
 		options.Replace = opened.nodesAmong(b.Model)
 	}
@@ -286,7 +287,9 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 	} else if err != nil {
 		return false, err
 	}
-	d.family.note(c.Node.ID, func(ch *child) { ch.node, ch.Deployment, ch.model, ch.install = c.Node.Name, opened, b.Model, plan })
+	d.family.note(c.Node.ID, func(ch *child) {
+		ch.node, ch.Deployment, ch.model, ch.install, ch.held = c.Node.Name, opened, b.Model, plan, hold(plan)
+	})
 	return len(plan.Changes)+len(plan.Refusals) > 0 || !plugin.Known(b.Inputs) || !plugin.Known(c.passed("secrets")), nil
 }
 

@@ -49,7 +49,11 @@ func (d *Deployment) installChild(ctx context.Context, c *component, planned chi
 	}
 	planned.secrets.passed.Store(new(c.passed("secrets")))
 	planned.engine.SetInputs(planned.install.own, inputs)
-	return d.applyChild(ctx, planned.Deployment, planned.install)
+	run := func(ctx context.Context) error { return d.applyChild(ctx, planned.Deployment, planned.install) }
+	if planned.held != nil {
+		return planned.held.start(ctx, run)
+	}
+	return run(ctx)
 }
 
 func (d *Deployment) refresh(ctx context.Context, c *component, planned child) (plugin.Values, error) {

@@ -90,7 +90,7 @@ func (w *Workspace) open(ctx context.Context, name string, how opening) (*Deploy
 	d.engine = engine.New(engine.Config{
 		Environment: d.environment, State: recorded, Store: d.store, Hidden: w.config.Hidden, Secret: d.secrets.lookUp,
 		Plugins: w.plugins, RunScripts: w.config.RunScripts, Parallel: w.config.Parallel, Stop: w.config.Stop,
-		SecretComes: d.secrets.comes, Others: others{context.WithoutCancel(ctx), w, name},
+		Cleanup: d.family.cleanupOf, SecretComes: d.secrets.comes, Others: others{context.WithoutCancel(ctx), w, name},
 		Observe: func(event engine.Event) { d.observe(event) },
 	})
 	if !how.aside {

@@ -38,6 +38,8 @@ type child struct {
 	node    string
 	model   *blueprint.Model
 	install *Plan
+	// held is set if that plan's run pauses before its cleanup.
+	held *heldRun
 	// leaving is the deployment that removal uninstalls. It is another one if the child's name changes.
 	leaving *Deployment
 	removal *Plan

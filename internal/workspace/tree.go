@@ -26,7 +26,9 @@ func (d *Deployment) withChildren(own *engine.Plan) *Plan {
 	plan := &Plan{Plan: new(*own), own: own, of: d}
 	plan.Changes = nil
 	join := func(ch child, joined part) {
-		plan.parts = append(plan.parts, joined)
+		if plan.parts = append(plan.parts, joined); joined.preview {
+			ch.node = joined.name
+		}
 		for _, c := range joined.Changes {
 			c.Deployment, c.Component = cmp.Or(c.Deployment, joined.name), path.Join(ch.node, c.Component)
 			plan.Changes = append(plan.Changes, c)

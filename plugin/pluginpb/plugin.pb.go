@@ -821,6 +821,7 @@ type Subject struct {
 	Defaults      *Value                 `protobuf:"bytes,14,opt,name=defaults,proto3" json:"defaults,omitempty"`
 	Rolling       int64                  `protobuf:"varint,15,opt,name=rolling,proto3" json:"rolling,omitempty"`
 	Strict        bool                   `protobuf:"varint,16,opt,name=strict,proto3" json:"strict,omitempty"`
+	FollowsNew    bool                   `protobuf:"varint,20,opt,name=follows_new,json=followsNew,proto3" json:"follows_new,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -963,6 +964,13 @@ func (x *Subject) GetRolling() int64 {
 func (x *Subject) GetStrict() bool {
 	if x != nil {
 		return x.Strict
+	}
+	return false
+}
+
+func (x *Subject) GetFollowsNew() bool {
+	if x != nil {
+		return x.FollowsNew
 	}
 	return false
 }
@@ -2488,7 +2496,7 @@ const file_plugin_proto_rawDesc = "" +
 	"operations\x18\x03 \x03(\v2\x1e.provision.plugin.v1.OperationR\n" +
 	"operations\x12.\n" +
 	"\x04memo\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x04memo\x12-\n" +
-	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\x95\x06\n" +
+	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\xb6\x06\n" +
 	"\aSubject\x12B\n" +
 	"\venvironment\x18\x01 \x01(\v2 .provision.plugin.v1.EnvironmentR\venvironment\x126\n" +
 	"\bsettings\x18\x02 \x01(\v2\x1a.provision.plugin.v1.ValueR\bsettings\x12-\n" +
@@ -2510,7 +2518,9 @@ const file_plugin_proto_rawDesc = "" +
 	"\tinstalled\x18\r \x01(\bR\tinstalled\x126\n" +
 	"\bdefaults\x18\x0e \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x12\x18\n" +
 	"\arolling\x18\x0f \x01(\x03R\arolling\x12\x16\n" +
-	"\x06strict\x18\x10 \x01(\bR\x06strict\x1a9\n" +
+	"\x06strict\x18\x10 \x01(\bR\x06strict\x12\x1f\n" +
+	"\vfollows_new\x18\x14 \x01(\bR\n" +
+	"followsNew\x1a9\n" +
 	"\vDoomedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +

@@ -111,7 +111,10 @@ func (h *history) round() {
 		"install blueprint.yaml --replace "+pick(h, "web", "db", "group", "service", "subnet", "guard", "zone", "front"),
 		"scale web "+pick(h, "--by 1", "--by -1", "--to 1", "--to 4"), "heal", "uninstall",
 	))
-	if h.chance(4) {
+	if h.chance(3) {
+		args = h.teamCommand()
+	}
+	if h.chance(4) && !slices.Contains(args, "--plan") { // a saved plan does not ask
 		h.play(command{args: args, declined: true})
 	}
 	h.play(command{args: args, kill: h.pickKill(!h.chance(4))})
