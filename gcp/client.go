@@ -15,6 +15,8 @@ import (
 	"google.golang.org/api/compute/v1"
 	"google.golang.org/api/option"
 	"google.golang.org/api/storage/v1"
+
+	"github.com/gcp-provision/gcp-provision/internal/rehearsal"
 )
 
 // Access says how to reach GCP. What it leaves out comes from the environment.
@@ -30,6 +32,8 @@ type Access struct {
 	// Rehearsal sends every call to SandboxURL, and signs in nowhere.
 	Rehearsal  bool
 	SandboxURL string
+	// ReadOnly refuses to send anything but reads. Signing in is not affected.
+	ReadOnly bool
 }
 
 // Client is safe for concurrent use, and limits its own use of the APIs, so
@@ -41,10 +45,12 @@ type Client struct {
 	project string
 	signIn  func() (identity, error)
 
-	http     *http.Client
-	compute  *computeProtocol
-	dns      *dnsProtocol
-	policies *policyProtocol
+	// transport sends a request once, and http retries.
+	transport http.RoundTripper
+	http      *http.Client
+	compute   *computeProtocol
+	dns       *dnsProtocol
+	policies  *policyProtocol
 }
 
 // NewClient checks what can be checked offline, and makes no call.
@@ -59,7 +65,12 @@ func NewClient(ctx context.Context, access Access) (*Client, error) {
 	if err := c.loadCredentials(ctx, access); err != nil {
 		return nil, err
 	}
-	c.http = &http.Client{Transport: &retrier{next: &signer{signIn: c.signIn}, limiter: newLimiter()}}
+	if c.transport = (&signer{signIn: c.signIn}); access.Rehearsal {
+		if err := c.rehearse(ctx, rehearsal.Current()); err != nil {
+			return nil, err
+		}
+	}
+	c.http = c.httpClient(&retrier{next: c.transport, limiter: newLimiter()})
 	typed, err := compute.NewService(ctx, option.WithHTTPClient(c.http), option.WithEndpoint(roots.compute+"/compute/v1/"))
 	if err != nil {
 		return nil, fmt.Errorf("make the Compute Engine client: %w", err)
@@ -68,6 +79,13 @@ func NewClient(ctx context.Context, access Access) (*Client, error) {
 	c.dns = &dnsProtocol{client: c, base: roots.dns + "/dns/v1/", batchers: map[Ref]*batcher{}}
 	c.policies = &policyProtocol{restProtocol: restProtocol{c}}
 	return c, nil
+}
+
+func (c *Client) httpClient(transport http.RoundTripper) *http.Client {
+	if c.access.ReadOnly {
+		transport = readOnly{transport}
+	}
+	return &http.Client{Transport: transport}
 }
 
 // Secrets returns the parts of [Access.Auth] that must stay hidden.
@@ -96,7 +114,7 @@ func (c *Client) Storage(ctx context.Context) (*storage.Service, error) {
 		return nil, err
 	}
 	service, err := storage.NewService(ctx,
-		option.WithHTTPClient(&http.Client{Transport: &signer{signIn: c.signIn}}),
+		option.WithHTTPClient(c.httpClient(c.transport)),
 		option.WithEndpoint(c.roots.storage+"/storage/v1/"))
 	if err != nil {
 		return nil, fmt.Errorf("make the Cloud Storage client: %w", err)

@@ -121,6 +121,9 @@ func (w *Workspace) rehearsalStorage(ctx context.Context, bucket string) (*stora
 	if err != nil {
 		return nil, err
 	}
+	if w.readOnly {
+		return service, nil
+	}
 	_, err = service.Objects.List(bucket).MaxResults(1).Context(ctx).Do()
 	if failure, is := errors.AsType[*googleapi.Error](err); is && failure.Code == http.StatusNotFound {
 		// If this fails, or another command won the race, opening the state tells.

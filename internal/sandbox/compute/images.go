@@ -65,6 +65,9 @@ func (c *cloud) tarballSize(url string) (int64, error) {
 	if stored == nil {
 		return 0, core.NotFound(url)
 	}
+	if len(stored.Data) == 0 && stored.Object().Int("size") > 0 { // A copy or a stand-in has no content, and is taken on trust.
+		return 1, nil
+	}
 	if unzipped, err := gzip.NewReader(bytes.NewReader(stored.Data)); err == nil {
 		archive := tar.NewReader(unzipped)
 		for header, err := archive.Next(); err == nil; header, err = archive.Next() {

@@ -102,6 +102,15 @@ func (p *pendingResource) save() error {
 			return err
 		}
 	}
+	if err := p.store(); err != nil || k.saved == nil {
+		return err
+	}
+	return k.saved(p)
+}
+
+// store derives the resource's references, index keys and fingerprints from its body, and stores it.
+func (p *pendingResource) store() error {
+	k := p.kind
 	p.body.Prune()
 	p.stored.Uses, p.stored.Claims, p.stored.Usage = p.uses(), []string{core.KeyID + p.body.Str("id")}, map[string]int{}
 	if k.quota != "" && (p.stored.Maker == "" || p.collection == "instances") {
@@ -126,9 +135,6 @@ func (p *pendingResource) save() error {
 	p.stored.Body = core.Encode(p.body)
 	stored := p.stored
 	p.Put(&stored)
-	if k.saved != nil {
-		return k.saved(p)
-	}
 	return nil
 }
 

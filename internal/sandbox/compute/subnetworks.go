@@ -127,7 +127,9 @@ func (p *pendingResource) checkSubnetRange(field, text string) error {
 		return nil // Auto-mode ranges are apart by design.
 	}
 	network := p.body.Str("network")
-	if p.stored.Maker == "" && r.Overlaps(autoModeRange) && p.read(network).Bool("autoCreateSubnetworks") {
+	if p.IsStandIn(unlink(network)) {
+		p.makeRoom(network, r)
+	} else if p.stored.Maker == "" && r.Overlaps(autoModeRange) && p.read(network).Bool("autoCreateSubnetworks") {
 		return core.Invalid(field, text, "An auto subnet mode network keeps 10.128.0.0/9 for itself.")
 	}
 	for _, n := range append(p.peersOf(network), network) {
