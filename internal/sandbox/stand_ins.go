@@ -22,6 +22,9 @@ func (s *Server) makeStandIns(r *http.Request) {
 	}
 	hint, path := rehearsal.ParseHint(header), r.URL.RequestURI()
 	if r.Method == http.MethodGet {
+		if m, _ := Match(r.Method, path); m != nil && m.Verb() == "list" && hint.Ref != "" { // It is looked for among its siblings.
+			path = r.URL.EscapedPath() + "/" + hint.Ref[strings.LastIndex(hint.Ref, "/")+1:]
+		}
 		_ = s.StandIn(path, hint)
 		return
 	}

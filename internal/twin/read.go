@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -107,6 +108,9 @@ func itemsIn(m *apispec.Method, page object) (items []object) {
 // copyList reads a list, once, and plants its items. One whose parent is missing is empty.
 func (r *reader) copyList(httpMethod, list string) error {
 	_, err := r.lists.do(list, func() (struct{}, error) {
+		if r.lacksNetworkOf(list) {
+			return struct{}{}, nil
+		}
 		items, err := r.readList(httpMethod, list)
 		if r.plant(httpMethod, list, items...); err == nil && path.Base(list) == "rrsets" {
 			r.notes.set(listed, list)
@@ -118,6 +122,17 @@ func (r *reader) copyList(httpMethod, list string) error {
 		return struct{}{}, nil
 	})
 	return err
+}
+
+// lacksNetworkOf reports a list of connections whose network is only in the twin. The original would refuse it.
+func (r *reader) lacksNetworkOf(list string) bool {
+	address, err := url.Parse(list)
+	if err != nil || apiOf(list) != "servicenetworking" {
+		return false
+	}
+	network := address.Query().Get("network")
+	found, err := r.copyAnswer(http.MethodGet, computeRoot+"projects/"+r.projectIn("/"+network)+"/global/networks/"+path.Base(network), nil)
+	return found == nil && err == nil
 }
 
 // copyAlso copies a list that no request asked for. An API that is disabled has nothing to copy.

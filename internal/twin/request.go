@@ -2,6 +2,7 @@ package twin
 
 import (
 	"errors"
+	"maps"
 	"net/http"
 	"net/url"
 	"path"
@@ -96,7 +97,7 @@ func (r *reader) copyObjects(target string) (exists bool, err error) {
 	r.copyProject(target)
 	objects := sandbox.ObjectsAlong(target)
 	_, query, _ := strings.Cut(target, "?")
-	var unread []string
+	unread := map[string]error{}
 	for i, each := range objects {
 		if r.notes.has(deleted, each) {
 			return false, nil
@@ -109,17 +110,18 @@ func (r *reader) copyObjects(target string) (exists bool, err error) {
 		}
 		var found object
 		found, err = r.copyAnswer(http.MethodGet, asked, nil)
-		switch err = r.unlessEnabled(each, err); {
-		case err != nil && !r.notes.has(addedTo, path.Dir(each)):
-			unread = append(unread, each)
+		// Some APIs forbid reading what they lack, such as what only the twin has made.
+		if err = r.unlessEnabled(each, err); err != nil && !r.notes.has(addedTo, path.Dir(each)) {
+			unread[each] = err
 			continue
-		case found == nil && kindOf(each) == "storage/b":
-			return false, r.copy.LacksBucket(path.Base(each))
-		case found == nil: // Some APIs deny that what is missing can be read.
-			return false, nil
 		}
-		for _, parent := range unread { // The sandbox serves nothing without it.
-			r.assume(parent, errors.New("it could not be read"))
+		for _, parent := range slices.Sorted(maps.Keys(unread)) { // The sandbox serves nothing without it.
+			r.assume(parent, unread[parent])
+		}
+		if found == nil && kindOf(each) == "storage/b" {
+			return false, r.copy.LacksBucket(path.Base(each))
+		} else if found == nil {
+			return false, nil
 		}
 		for _, collection := range children[kindOf(each)] {
 			r.copyAlso(each + "/" + collection)

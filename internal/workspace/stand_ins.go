@@ -18,10 +18,12 @@ func (w *Workspace) rehearsalVariable() string {
 // StandIns names the resources that the sandbox has made up, if the workspace asks for them.
 func (w *Workspace) StandIns(ctx context.Context) (names []string, err error) {
 	root := w.config.SandboxURL
-	if w.cloudMu.Lock(); w.cloud != nil {
+	w.cloudMu.Lock()
+	if w.cloud != nil {
 		root = w.cloud.URL()
 	}
-	if w.cloudMu.Unlock(); !w.config.StandIns || w.readOnly || root == "" {
+	w.cloudMu.Unlock()
+	if !w.config.StandIns || w.readOnly || root == "" {
 		return nil, nil
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)

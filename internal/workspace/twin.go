@@ -70,8 +70,11 @@ func (w *Workspace) copyStates(ctx context.Context, name string, to Backend) err
 		return err
 	}
 	// Read here, so that a failure names the original and not its copy.
-	if _, err := state.Read(ctx, from.location(name), w.stateOptions()); err != nil {
+	recorded, err := state.Read(ctx, from.location(name), w.stateOptions())
+	if err != nil {
 		return err
+	} else if w.rehearsal() {
+		w.checkSameSandbox(filepath.Join(from.dir, "work", name), len(recorded.Instances) > 0, false)
 	}
 	for _, each := range names {
 		if err := state.Copy(ctx, from.location(each), to.location(each)); err != nil {

@@ -73,7 +73,7 @@ func (v *View) Rehearsal(r *Rehearsal) error {
 	if v.JSON {
 		return v.Out.JSON(v.rehearsalJSON(r, report), true)
 	}
-	var order, down, failed, notStarted, skipped, gaps []string
+	var order, down, failed, notStarted, skipped []string
 	for i, step := range r.Timeline.Steps {
 		doing, done := wordsFor(step.Step)
 		if step.Kind == engine.Failed {
@@ -98,9 +98,6 @@ func (v *View) Rehearsal(r *Rehearsal) error {
 	for _, event := range report.Skipped {
 		skipped = append(skipped, event.Instance+": "+event.Operation)
 	}
-	for _, gap := range r.Gaps {
-		gaps = append(gaps, gap.What+": "+gap.Why)
-	}
 	p := v.Out
 	p.section("Order of the changes:", order)
 	p.section("Down meanwhile:", down)
@@ -108,7 +105,7 @@ func (v *View) Rehearsal(r *Rehearsal) error {
 	p.section("Not started:", notStarted)
 	p.section("Skipped in this rehearsal:", skipped)
 	p.section("Stand-ins, made up for this rehearsal:", r.StandIns)
-	p.section("Not copied, so the real run may differ:", gaps)
+	p.section("Not copied, so the real run may differ:", describeGaps(r.Gaps))
 	switch copied := fmt.Sprintf("Copied from the project: %d. Nothing real was changed.", r.Copied); {
 	case !r.Succeeded:
 		p.Linef("%s %s", p.paint(color.FgRed, "The rehearsal failed."), copied)
@@ -120,6 +117,17 @@ func (v *View) Rehearsal(r *Rehearsal) error {
 		p.Linef("%s %s", p.paint(color.FgGreen, "The rehearsal succeeded."), copied)
 	}
 	return nil
+}
+
+// describeGaps says each reason once, after all that it applies to.
+func describeGaps(gaps []twin.Gap) (lines []string) {
+	gaps = slices.SortedStableFunc(slices.Values(gaps), func(a, b twin.Gap) int { return strings.Compare(a.Why, b.Why) })
+	for i, gap := range gaps {
+		if lines = append(lines, gap.What); i == len(gaps)-1 || gaps[i+1].Why != gap.Why {
+			lines = append(lines, "  "+gap.Why)
+		}
+	}
+	return lines
 }
 
 func describeOutage(o workspace.Outage) string {

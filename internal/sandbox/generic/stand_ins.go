@@ -50,7 +50,7 @@ func StandIn(cloud *core.Cloud, get *core.Call, _ rehearsal.Hint) error {
 			c.Params["projectsId"] = projectOf(key)
 		}
 	case "sqladmin.User":
-		id, body["host"] = c.Params["name"], c.Query.Get("host")
+		id, body["host"], _ = strings.Cut(c.Params["name"], "/") // A hint gives it as NAME/HOST.
 	}
 	// The service's conduct completes it if it can. Otherwise it is kept as it is.
 	if c.Try(func() error { return c.makeUp(&key, id, body.Clone()) }) != nil {
