@@ -24,6 +24,7 @@ type flags struct {
 	deployment, state string
 	sandbox           bool
 	sandboxURL        string
+	standIns          bool
 	runScripts        bool
 	parallel          int
 	yes               bool

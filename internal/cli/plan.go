@@ -22,6 +22,7 @@ func (a *app) addConvergeFlags(cmd *cobra.Command, f *convergeFlags) {
 	cmd.Flags().StringArrayVar(&f.replace, "replace", nil, "recreate a `NODE` or instance (repeatable)")
 	_ = cmd.RegisterFlagCompletionFunc("replace", a.completeNodes) // the flag was just made
 	addRollingFlag(cmd, &f.rolling)
+	a.addStandInsFlag(cmd)
 }
 
 func (a *app) planCommand() *cobra.Command {

@@ -31,13 +31,14 @@ func (a *app) inSession(body func(ctx context.Context, s *session, args []string
 		config := workspace.Config{
 			State: a.flags.state, Sandbox: a.flags.sandbox, SandboxURL: a.flags.sandboxURL, RunScripts: a.flags.runScripts,
 			Parallel: a.flags.parallel, NoFetch: cmd.Annotations[offlineAnnotation] != "", LockLabel: cmd.Name(),
-			Secrets: a.readSecrets, Hidden: a.hidden, Log: a.view, Stop: a.stop,
+			Secrets: a.readSecrets, Hidden: a.hidden, Log: a.view, Stop: a.stop, StandIns: a.flags.standIns,
 		}
 		if a.view.Verbose {
 			config.Trace = a.view.PluginOutput
 		}
 		s := &session{app: a, workspace: workspace.New(config), retry: cmd.Name()}
 		err := body(cmd.Context(), s, args)
+		s.listStandIns(cmd.Context())
 		if failure := s.workspace.Close(); failure != nil && !errors.Is(err, failure) {
 			if err == nil {
 				return failure

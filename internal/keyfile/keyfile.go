@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/rehearsal"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -27,11 +28,14 @@ func Digest(content []byte) string { return fmt.Sprintf("%x", sha256.Sum256(cont
 
 // InRehearsal returns where a rehearsal puts a file, to keep it out of the user's folders.
 func InRehearsal(subject *plugin.Subject, path string, folders ...string) string {
-	return filepath.Join(subject.Environment.WorkDir, "keys", subject.Node.ID, filepath.Join(folders...), filepath.Base(path))
+	return filepath.Join(workDir(subject), "keys", subject.Node.ID, filepath.Join(folders...), filepath.Base(path))
 }
 
 // Exists reports whether anything is at the path.
 func (f File) Exists() bool {
+	if content, changed := pretended.Load(f.Path); changed {
+		return content != nil
+	}
 	_, err := os.Lstat(f.Path)
 	return err == nil
 }
@@ -41,7 +45,7 @@ func (f File) IsOurs() bool {
 	if f.Digest == "" {
 		return false
 	}
-	content, err := userfile.Read(f.Path)
+	content, err := f.read()
 	return err == nil && strings.HasPrefix(Digest(content), f.Digest)
 }
 
@@ -53,6 +57,9 @@ func (f File) temporary() string { return fmt.Sprintf("%s.%.8s.tmp", f.Path, f.D
 // Write links a finished file into place, which is atomic and, unlike a rename,
 // fails with [fs.ErrExist] if the name is taken.
 func (f File) Write(content string, mode fs.FileMode) error {
+	if rehearsal.Current().InTwin() {
+		return f.pretendToWrite(content)
+	}
 	defer os.Remove(f.temporary())
 	if present, err := userfile.Read(f.Path); err == nil && string(present) == content {
 		return nil
@@ -72,7 +79,7 @@ func (f File) Write(content string, mode fs.FileMode) error {
 
 // Remove deletes the file if it is ours, and what a killed write left.
 func (f File) Remove() error {
-	if f.Path == "" {
+	if f.Path == "" || f.pretendToRemove() {
 		return nil
 	}
 	err := os.Remove(f.temporary())

@@ -20,11 +20,11 @@ func (r *Run) useExternal(ctx context.Context, main *resource) error {
 		if err != nil {
 			return err
 		}
-		if live, err = r.findExternal(ctx, r.nodeType, client.Get, rec); err != nil {
+		if live, err = r.findOrMakeUp(ctx, r.nodeType, client.Get, rec); err != nil {
 			return err
 		}
 		if live == nil {
-			return errors.New(notThere(main.ref))
+			return errors.New(notThere(main.ref) + r.suggestStandIns())
 		}
 	}
 	for _, key := range r.memo.Stored { // what was ours is released with the object

@@ -102,10 +102,14 @@ func (d *planBuilder) listFields(main *resource, body Object) {
 
 // lookUp reads an external object, and reports it if it is missing for good.
 func (d *planBuilder) lookUp(ctx context.Context, t *Type, ref gcp.Ref) (Object, error) {
-	live, err := d.findExternal(ctx, t, d.get, &mutation.Record{Ref: ref})
+	find := d.findOrMakeUp
+	if d.dependsOnNew() {
+		find = d.findExternal
+	}
+	live, err := find(ctx, t, d.get, &mutation.Record{Ref: ref})
 	// What it depends on may be about to make it, as a network makes its subnets.
 	if live == nil && err == nil && !d.dependsOnNew() {
-		d.Errorf("use_external_resource", "%s", notThere(ref))
+		d.Errorf("use_external_resource", "%s", notThere(ref)+d.suggestStandIns())
 	}
 	return live, err
 }

@@ -51,6 +51,7 @@ func (s *Server) controlRoutes() *http.ServeMux {
 		"GET /sandbox/resources":            s.listResources,
 		"GET /sandbox/stats":                func(*http.Request) (any, error) { return s.Stats(), nil },
 		"GET /sandbox/requests":             func(*http.Request) (any, error) { return s.Requests(), nil },
+		"GET /sandbox/stand-ins":            func(*http.Request) (any, error) { return s.StandIns(), nil },
 		"POST /sandbox/faults":              s.postFault,
 		"DELETE /sandbox/faults":            func(*http.Request) (any, error) { s.ClearFaults(); return core.Object{}, nil },
 		"GET /sandbox/faults/{id}":          s.onFault(func(*Injection) {}),

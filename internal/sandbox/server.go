@@ -111,6 +111,7 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request) {
 		// Clients are told to use the sandbox as their proxy, so that nothing they send leaves the machine.
 		writeError(w, core.Errorf(http.StatusForbidden, "forbidden", "The sandbox forwards nothing."))
 	case conform.API(r.URL.Path) != "" && !strings.HasSuffix(r.URL.Path, ":generateAccessToken"), first == "upload", first == "download":
+		s.makeStandIns(r)
 		s.serveAPI(w, r)
 	default:
 		s.controls.ServeHTTP(w, r)

@@ -60,7 +60,7 @@ func (w *Workspace) backend(ctx context.Context, where string) (Backend, error) 
 		b.service, err = w.rehearsalStorage(ctx, b.bucket)
 	} else {
 		// The client outlives an interrupt, to record what was in flight.
-		b.service, err = realStorage(context.WithoutCancel(ctx))
+		b.service, err = realStorage(context.WithoutCancel(ctx), w.readOnly)
 	}
 	if err != nil {
 		return b, fmt.Errorf("reach %s: %w", where, err)
@@ -69,8 +69,8 @@ func (w *Workspace) backend(ctx context.Context, where string) (Backend, error) 
 }
 
 // realStorage signs in with the environment's credentials, not a blueprint's.
-func realStorage(ctx context.Context) (*storage.Service, error) {
-	client, err := gcp.NewClient(ctx, gcp.Access{})
+func realStorage(ctx context.Context, readOnly bool) (*storage.Service, error) {
+	client, err := gcp.NewClient(ctx, gcp.Access{ReadOnly: readOnly})
 	if err != nil {
 		return nil, err
 	}

@@ -37,13 +37,16 @@ func RunSubprocess(args []string) (exitCode int, handled bool) {
 			}
 		}
 	}
+	if len(args) == 2 && args[1] == keepFolderArgument {
+		return keepFolder(), true
+	}
 	return companions.RunHelper(args)
 }
 
 func (w *Workspace) launch(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
 	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
-	options := plugin.LaunchOptions{Env: pluginEnvironment()}
+	options := plugin.LaunchOptions{Env: append(pluginEnvironment(), w.rehearsalVariable())}
 	if w.config.Trace != nil {
 		options.Stderr = w.config.Trace(declared.Name)
 	}

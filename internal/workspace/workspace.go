@@ -16,6 +16,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
+	"github.com/gcp-provision/gcp-provision/internal/rehearsal"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/state"
@@ -28,6 +29,8 @@ type Config struct {
 	// Sandbox rehearses on the embedded emulator, and SandboxURL on a running one.
 	Sandbox    bool
 	SandboxURL string
+	// StandIns has a rehearsal make up the external resources that its sandbox lacks.
+	StandIns bool
 	// RunScripts runs scripts and playbooks even in a rehearsal.
 	RunScripts bool
 	// Parallel caps a deployment's operations in flight; 0 is no cap.
@@ -64,6 +67,9 @@ type Workspace struct {
 	log     Logger
 	keys    *state.Keyring
 	plugins *pluginhost.Host
+	// settings are set in a twin, and readOnly in the view that a twin takes of its original.
+	settings rehearsal.Settings
+	readOnly bool
 
 	mu sync.Mutex
 	// locked are the deployments whose state was opened for writing.

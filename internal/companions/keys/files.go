@@ -20,7 +20,7 @@ func keyPath(subject *plugin.Subject, given, half string) string {
 		return ""
 	}
 	path := files.ExpandHome(given)
-	if subject.Environment.Rehearsal {
+	if keyfile.Diverted(subject) {
 		path = keyfile.InRehearsal(subject, path, half)
 	}
 	if absolute, err := filepath.Abs(path); err == nil {

@@ -8,7 +8,12 @@ import (
 )
 
 // ProjectNumber gives the number that goes with a project's id.
-func ProjectNumber(project string) string { return StableID(project) }
+func ProjectNumber(project string) string {
+	if number, known := realNumbers.Load(project); known {
+		return number.(string)
+	}
+	return StableID(project)
+}
 
 // StableID gives a numeric id that depends only on the path.
 func StableID(path string) string {

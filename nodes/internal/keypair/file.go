@@ -15,7 +15,7 @@ func keyFilePath(s *lifecycle.Spec) string {
 	switch given := s.Text("private_key_path"); {
 	case given == "" || !fields.Known(given):
 		return given
-	case s.Environment.Rehearsal:
+	case keyfile.Diverted(s.Subject):
 		return keyfile.InRehearsal(s.Subject, given)
 	}
 	return s.Path("private_key_path")
