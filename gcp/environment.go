@@ -65,7 +65,8 @@ func (a Access) override(api string) (string, error) {
 	if parsed, err := url.Parse(address); address != "" && (err != nil || parsed.Host == "" || !strings.HasPrefix(parsed.Scheme, "http")) {
 		return "", fmt.Errorf("the %s endpoint %q is not an http or https URL", api, address)
 	}
-	return versionSuffix.ReplaceAllString(address, ""), nil
+	// Terraform speaks a beta of Cloud SQL, whose paths alone start with sql.
+	return versionSuffix.ReplaceAllString(strings.Replace(address, "/sql/v1beta4", "/v1", 1), ""), nil
 }
 
 // shortNames are what other tools call an API, where that is not its name give or take "cloud".

@@ -26,6 +26,7 @@ func (a *app) addConvergeFlags(cmd *cobra.Command, f *convergeFlags) {
 		_ = cmd.RegisterFlagCompletionFunc(name, a.completeNodes) // the flag was just made
 	}
 	addRollingFlag(cmd, &f.rolling)
+	a.addStandInsFlag(cmd)
 }
 
 func (f convergeFlags) options() engine.Options {

@@ -29,7 +29,7 @@ type flags struct {
 	lockTimeout              time.Duration
 	sandbox                  bool
 	sandboxURL               string
-	runScripts               bool
+	standIns, runScripts     bool
 	parallel                 int
 	yes                      bool
 }

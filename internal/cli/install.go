@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
@@ -15,6 +15,8 @@ type installFlags struct {
 	convergeFlags
 	rollback bool
 	plan     string
+	// saved is read from that file.
+	saved *workspace.SavedPlan
 }
 
 func (a *app) installCommand() *cobra.Command {
@@ -29,69 +31,81 @@ func (a *app) installCommand() *cobra.Command {
   provision install --plan prod.plan`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: completeBlueprints,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if cmd.Flags().Changed("plan") {
-				return a.installSaved(cmd, args, f)
+		RunE: a.installing(&f, func(ctx context.Context, s *session, args []string) error {
+			d, workflow, err := s.openForRun(ctx, args, f)
+			if err != nil {
+				return err
 			}
-			return a.inSession(func(ctx context.Context, s *session, args []string) error {
-				d, install, err := s.openToInstall(ctx, args, workspace.ModeApply, f.convergeFlags)
-				if err != nil {
-					return err
-				}
-				return s.install(ctx, d, install, f.rollback)
-			})(cmd, args)
-		},
+			plan, err := s.planRun(ctx, d, workflow, f, s)
+			if err == nil {
+				_, err = d.Apply(ctx, plan, s)
+			}
+			return s.explain(err, workflow)
+		}),
 	}
-	a.addConvergeFlags(cmd, &f.convergeFlags)
-	cmd.Flags().BoolVar(&f.rollback, "rollback", false, "if the run fails, remove what it made")
-	cmd.Flags().StringVar(&f.plan, "plan", "", "apply just the plan in `FILE`, without asking")
+	a.addInstallFlags(cmd, &f)
 	return cmd
 }
 
-func (s *session) install(ctx context.Context, d *workspace.Deployment, workflow workspace.Workflow, rollback bool) error {
-	plan, err := d.Plan(ctx, workflow, s)
+func (a *app) addInstallFlags(cmd *cobra.Command, f *installFlags) {
+	a.addConvergeFlags(cmd, &f.convergeFlags)
+	cmd.Flags().BoolVar(&f.rollback, "rollback", false, "if the run fails, remove what it made")
+	cmd.Flags().StringVar(&f.plan, "plan", "", "apply just the plan in `FILE`, without asking")
+}
+
+// installing is inSession for a command that takes --plan, whose file says which deployment it is for.
+func (a *app) installing(f *installFlags, body func(context.Context, *session, []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) (err error) {
+		if cmd.Flags().Changed("plan") {
+			if f.saved, err = a.readSavedPlan(cmd.Flags(), args, f.plan); err != nil {
+				return err
+			}
+		}
+		return a.inSession(body)(cmd, args)
+	}
+}
+
+func (a *app) readSavedPlan(set *pflag.FlagSet, args []string, path string) (*workspace.SavedPlan, error) {
+	if err := refuseFlags(set, "a saved plan", "inputs", "label", "replace", "only", "rolling", "revision"); err != nil {
+		return nil, err
+	}
+	if len(args) > 0 {
+		return nil, errors.New("a saved plan holds its blueprint; leave that out, or plan again")
+	}
+	saved, err := workspace.ReadPlan(path, a.hidden)
+	if err != nil {
+		return nil, err
+	}
+	if named := a.flags.deployment; set.Changed("deployment") && named != saved.Deployment {
+		return nil, fmt.Errorf("the plan is for deployment %q, not %q; leave out -d, or plan again", saved.Deployment, named)
+	}
+	if a.flags.yes = true; saved.Bucket != "" && !set.Changed("state") {
+		err = set.Set("state", saved.Bucket)
+	}
+	return saved, errors.Join(err, set.Set("deployment", saved.Deployment))
+}
+
+// openForRun locks the deployment, and returns the workflow of a saved plan or a blueprint.
+func (s *session) openForRun(ctx context.Context, args []string, f installFlags) (*workspace.Deployment, workspace.Workflow, error) {
+	if f.saved == nil {
+		return s.openToInstall(ctx, args, workspace.ModeApply, f.convergeFlags)
+	}
+	workflow, err := s.workspace.Reviewed(f.saved)
+	if err != nil {
+		return nil, workflow, err
+	}
+	d, err := s.open(ctx, workspace.ModeApply)
+	return d, workflow, err
+}
+
+// planRun returns a plan that is ready to apply.
+func (s *session) planRun(ctx context.Context, d *workspace.Deployment, workflow workspace.Workflow, f installFlags, ui workspace.UI) (*workspace.Plan, error) {
+	plan, err := d.Plan(ctx, workflow, ui)
 	if outdated, is := errors.AsType[*workspace.OutdatedError](err); is {
 		s.view.Outdated(outdated.Saved, outdated.Now)
 	} else if err == nil {
 		s.view.Diagnostics(plan.Warnings)
-		plan.Rollback = rollback
-		_, err = d.Apply(ctx, plan, s)
+		plan.Rollback = f.rollback
 	}
-	return s.explain(err, workflow)
-}
-
-// installSaved applies a plan file, which also says which deployment it is for.
-func (a *app) installSaved(cmd *cobra.Command, args []string, f installFlags) error {
-	set := cmd.Flags()
-	if err := refuseFlags(set, "a saved plan", "inputs", "label", "replace", "only", "rolling", "revision"); err != nil {
-		return err
-	}
-	if len(args) > 0 {
-		return errors.New("a saved plan holds its blueprint; leave that out, or plan again")
-	}
-	saved, err := workspace.ReadPlan(f.plan, a.hidden)
-	if err != nil {
-		return err
-	}
-	if named := a.flags.deployment; set.Changed("deployment") && named != saved.Deployment {
-		return fmt.Errorf("the plan is for deployment %q, not %q; leave out -d, or plan again", saved.Deployment, named)
-	}
-	err = set.Set("deployment", saved.Deployment)
-	if saved.Bucket != "" && !set.Changed("state") {
-		err = cmp.Or(err, set.Set("state", saved.Bucket))
-	}
-	if a.flags.yes = true; err != nil {
-		return err
-	}
-	return a.inSession(func(ctx context.Context, s *session, _ []string) error {
-		workflow, err := s.workspace.Reviewed(saved)
-		if err != nil {
-			return err
-		}
-		d, err := s.open(ctx, workspace.ModeApply)
-		if err != nil {
-			return err
-		}
-		return s.install(ctx, d, workflow, f.rollback)
-	})(cmd, nil)
+	return plan, err
 }

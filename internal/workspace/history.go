@@ -154,6 +154,7 @@ func (w *Workspace) commitOf(ctx context.Context, dir string) string {
 
 // History returns a deployment's runs, oldest first: those numbered, or else all.
 func (w *Workspace) History(ctx context.Context, name string, numbers ...int) ([]*Run, error) {
+	w = cmp.Or(w.original, w)
 	location, err := w.location(ctx, name)
 	if err != nil {
 		return nil, err
@@ -187,6 +188,7 @@ func (w *Workspace) History(ctx context.Context, name string, numbers ...int) ([
 
 // lastRun returns the latest run that did more than call operations by name, or nil.
 func (w *Workspace) lastRun(ctx context.Context, name string) (*Run, error) {
+	w = cmp.Or(w.original, w)
 	location, err := w.location(ctx, name)
 	if err != nil {
 		return nil, err

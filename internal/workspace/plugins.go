@@ -37,6 +37,9 @@ func RunSubprocess(args []string) (exitCode int, handled bool) {
 			}
 		}
 	}
+	if len(args) == 2 && args[1] == keepFolderArgument {
+		return keepFolder(), true
+	}
 	return companions.RunHelper(args)
 }
 
@@ -46,7 +49,7 @@ func (w *Workspace) launch(ctx context.Context, declared *blueprint.Plugin, dir 
 	}
 	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
-	options := plugin.LaunchOptions{Env: pluginEnvironment()}
+	options := plugin.LaunchOptions{Env: append(pluginEnvironment(), w.rehearsalVariable())}
 	if w.config.Trace != nil {
 		options.Stderr = w.config.Trace(declared.Name)
 	}

@@ -52,7 +52,7 @@ func (w *Workspace) sandboxURL(ctx context.Context) (string, error) {
 }
 
 func (w *Workspace) embeddedCloudDir() string {
-	return filepath.Join(LocalDir(w.config.State, true), "cloud")
+	return filepath.Join(w.localDir(true), "cloud")
 }
 
 // checkSameSandbox warns if a deployment moves between the embedded cloud and a
@@ -120,6 +120,9 @@ func (w *Workspace) rehearsalStorage(ctx context.Context, bucket string) (*stora
 	service, err := storage.NewService(ctx, option.WithEndpoint(endpoint), option.WithHTTPClient(http.DefaultClient))
 	if err != nil {
 		return nil, err
+	}
+	if w.readOnly {
+		return service, nil
 	}
 	_, err = service.Objects.List(bucket).MaxResults(1).Context(ctx).Do()
 	if failure, is := errors.AsType[*googleapi.Error](err); is && failure.Code == http.StatusNotFound {

@@ -129,13 +129,8 @@ func (*OutdatedError) Error() string {
 
 // Reviewed returns the workflow that makes just a saved plan's changes. It comes before the deployment is opened.
 func (w *Workspace) Reviewed(saved *SavedPlan) (Workflow, error) {
-	switch {
-	case saved.Rehearsal && !w.rehearsal():
-		return Workflow{}, errors.New("the plan was made in a rehearsal; add --sandbox or --sandbox-url, or plan again without")
-	case !saved.Rehearsal && w.rehearsal():
-		return Workflow{}, errors.New("the plan was made for the real cloud; leave out --sandbox, or plan again with it")
-	case (saved.Bucket != "" || inBucket(w.config.State)) && strings.TrimRight(saved.Bucket, "/") != strings.TrimRight(w.config.State, "/"):
-		return Workflow{}, fmt.Errorf("the plan was made for the state in %s, not %s; give that --state, or plan again", cmp.Or(saved.Bucket, "a folder"), w.config.State)
+	if err := cmp.Or(w.original, w).checkPlace(saved); err != nil {
+		return Workflow{}, err
 	}
 	b, err := w.use(saved.Deployment, saved.storedPlan, saved.revisions)
 	if err != nil || b == nil && !saved.Destroy {
@@ -166,6 +161,19 @@ func (w *Workspace) Reviewed(saved *SavedPlan) (Workflow, error) {
 		return nil
 	}
 	return workflow, nil
+}
+
+// checkPlace refuses a plan that was made for another cloud or state.
+func (w *Workspace) checkPlace(saved *SavedPlan) error {
+	switch {
+	case saved.Rehearsal && !w.rehearsal():
+		return errors.New("the plan was made in a rehearsal; add --sandbox or --sandbox-url, or plan again without")
+	case !saved.Rehearsal && w.rehearsal():
+		return errors.New("the plan was made for the real cloud; leave out --sandbox, or plan again with it")
+	case (saved.Bucket != "" || inBucket(w.config.State)) && strings.TrimRight(saved.Bucket, "/") != strings.TrimRight(w.config.State, "/"):
+		return fmt.Errorf("the plan was made for the state in %s, not %s; give that --state, or plan again", cmp.Or(saved.Bucket, "a folder"), w.config.State)
+	}
+	return nil
 }
 
 // contrast returns the changes of each side that the other lacks. Once a saved plan is begun, what is left of it may be less.

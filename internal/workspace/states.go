@@ -31,7 +31,7 @@ func (w *Workspace) LocalNames(rehearsal bool) []string {
 	if inBucket(w.config.State) {
 		return nil
 	}
-	names, _ := state.ListLocal(LocalDir(w.config.State, rehearsal))
+	names, _ := state.ListLocal(w.localDir(rehearsal))
 	return names
 }
 
@@ -45,7 +45,7 @@ func (w *Workspace) List(ctx context.Context) ([]Summary, error) {
 	if err != nil || inBucket(w.config.State) || w.rehearsal() {
 		return list, err
 	}
-	rehearsed, err := w.summarise(ctx, Backend{dir: LocalDir(w.config.State, true)}, true)
+	rehearsed, err := w.summarise(ctx, Backend{dir: w.localDir(true)}, true)
 	return append(list, rehearsed...), err
 }
 

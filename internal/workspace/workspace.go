@@ -17,6 +17,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
+	"github.com/gcp-provision/gcp-provision/internal/rehearsal"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/state"
@@ -31,6 +32,8 @@ type Config struct {
 	// Sandbox rehearses on the embedded emulator, and SandboxURL on a running one.
 	Sandbox    bool
 	SandboxURL string
+	// StandIns has a rehearsal make up the external resources that its sandbox lacks.
+	StandIns bool
 	// RunScripts runs scripts and playbooks even in a rehearsal.
 	RunScripts bool
 	// Parallel caps a deployment's operations in flight; 0 is no cap.
@@ -75,6 +78,9 @@ type Workspace struct {
 	log     Logger
 	keys    *state.Keyring
 	plugins *pluginhost.Host
+	// settings are set in a twin, and readOnly in the view that a twin takes of its original.
+	settings rehearsal.Settings
+	readOnly bool
 
 	mu sync.Mutex
 	// locked are the deployments whose state was opened for writing.
@@ -88,6 +94,8 @@ type Workspace struct {
 	unpacked, loaded sync.Map
 	// commits holds one for each folder whose git commit was asked for.
 	commits sync.Map
+	// original is set in a twin, whose history and saved plans are those of that workspace.
+	original *Workspace
 	// pins are, by deployment, what a saved plan or a run of the history installs.
 	pins map[string]*pin
 

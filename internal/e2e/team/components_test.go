@@ -95,9 +95,7 @@ func TestIndependentComponentsRunSideBySide(t *testing.T) {
 	first, second := p.Inject("hold-before,call=networks.insert,n=1"), p.Inject("hold-before,call=networks.insert,n=1")
 	process := p.Start("install", "parent.yaml")
 	for _, held := range []*sandbox.Injection{first, second} {
-		select {
-		case <-held.Hit():
-		case <-process.Ended.Done():
+		if _, err := held.Wait(process.Ended); err != nil {
 			t.Fatal(process.Printed())
 		}
 	}
