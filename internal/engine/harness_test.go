@@ -81,6 +81,12 @@ func (d *deployment) engine() *Engine {
 	return New(Config{
 		Environment: plugin.Environment{Deployment: "test", WorkDir: filepath.Join(d.dir, "work")},
 		State:       d.store.State(), Store: d.store, Hidden: secret.NewSet(),
+		Cleanup: func(instance string) func(context.Context) error {
+			if !strings.HasPrefix(instance, "component") {
+				return nil
+			}
+			return func(context.Context) error { return nil }
+		},
 		Plugins: pluginhost.New(func(context.Context, *blueprint.Plugin, string) (pluginhost.Client, error) { return d.fake, nil }),
 	})
 }

@@ -17,7 +17,7 @@ func (s *scheduler) cleanUpAfterUsers() {
 			continue
 		}
 		if work := s.engine.config.Cleanup(i.key); work != nil {
-			cleanups[i.key] = s.addStep(Step{}, work)[0]
+			cleanups[i.key] = s.addStep(s.step(i, "clean"), work)[0]
 			s.graph.Order(s.installEnd(i.key), cleanups[i.key])
 		}
 	}

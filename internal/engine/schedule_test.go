@@ -77,6 +77,11 @@ var orderingCases = map[string]struct {
 		after:  `other: {}, next: {}`,
 		first:  "delete old_1", then: "create next_1",
 	},
+	"cleanUpAfterUsers": {
+		before: `component: {size: 1}, vm: {size: 1, links: [component]}`,
+		after:  `component: {size: 2}, vm: {size: 2, links: [component]}`,
+		first:  "update vm_1", then: "clean component_1",
+	},
 }
 
 func TestOrderingRules(t *testing.T) {

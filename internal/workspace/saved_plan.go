@@ -39,7 +39,7 @@ type SavedPlan struct {
 	revisions map[string]*state.Revision
 }
 
-// maxPlanSize bounds a file that is held in memory. docs/ci.md states it.
+// maxPlanSize bounds a file that is held in memory. docs/team.md states it.
 const maxPlanSize = 512 << 20
 
 // Save writes the plan, which was made with those options, with its secrets sealed.

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -105,4 +107,34 @@ func (d *Deployment) checkReaders(ctx context.Context, whole *Plan) (failure err
 		}
 	})
 	return failure
+}
+
+// checkUsers refuses a replacement that starts by deleting what another deployment of the tree uses as an external
+// resource. GCP would refuse that deletion, after others had already been made.
+func checkUsers(whole *Plan) {
+	if len(whole.parts) == 0 {
+		return
+	}
+	users := map[string]string{}
+	whole.each(func(p *Plan) {
+		for _, record := range p.of.Records() {
+			if link := fields.Text(record.Attributes["selfLink"]); record.Claim == "" && link != "" && !p.removes {
+				users[string(gcp.ParseRef(link))] = fmt.Sprintf("node %q of deployment %q", record.Node, p.of.Name())
+			}
+		}
+	})
+	whole.each(func(p *Plan) {
+		claims := map[string]string{}
+		for _, record := range p.of.Records() {
+			claims[record.Key] = record.Claim
+		}
+		for _, c := range p.own.Changes {
+			user := users[claims[c.Instance]]
+			if c.Action == plugin.ActionReplace && !c.CreateFirst && !c.Keeps && user != "" && !strings.HasSuffix(user, fmt.Sprintf(" %q", p.of.Name())) {
+				whole.Refusals = append(whole.Refusals, refusal(fmt.Sprintf(
+					"node %q of deployment %q must be deleted to be replaced, and %s uses it; add the new one as another node and move its users there first, or take them out for one install",
+					c.Node, p.of.Name(), user)))
+			}
+		}
+	})
 }

@@ -74,7 +74,7 @@ func (w *Workspace) copyStates(ctx context.Context, name string, to Backend) err
 	if err != nil {
 		return err
 	} else if w.rehearsal() {
-		w.checkSameSandbox(filepath.Join(from.dir, "work", name), len(recorded.Instances) > 0, false)
+		w.checkSameSandbox(filepath.Join(w.localDir(true), "work", name), len(recorded.Instances) > 0, false)
 	}
 	for _, each := range names {
 		if err := state.Copy(ctx, from.location(each), to.location(each)); err != nil {

@@ -65,6 +65,7 @@ func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan,
 		plan.Changes = append(recovery.Changes, plan.Changes...)
 	}
 	if d.deny(plan.Plan); d.parent == nil {
+		checkUsers(plan)
 		err = d.checkReaders(ctx, plan)
 	}
 	if err == nil && workflow.review != nil {

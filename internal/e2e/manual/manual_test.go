@@ -97,10 +97,29 @@ func TestGettingStarted(t *testing.T) {
 
 func TestInCI(t *testing.T) {
 	p := newUser(t)
+	page := read(t, "docs/ci.md")
 	p.Run("init", "web")
+	p.Flags = nil // no step may need --yes
+	p.Write("provision.yaml", blocks(page, "yaml")[0])
 	p.API(http.MethodPost, "/storage/v1/b?project=my-project", `{"name": "my-bucket"}`)
-	follow(p, read(t, "docs/ci.md"))
+	follow(p, page)
+	for _, command := range regexp.MustCompile(`provision [a-z][^>\n]*[^>\s]`).FindAllString(blocks(page, "yaml")[1], -1) {
+		if !strings.Contains(strings.Join(blocks(page, "sh"), ""), command+"\n") {
+			t.Errorf("the workflow runs %s, which is none of the steps", command)
+		}
+	}
 }
+
+func TestTeam(t *testing.T) {
+	p, page := newUser(t), read(t, "docs/team.md")
+	p.Run("init", "web")
+	p.Write("provision.yaml", blocks(page, "yaml")[0])
+	p.Write("prod.yaml", "project: my-project")
+	p.API(http.MethodPost, "/storage/v1/b?project=my-project", `{"name": "my-bucket"}`)
+	follow(p, page)
+}
+
+func TestComponents(t *testing.T) { follow(newUser(t), read(t, "docs/components.md")) }
 
 func TestAnyResource(t *testing.T) {
 	p, page := newUser(t), read(t, "docs/any-resource.md")

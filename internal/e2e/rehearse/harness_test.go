@@ -35,7 +35,6 @@ func asIfReal(t *testing.T, options sandbox.Options) project {
 	options.RequireToken = true
 	p := inSandbox(t, options)
 	p.Env, p.Flags = append(p.Env, e2e.Endpoints(p.Cloud.URL())...), []string{"--yes"}
-	p.Env = append(p.Env, "GOOGLE_SQL_CUSTOM_ENDPOINT=") // It is for v1beta4. gcloud's variable serves.
 	p.Write("key.json", e2e.Text(keys.ServiceAccount("shop-prod", p.Cloud.URL()+"/token")))
 	return p
 }

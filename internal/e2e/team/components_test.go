@@ -19,15 +19,18 @@ func component(name, resourceConfig, more string) string {
 
 const (
 	networkChild = e2e.Header + `
-inputs: {name: {}}
+inputs: {name: {}, check: {default: first}}
 node_templates:
   net: {type: cloudify.nodes.gcp.Network, properties: {name: {get_input: name}}}
+  check: {type: cloudify.nodes.gcp.HealthCheck, properties: {name: {concat: [{get_input: name}, -, {get_input: check}]}, legacy: false}}
 capabilities:
+  check: {value: {get_attribute: [check, selfLink]}}
   network: {value: {get_attribute: [net, selfLink]}}
 `
 	machineChild = e2e.Header + `
-inputs: {network: {}}
+inputs: {network: {}, check: {}}
 node_templates:
+  service: {type: cloudify.nodes.gcp.BackendService, properties: {health_check: {get_input: check}}}
   net: {type: cloudify.nodes.gcp.Network, properties: {use_external_resource: true, resource_id: {get_input: network}}}
   vm:
     type: cloudify.nodes.gcp.Instance
@@ -40,9 +43,9 @@ func newTree(t *testing.T) *e2e.Project {
 	p := e2e.New(t, sandbox.Options{})
 	p.Write("network/blueprint.yaml", networkChild)
 	p.Write("machine/blueprint.yaml", machineChild)
-	p.Write("parent.yaml", e2e.Header+"inputs: {name: {default: first}}\nnode_templates:\n"+
-		component("network", "{blueprint: {blueprint_archive: network}, deployment: {inputs: {name: {get_input: name}}}}", "")+
-		component("machine", "{blueprint: {blueprint_archive: machine}, deployment: {inputs: {network: {get_attribute: [network, capabilities, network]}}}}",
+	p.Write("parent.yaml", e2e.Header+"inputs: {check: {default: first}}\nnode_templates:\n"+
+		component("network", "{blueprint: {blueprint_archive: network}, deployment: {inputs: {name: shop, check: {get_input: check}}}}", "")+
+		component("machine", "{blueprint: {blueprint_archive: machine}, deployment: {inputs: {get_attribute: [network, capabilities]}}}",
 			"relationships: [{type: cloudify.relationships.depends_on, target: network}]"))
 	return p
 }
@@ -57,7 +60,7 @@ func killAt(p *e2e.Project, hold string, args ...string) {
 
 func TestAParentWithTwoComponentsSurvivesAKillAtEachMutation(t *testing.T) {
 	t.Parallel()
-	life := [][]string{{"install", "parent.yaml"}, {"install", "parent.yaml", "-i", "name=second"}, {"uninstall"}}
+	life := [][]string{{"install", "parent.yaml"}, {"install", "parent.yaml", "-i", "check=second"}, {"uninstall"}}
 	reference := newTree(t)
 	for phase, command := range life {
 		mutations := reference.Mutations(func() { reference.Run(command...) })
@@ -75,9 +78,10 @@ func TestAParentWithTwoComponentsSurvivesAKillAtEachMutation(t *testing.T) {
 					killAt(p, fmt.Sprintf("%s,mutations,skip=%d,n=1", hold, at), command...)
 					if p.Run(command...); command[0] == "install" {
 						p.Settled(command[1:]...)
-						network := p.Resource("compute#network", []string{"first", "second"}[phase])
-						e2e.Expect(t, p.Resource("compute#instance", "*"), "networkInterfaces.0.network", e2e.Text(network["selfLink"]))
-						e2e.Expect(t, p.Cloud.Resources(), "kind=compute#network.name", e2e.Text(network["name"]))
+						check := p.Resource("compute#healthCheck", "*")
+						e2e.Expect(t, check, "name", []string{"shop-first", "shop-second"}[phase])
+						e2e.Expect(t, p.Resource("compute#backendService", "*"), "healthChecks.0", e2e.Text(check["selfLink"]))
+						e2e.Expect(t, p.Resource("compute#instance", "*"), "networkInterfaces.0.network", e2e.Text(p.Resource("compute#network", "shop")["selfLink"]))
 					}
 					p.Uninstall()
 				})

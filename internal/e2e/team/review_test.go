@@ -29,7 +29,7 @@ func TestAKilledSavedPlanIsFinishedByRepeatingIt(t *testing.T) {
 	var history any
 	p.JSON(&history, "history")
 	e2e.Expect(t, history, "runs.0.result", "unfinished")
-	e2e.Expect(t, p.Resources("compute#disk"), "#", "2")
+	e2e.Expect(t, len(p.Resources("compute#disk")), "", "2")
 }
 
 func TestARunWaitsForTheLock(t *testing.T) {
