@@ -139,7 +139,6 @@ func TestEvalErrors(t *testing.T) {
 		"merge: [{get_secret: token}]":                           "item 1 is text",
 		"string_split: [{get_secret: token}, '-', 2]":            "the text has 2 parts",
 		"string_split: [a, '']":                                  "needs a separator",
-		"get_capability: [a, b]":                                 "is not supported",
 	} {
 		_, err := e.Eval(yamlValue(t, text), scope)
 		if failure, ok := errors.AsType[*EvalError](err); !ok || !strings.Contains(failure.Error(), want) || strings.Contains(failure.Error(), "Ab-Cd") {

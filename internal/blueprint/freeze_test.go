@@ -9,6 +9,7 @@ import (
 
 // forget removes from a model what Freeze leaves out.
 func forget(m *Model) *Model {
+	m.Thawed = true
 	forgetOperations := func(operations map[string]*Operation) {
 		for _, op := range operations {
 			op.Pos = Position{}

@@ -97,7 +97,7 @@ plugins:
 node_types: {cloudify.nodes.Root: {}}
 workflows: {install: default_workflows.cloudify.plugins.workflows.install}
 `)
-		expectEqual(t, sortedKeys(m.Plugins), []string{"cloud", "script"})
+		expectEqual(t, sortedKeys(m.Plugins), []string{"cloud", "cloudify_composition", "script"})
 		for name, want := range map[string]string{"cloud": "cloudify-cloud-plugin", "script": scriptPackage} {
 			expectEqual(t, []any{m.Plugins[name].Builtin, m.Plugins[name].PackageName}, []any{true, want})
 		}
@@ -203,7 +203,7 @@ func TestImportErrors(t *testing.T) {
 		"newer":                    {importing("1_2", "a.yaml") + "-- a.yaml --\ntosca_definitions_version: cloudify_dsl_1_3", []string{"a.yaml:1:28: error: this file is cloudify_dsl_1_3, newer"}},
 		"defined twice":            {importing("1_3", "a.yaml") + "inputs: {x: }\n-- a.yaml --\ninputs: {x: }", []string{`a.yaml:1:10: error: inputs: "x" is already defined at main.yaml:3:10`}},
 		"inputs before 1_3":        {importing("1_2", "a.yaml") + "inputs: {x: }\n-- a.yaml --\ninputs: {y: }", []string{"having inputs in more than one file needs cloudify_dsl_1_3"}},
-		"catalogue":                {importing("1_3", "ns--blueprint:other"), []string{"need a Cloudify Manager"}},
+		"catalogue":                {importing("1_3", "ns--blueprint:other"), []string{"no other blueprint can be reached"}},
 		"namespaced base":          {importing("1_3", "ns--cloudify/types/types.yaml"), []string{"the base types cannot have a namespace"}},
 		"parameter":                {importing("1_3", "plugin:cloudify-cloud-plugin?release=1"), []string{`unknown parameter "release"`}},
 		"specifier":                {importing("1_3", "plugin:cloudify-cloud-plugin?version=new"), []string{`"new" is not a version specifier`}},

@@ -223,27 +223,24 @@ func TestEverythingUnsupportedIsReportedAtOnce(t *testing.T) {
 	m, diags := loadFiles(t, importing("1_4", "plugin:cloudify-aws-plugin")+`
 inputs: {fallback: {default: {get_environment_capability: x}}}
 plugins: {other: {executor: central_deployment_agent, package_name: other-plugin}}
-node_types: {Part: {derived_from: cloudify.nodes.ServiceComponent, properties: {x: {type: cloudify.datatypes.Blueprint}}}}
+node_types: {Part: {derived_from: cloudify.nodes.CloudifyManager}}
 node_templates:
-  part: {type: Part, properties: {resource_config: {}}}
-  shared: {type: cloudify.nodes.SharedResource}
+  part: {type: Part}
+  shared: {type: cloudify.nodes.PasswordSecret}
   vm: {type: cloudify.nodes.aws.Instance, properties: {size: 1}}
   app:
     type: cloudify.nodes.Root
     properties: {resource_id: {get_property: [vm, size]}}
     interfaces: {my: {op: other.tasks.run}}
-    relationships: [{type: cloudify.relationships.connected_to_shared_resource, target: shared}]
+    relationships: [{type: cloudify.relationships.connected_to, target: shared}]
 outputs: {x: {value: {get_capability: [a, b]}}}
 `)
 	expectFindings(t, diags,
 		"2:11: warning: plugin cloudify-aws-plugin is not installed",
-		`4:30: warning: input "fallback" must be given`,
 		`5:11: error: plugin "other" needs the package other-plugin`,
-		`6:91: warning: node type "Part": property "x" is not checked`,
-		`8:16: error: node "part": type cloudify.nodes.ServiceComponent is not supported`,
-		`9:18: error: node "shared": type cloudify.nodes.SharedResource is not supported`,
-		`10:14: error: node "vm": unknown node type "cloudify.nodes.aws.Instance"; it may belong to a plugin that is not installed: cloudify-aws-plugin`,
-		`16:22: error: output "x": get_capability is not supported`)
+		`8:16: error: node "part": type cloudify.nodes.CloudifyManager is not supported`,
+		`9:18: error: node "shared": type cloudify.nodes.PasswordSecret is not supported`,
+		`10:14: error: node "vm": unknown node type "cloudify.nodes.aws.Instance"; it may belong to a plugin that is not installed: cloudify-aws-plugin`)
 	expectEqual(t, len(m.Nodes), 4)
 }
 

@@ -55,7 +55,7 @@ func TestMistakes(t *testing.T) {
 		`"get_imput" is not a function (did you mean "get_input"?)`: value("{get_imput: x}"),
 		`put a space after "get_input:"`:                            value("{get_input:x}"),
 		`get_sys takes`:                                             value("{get_sys: [tenant, colour]}"),
-		`"team", which is not declared under labels`:                value("{get_label: team}"),
+		`"team", which is neither declared under labels nor given`:  value("{get_label: team}"),
 		`TARGET means something only in a relationship`:             value("{get_attribute: [TARGET, x]}"),
 		`output "x": SELF means something only`:                     nodes + "outputs: {x: {value: {get_attribute: [SELF, x]}}}",
 		`output "x" has no value`:                                   nodes + "outputs: {x: {get_attribute: [n, x]}}",

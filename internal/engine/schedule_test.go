@@ -103,7 +103,7 @@ func TestOrderingRules(t *testing.T) {
 
 			orderingRules = slices.Delete(slices.Clone(all), n, n+1)
 			defer func() { orderingRules = all }()
-			if d.waits(d.plan(c.after), c.then, c.first) {
+			if without := d.plan(c.after); stepOf(without, c.then) != nil && d.waits(without, c.then, c.first) { // one rule adds its own step
 				t.Errorf("%q waits for %q even without the rule, so the case does not test it", c.then, c.first)
 			}
 
@@ -118,15 +118,22 @@ func TestOrderingRules(t *testing.T) {
 	}
 }
 
+func stepOf(plan *Plan, label string) *scheduledStep {
+	if n := slices.IndexFunc(plan.run.steps, func(s *scheduledStep) bool { return s.Verb+" "+s.Instance == label }); n >= 0 {
+		return plan.run.steps[n]
+	}
+	return nil
+}
+
 // waits reports whether a step cannot begin until another has ended.
 func (d *deployment) waits(plan *Plan, later, earlier string) bool {
 	d.t.Helper()
 	tasks := func(label string) []*taskgraph.Task {
-		n := slices.IndexFunc(plan.run.steps, func(s *scheduledStep) bool { return s.Verb+" "+s.Instance == label })
-		if n < 0 {
+		step := stepOf(plan, label)
+		if step == nil {
 			d.t.Fatalf("the run has no step %q", label)
 		}
-		return plan.run.steps[n].tasks
+		return step.tasks
 	}
 	chain := tasks(earlier)
 	return slices.Contains(digraph.Reachable(chain[len(chain)-1:], (*taskgraph.Task).Next), tasks(later)[0])

@@ -213,7 +213,7 @@ func damageIsRefused(t *testing.T, s site) {
 		{snapshotFile, "{}", "damaged"},
 		{snapshotFile, "", "it is missing"},
 		{snapshotFile, files(t, other)[snapshotFile], "another state"},
-		{snapshotFile, strings.Replace(snapshot, `"format":1`, `"format":2`, 1), "has format 2"},
+		{snapshotFile, strings.Replace(snapshot, `"format":2`, `"format":3`, 1), "has format 3"},
 		{journal, strings.Replace(sound[journal], "four", "fuor", 1), "delete the journal-* files"},
 		{journal, "rubbish\n" + sound[journal], "line 1"},
 	} {

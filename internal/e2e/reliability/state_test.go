@@ -48,7 +48,7 @@ func TestATornJournalTailIsTolerated(t *testing.T) {
 // withFormat gives a snapshot another format, and the checksums that go with it.
 func withFormat(snapshot string, format int) (text string) {
 	var sum uint32
-	for line := range strings.Lines(strings.Replace(snapshot, `"format":1`, `"format":`+strconv.Itoa(format), 1)) {
+	for line := range strings.Lines(strings.Replace(snapshot, `"format":2`, `"format":`+strconv.Itoa(format), 1)) {
 		body := line[len(`{"sum":"00000000",`):]
 		sum = crc32.Update(sum, crc32.MakeTable(crc32.Castagnoli), []byte(body))
 		text += fmt.Sprintf(`{"sum":"%08x",%s`, sum, body)
@@ -68,7 +68,7 @@ func TestAnUnreadableStateIsRefusedAndLeftAlone(t *testing.T) {
 		{s.journal(), func(text string) string { return strings.Replace(text, "networks", "netwerks", 1) }, "damaged"},
 		{snapshot, func(text string) string { return text[:len(text)/2] }, "damaged"},
 		{snapshot, func(string) string { return "" }, "damaged"},
-		{snapshot, func(text string) string { return withFormat(text, 2) }, "format 2"},
+		{snapshot, func(text string) string { return withFormat(text, 3) }, "format 3"},
 	} {
 		sound := e2e.Read(t, c.path)
 		s.rewrite(c.path, c.change)
