@@ -25,7 +25,17 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE*, README*, plugin.yaml, docs]
+    files:
+      - LICENSE*
+      - README*
+      - plugin.yaml
+      - docs
+      - bridge/README.md
+      - bridge/pyproject.toml
+      - bridge/plugin*.yaml
+      - bridge/src/*/*.py
+      - bridge/src/*/*.pyi
+      - bridge/src/*/py.typed
 
 checksum:
   name_template: checksums.txt

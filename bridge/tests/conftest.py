@@ -25,7 +25,9 @@ class Sandbox:
         data = body.encode() if isinstance(body, str) else body and json.dumps(body).encode()
         headers = {"Content-Type": "application/json"}
         request = urllib.request.Request(self.url + path, data, headers, method=method)
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, timeout=60) as reply:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            request, timeout=60
+        ) as reply:
             return json.loads(reply.read() or "null")
 
     def compute(self, path, method="GET", body=None):

@@ -126,6 +126,10 @@ class Engine:
             raise HttpError(403)
         self.secrets[name] = value
 
+    def delete_secret(self, name):
+        if self.secrets.pop(name, None) is None:
+            raise HttpError(404)
+
     def get_resource(self, path):
         if path not in self.files:
             raise HttpError(404)
@@ -140,7 +144,7 @@ class Engine:
             node_instances=Object(list=self.instances_of, get=self.read, update=self.update),
             evaluate=Object(functions=lambda _, scope, raw: {"payload": self.evaluate(raw, scope)}),
             executions=Object(get=lambda _: {"parameters": self.parameters}),
-            secrets=Object(create=self.create_secret, delete=self.secrets.pop),
+            secrets=Object(create=self.create_secret, delete=self.delete_secret),
         )
 
     def storage(self):

@@ -52,11 +52,13 @@ def test_a_deletion_that_gcp_refuses_is_not_reported_done(original, sandbox):
     assert "net-1" in sandbox.names()
 
 
-def test_an_adopted_vm_is_protected(original, sandbox):
-    original.nodes["vm"]["properties"]["deletion_policy"] = "protect"
-    with pytest.raises(NonRecoverableError, match="protect"):
-        original.uninstall("vm")
-    assert sandbox.vm()["status"] == "RUNNING"
+@pytest.mark.parametrize("node", ["vm", "data"])
+def test_what_is_protected_is_neither_stopped_nor_detached(original, sandbox, node):
+    original.nodes[node]["properties"]["deletion_policy"] = "protect"
+    mutations = sandbox.mutations()
+    with pytest.raises(NonRecoverableError, match="deletion_policy is protect"):
+        original.uninstall(node)
+    assert sandbox.mutations() == mutations
 
 
 def test_a_resource_that_took_the_name_is_not_deleted(original, sandbox):
@@ -72,3 +74,20 @@ def test_a_rehearsal_does_not_take_it_for_gone(original, sandbox):
     original.settings["sandbox_url"] = sandbox.url
     with pytest.raises(NonRecoverableError, match="data_1 is in GCP"):
         original.uninstall()
+
+
+@pytest.mark.parametrize(
+    "kind, collection, message",
+    [
+        ("Network", "global/networks", "other is not described as generated"),
+        ("SslPolicy", "global/sslPolicies", "could not be adopted"),  # the original lacks it
+    ],
+)
+def test_what_is_not_adopted_is_not_reported_deleted(signed_in, sandbox, kind, collection, message):
+    signed_in.add("node", kind)
+    body = {"autoCreateSubnetworks": False} if kind == "Network" else {}
+    sandbox.compute(collection, "POST", {"name": "other", **body})
+    signed_in.properties("node")["name"] = "other"
+    with pytest.raises(NonRecoverableError, match=message):
+        signed_in.uninstall()
+    assert sandbox.names() == ["other"]

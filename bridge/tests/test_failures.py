@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import select
@@ -10,8 +11,7 @@ import pytest
 from cloudify.exceptions import NonRecoverableError, OperationRetry, RecoverableError
 
 import engine as engine_module
-from conftest import ZONE
-from provision_bridge import process
+from provision_bridge import deployment, process
 
 
 @pytest.mark.parametrize("hold", ["hold-before", "hold-after"])
@@ -96,19 +96,33 @@ def test_a_taken_name_is_final_and_never_deleted(engine, sandbox):
 
 def test_a_status_check_asks_for_retries_and_then_fails(engine, sandbox):
     check = "cloudify.interfaces.validation.check_status"
-    engine.add("vm", "Instance", image_id="debian-cloud/debian-12")
-    engine.run("vm", "configure")
+    engine.add("group", "InstanceGroup", named_ports=[{"name": "http", "port": 80}])
+    in_group = [("gcp.instance_connected_to_instance_group", "group")]
+    engine.add("vm", "Instance", in_group, image_id="debian-cloud/debian-12")
+    engine.add("probe", "HealthCheck")
+    probe = {"get_attribute": ["probe", "selfLink"]}
+    engine.add("service", "BackendService", [("gcp.uses_as_backend", "group")], health_check=probe)
+    engine.install()
     engine.run("vm", check)
-    sandbox.compute(f"zones/{ZONE}/instances/vm-1/stop", "POST")
-    with pytest.raises(OperationRetry, match="TERMINATED"):
+    sandbox.call("PUT", "/sandbox/unhealthy/vm-1")
+    with pytest.raises(OperationRetry, match="UNHEALTHY"):
         engine.run("vm", check)
-    with pytest.raises(NonRecoverableError, match="TERMINATED"):
+    with pytest.raises(NonRecoverableError, match="UNHEALTHY"):
         engine.run("vm", check, retry_number=5)
+
+
+def test_a_half_written_local_file_is_read_again(engine):
+    contents, storage = iter(["", '{"a"', '{"a": 1}']), engine.storage()
+    storage.env.evaluate_functions = lambda payload, scope: json.loads(next(contents))
+    assert deployment.Local(None, storage).evaluate({}, {}) == {"a": 1}
 
 
 def test_an_unknown_task_is_final(engine):
     engine.add("net", "Network")
-    engine.nodes["net"]["operations"]["custom.run"] = {"operation": "cloudify_gcp.a.b", "inputs": {}}
+    engine.nodes["net"]["operations"]["custom.run"] = {
+        "operation": "cloudify_gcp.a.b",
+        "inputs": {},
+    }
     with pytest.raises(NonRecoverableError, match="cloudify_gcp.a.b, which this plugin lacks"):
         engine.run("net", "custom.run")
 

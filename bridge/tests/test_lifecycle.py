@@ -44,7 +44,9 @@ def test_a_stack_is_installed_and_uninstalled(engine, sandbox, local):
 
     engine.uninstall()
     assert sandbox.names() == []
-    assert {node: engine.properties(node) for node in engine.nodes} == dict.fromkeys(engine.nodes, {})
+    assert {node: engine.properties(node) for node in engine.nodes} == dict.fromkeys(
+        engine.nodes, {}
+    )
     assert engine.secrets == {}
 
 
@@ -133,10 +135,19 @@ def test_a_file_of_the_blueprint_is_read(engine, sandbox, tmp_path, local):
     assert {"key": "startup-script", "value": "echo booted"} in sandbox.vm()["metadata"]["items"]
 
 
+def test_create_changes_in_place_when_it_runs_again(engine, sandbox):
+    engine.add("data", "Volume")
+    engine.install()
+    made = engine.properties("data")["id"]
+    engine.nodes["data"]["properties"]["size"] = 20
+    engine.run("data", "create")
+    disk = sandbox.compute(f"zones/{ZONE}/disks/data-1")
+    assert (disk["id"], disk["sizeGb"]) == (made, "20")
+
+
 def test_a_warning_is_logged(engine):
     engine.add("net", "Network", additional_settings={"colour": "red"})
-    with pytest.raises(NonRecoverableError):
-        engine.install()
+    engine.install()
     assert any("colour" in line for line in engine.log)
 
 

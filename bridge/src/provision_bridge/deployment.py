@@ -6,7 +6,10 @@ back with their secrets evaluated.
 """
 
 import copy
+import json
+import time
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from cloudify import manager
@@ -20,8 +23,19 @@ def status_of(error: Exception) -> int:
 
 
 def is_transient(error: Exception) -> bool:
-    """Tells a Manager that did not answer from one that refused."""
-    return isinstance(error, OSError) or status_of(error) == 429 or status_of(error) >= 500
+    """Tells an engine that did not answer from one that refused."""
+    status = status_of(error)
+    return isinstance(error, OSError | json.JSONDecodeError) or status == 429 or status >= 500
+
+
+def _read_whole(read: Callable[[], Any]) -> Any:
+    """`cfy local` lists instances without their locks, and so may find a file half written."""
+    for _ in range(100):
+        try:
+            return read()
+        except json.JSONDecodeError:
+            time.sleep(0.02)
+    return read()
 
 
 class Deployment(ABC):
@@ -68,7 +82,7 @@ class Local(Deployment):
         return list(self._storage.get_nodes())
 
     def instances(self, node: str) -> list[Values]:
-        return list(self._storage.get_node_instances(node_id=node))
+        return list(_read_whole(lambda: self._storage.get_node_instances(node_id=node)))
 
     def instance(self, instance_id: str) -> Values:
         return dict(self._storage.get_node_instance(instance_id))
@@ -79,7 +93,8 @@ class Local(Deployment):
         )
 
     def evaluate(self, payload: Values, scope: Values) -> Values:
-        return dict(self._storage.env.evaluate_functions(copy.deepcopy(payload), dict(scope)))
+        evaluate = self._storage.env.evaluate_functions
+        return dict(_read_whole(lambda: evaluate(copy.deepcopy(payload), dict(scope))))
 
     def parameters(self) -> Values:
         return dict(self._storage.get_execution(self._ctx.execution_id)["parameters"] or {})

@@ -12,8 +12,9 @@ from cloudify.exceptions import NonRecoverableError, OperationRetry, Recoverable
 from . import files, process
 from . import plugin_pb2 as pb
 from .client import Client
-from .deployment import is_transient, open_deployment
+from .deployment import open_deployment
 from .hidden import Hidden
+from .host import Host
 from .records import Instance, Records
 from .subject import Subjects, phase_of
 from .tree import Values
@@ -28,11 +29,6 @@ UNINSTALLING = ("stopping", "stopped", "deleting")
 FILTERS = ("node_ids", "node_instance_ids", "type_names")
 # Whatever the original plugin installed has one of these runtime properties.
 IDENTIFIERS = ("selfLink", "resource_id", "name")
-LEVELS = {
-    pb.LEVEL_DEBUG: logging.DEBUG,
-    pb.LEVEL_WARNING: logging.WARNING,
-    pb.LEVEL_ERROR: logging.ERROR,
-}
 
 
 def run(ctx: Any = None, **inputs: Any) -> None:
@@ -73,7 +69,7 @@ class _Operation:
         self._deployment = open_deployment(ctx)
         self._records = Records(self._deployment, hidden, ctx.logger, bool(self._sandbox))
         self._subjects = Subjects(self._deployment, self._records, hidden)
-        self._last_progress = ""
+        self._host = Host(self._deployment, self._records, hidden, ctx.logger, self._source)
 
     def run(self) -> None:
         source = self._records.read(self._source)
@@ -85,12 +81,10 @@ class _Operation:
             if (name := plugin.describe().name) != PLUGIN_NAME:
                 raise NonRecoverableError(f"{process.VARIABLE} leads to {name}, not the GCP plugin")
             if pending := source.progress(self._target).get("pending"):
-                self._settle(plugin, pb.Operation(**pending))
+                self._require(self._settle(plugin, pb.Operation(**pending)))
             if going:
                 self._check_deletion(plugin)
-            result = self._perform(plugin, going)
-        if result.skipped:
-            self._log(logging.INFO, f"skipped: {result.skipped}")
+            self._require(self._perform(plugin, going))
         if self._operation.name == DELETE and not self._target:
             self._check_deleted(source)
             if going:  # the unlinks that were left to the deletion are done now
@@ -99,7 +93,7 @@ class _Operation:
     def _perform(self, plugin: Client, going: bool) -> pb.Result:
         subject = self._subject(self._operation, going)
         if subject.operations and subject.operations[0].name == self._operation.name:
-            self._warn(plugin.validate(subject))
+            self._host.warn(plugin.validate(subject))
         if not self._target and self._operation.phase != pb.PHASE_INSTALL:
             self._subjects.learn_inputs(self._records.read(self._source), self._operation.name)
         invocation = pb.Invocation(
@@ -109,22 +103,20 @@ class _Operation:
         )
         invocation.operation.inputs.CopyFrom(self._hidden.encode(self._inputs))
         # With a plan, a stop spares a VM that is kept and forgives one that is gone.
-        # Without one, a delete checks the deletion policy for itself.
-        if going and self._operation.name != DELETE:
+        # Without one, an unlink or a delete adopts what the original plugin installed.
+        if going and not self._target and self._operation.name != DELETE:
             invocation.planned.action = pb.ACTION_DELETE
-        return self._invoke(plugin, invocation)
+        return self._host.invoke(plugin, invocation, self._target)
 
-    def _settle(self, plugin: Client, interrupted: pb.Operation) -> None:
+    def _settle(self, plugin: Client, interrupted: pb.Operation) -> pb.Result:
         """Finds out what became of a change. The operation that follows finishes what is left."""
         interrupted.phase = phase_of(interrupted.name, bool(self._target))
         subject = self._subject(interrupted)
         for declared in subject.link.operations if self._target else subject.operations:
             if (declared.name, declared.on_target) == (interrupted.name, interrupted.on_target):
                 interrupted.inputs.CopyFrom(declared.inputs)
-        self._invoke(
-            plugin,
-            pb.Invocation(subject=subject, operation=interrupted, settle=True, read_only=True),
-        )
+        settle = pb.Invocation(subject=subject, operation=interrupted, settle=True, read_only=True)
+        return self._host.invoke(plugin, settle, self._target)
 
     def _subject(self, operation: pb.Operation, going: bool = False) -> pb.Subject:
         source = self._records.read(self._source)
@@ -172,29 +164,11 @@ class _Operation:
         subject.settings.CopyFrom(self._hidden.encode(self._settings | {"cloudify_engine": True}))
         return subject
 
-    def _invoke(self, plugin: Client, invocation: pb.Invocation) -> pb.Result:
-        operation = invocation.operation
-        pending = {"name": operation.name, "task": operation.task, "on_target": operation.on_target}
-
-        def handle(event: pb.InvokeEvent) -> pb.Reply | None:
-            match event.WhichOneof("kind"):
-                case "checkpoint":
-                    self._records.apply(self._source, self._target, pending, event.checkpoint)
-                    return pb.Reply()
-                case "secret_request":
-                    return self._secret(event.secret_request)
-                case "log":
-                    self._log(LEVELS.get(event.log.level, logging.INFO), event.log.message)
-                case "progress" if event.progress != self._last_progress:
-                    self._last_progress = event.progress
-                    self._log(logging.INFO, event.progress)
-            return None
-
-        result = plugin.invoke(invocation, handle)
-        self._records.apply(self._source, self._target, pending, result.changes)
+    def _require(self, result: pb.Result) -> None:
         if result.HasField("failure"):
             raise self._error(result.failure, result.changes.pending)
-        return result
+        if result.skipped:
+            self._host.log(logging.INFO, f"skipped: {result.skipped}")
 
     def _error(self, failure: pb.Failure, in_flight: bool) -> Any:
         seconds = failure.retry_after_ms / 1000 or None
@@ -206,26 +180,6 @@ class _Operation:
         elif in_flight:  # nobody knows how the change ended, and a retry finds out
             return RecoverableError(failure.message)
         return NonRecoverableError(failure.message)
-
-    def _secret(self, name: str) -> pb.Reply:
-        try:
-            value = self._deployment.evaluate({"value": {"get_secret": name}}, {})["value"]
-        except Exception as error:
-            if is_transient(error):
-                raise
-            return pb.Reply()
-        self._hidden.add(value)
-        return pb.Reply(secret=value if isinstance(value, str) else json.dumps(value))
-
-    def _log(self, level: int, message: str) -> None:
-        self._ctx.logger.log(level, "%s", self._hidden.redact(message))
-
-    def _warn(self, proposal: pb.Proposal) -> None:
-        """Logs warnings. The operation itself reports the errors."""
-        self._hidden.learn(proposal)
-        for diagnostic in proposal.diagnostics:
-            if diagnostic.level == pb.LEVEL_WARNING:
-                self._log(logging.WARNING, diagnostic.message)
 
     def _is_unadopted(self, instance: Instance) -> bool:
         identified = any(instance.attributes.get(name) for name in IDENTIFIERS)
@@ -247,11 +201,20 @@ class _Operation:
 
     def _check_deletion(self, plugin: Client) -> None:
         """Refuses at the first step of an uninstall, before a protected VM is stopped."""
-        subject = self._subjects.of_instance(self._records.read(self._source))
-        answer = plugin.plan(self._surround(subject, reads_files=False), pb.GOAL_DELETE)
+        source = self._records.read(self._source)
+        if self._is_unadopted(source) and (task := self._subjects.task(source, CHECK_STATUS)):
+            # A plan adopts nothing. This operation does, and changes nothing whatever it finds.
+            check = pb.Operation(name=CHECK_STATUS, task=task)
+            self._host.invoke(plugin, pb.Invocation(subject=self._alone(), operation=check), None)
+        answer = plugin.plan(self._alone(), pb.GOAL_DELETE)
         self._hidden.learn(answer.proposal)
         if answer.proposal.refused:
             raise NonRecoverableError(f"{self._source} is not deleted: {answer.proposal.refused}")
+
+    def _alone(self) -> pb.Subject:
+        """Returns the instance as a subject, also in an operation of its relationship."""
+        subject = self._subjects.of_instance(self._records.read(self._source))
+        return self._surround(subject, reads_files=False)
 
     def _check_deleted(self, before: Instance) -> None:
         """Fails if the plugin had no record to delete by, and took none from the original's."""

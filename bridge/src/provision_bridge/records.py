@@ -120,10 +120,15 @@ class Records:
     ) -> None:
         """Edits the latest runtime properties, and again whenever another writer came first."""
         names: dict[str, str] = {}
+        seen: set[str] = set()
         stored = self._deployment.instance(instance_id)
         while True:
             before = stored.get("runtime_properties") or {}
             used = _own_secrets(instance_id, before)
+            # The writer that came first has deleted the secrets that it left unused.
+            for text in [text for text, name in names.items() if name in seen - used]:
+                del names[text]
+            seen |= used
             names.update({self._unseal({"get_secret": name}): name for name in used})
             after = edit(before, lambda values: self._seal(instance_id, values, names))
             try:
@@ -135,7 +140,7 @@ class Records:
                 tried, stored = stored, self._deployment.instance(instance_id)
                 if stored["version"] == tried["version"]:
                     raise
-        for name in (used | set(names.values())) - _own_secrets(instance_id, after):
+        for name in (seen | set(names.values())) - _own_secrets(instance_id, after):
             self._delete_secret(name)
 
     def _seal(self, instance_id: str, values: Values, names: dict[str, str]) -> Values:

@@ -75,12 +75,20 @@ class Subjects:
         self._deployment, self._records, self._hidden = deployment, records, hidden
         self._nodes = {node["id"]: node for node in deployment.nodes()}
 
+    def _operations(self, instance: Instance) -> Values:
+        return our_operations(self._nodes[instance.node].get("operations"))
+
+    def task(self, instance: Instance, name: str) -> str | None:
+        """Returns what an operation maps to, if that is in this plugin."""
+        task: str | None = self._operations(instance).get(name, {}).get("operation")
+        return task
+
     def is_ours(self, instance: Instance) -> bool:
         """Reports whether any of an instance's own operations maps to this plugin."""
-        return bool(our_operations(self._nodes[instance.node].get("operations")))
+        return bool(self._operations(instance))
 
     def of_instance(self, instance: Instance, incoming: bool = False) -> pb.Subject:
-        declared = our_operations(self._nodes[instance.node].get("operations"))
+        declared = self._operations(instance)
         subject = pb.Subject(node=self._node(instance, strict=True))
         for name in filter(declared.__contains__, INSTALL):
             inputs = self._values(declared[name].get("inputs"), {"self": instance.id})
@@ -153,7 +161,7 @@ class Subjects:
 
     def learn_inputs(self, instance: Instance, name: str) -> None:
         """Learns the secrets in an operation's inputs, which Cloudify has evaluated already."""
-        declared = our_operations(self._nodes[instance.node].get("operations"))
+        declared = self._operations(instance)
         self._values(declared.get(name, {}).get("inputs"), {"self": instance.id})
 
     def _values(self, declared: Values | None, scope: Values, strict: bool = False) -> pb.Value:
@@ -173,7 +181,7 @@ class Subjects:
                     if strict:
                         raise NonRecoverableError(
                             f"Cloudify cannot evaluate the property {name} of {scope['self']}: "
-                            f"{error} (`cfy local` has no secrets; use an input there)"
+                            f"{error}; correct it in the blueprint"
                         ) from None
         return self._hidden.encode(values)
 
