@@ -117,12 +117,12 @@ func (a *app) rootCommand() *cobra.Command {
 			root.AddCommand(command)
 		}
 	}
-	addStandardCommands(root)
+	a.addStandardCommands(root)
 	return root
 }
 
 // addStandardCommands adds cobra's own commands early, to give them examples.
-func addStandardCommands(root *cobra.Command) {
+func (a *app) addStandardCommands(root *cobra.Command) {
 	root.InitDefaultHelpFlag()
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
@@ -131,6 +131,7 @@ func addStandardCommands(root *cobra.Command) {
 		switch cmd.Name() {
 		case "help":
 			cmd.Example = "  provision help install"
+			a.addReferenceFlag(cmd)
 			cmd.Args = func(_ *cobra.Command, args []string) error {
 				_, _, err := root.Find(args)
 				return err

@@ -51,7 +51,7 @@ type Run struct {
 // Changed returns what the run set out to change, with no secret in it.
 func (r *Run) Changed() []engine.Change { return r.changes() }
 
-// Inputs returns those that the run was given, or nil for one that installed no blueprint.
+// Inputs returns those of the run, defaults included, or nil for one that installed no blueprint.
 func (r *Run) Inputs() map[string]any {
 	revision := r.document.Revisions[r.deployment]
 	if revision == nil {
@@ -59,7 +59,11 @@ func (r *Run) Inputs() map[string]any {
 	}
 	inputs := maps.Collect(maps.All(blueprint.ThawInputs(revision.Inputs)))
 	for _, declared := range fields.Objects(state.Values(revision.Model), "inputs") {
-		if name := fields.Text(declared["name"]); declared["hidden"] == true && inputs[name] != nil {
+		name := fields.Text(declared["name"])
+		if _, given := inputs[name]; !given && declared["default"] != nil {
+			inputs[name] = declared["default"]
+		}
+		if declared["hidden"] == true && inputs[name] != nil {
 			inputs[name] = "(hidden)"
 		}
 	}

@@ -29,3 +29,10 @@ func TestEveryHelpHasAnExampleAndFits(t *testing.T) {
 		t.Errorf("only %d commands were found", checked)
 	}
 }
+
+func TestCommandsPageIsCurrent(t *testing.T) {
+	t.Parallel()
+	if offline(t).Run("help", "--markdown").Stdout != e2e.Read(t, e2e.Root(), "docs", "commands.md") {
+		t.Error("docs/commands.md is stale; run: go run ./cmd/provision help --markdown > docs/commands.md")
+	}
+}
