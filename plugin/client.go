@@ -15,6 +15,7 @@ import (
 var (
 	_ Plugin     = (*Client)(nil)
 	_ Discoverer = (*Client)(nil)
+	_ Adopter    = (*Client)(nil)
 )
 
 // callError strips gRPC's wording from an error, and tells a dead process from
@@ -72,6 +73,23 @@ func (c *Client) Discover(ctx context.Context, query Query) (Discovery, error) {
 	var in decoder
 	discovery := in.discovery(reply)
 	return discovery, in.err
+}
+
+// TakeOver implements [Adopter]. For a plugin that is none, the error wraps
+// [errors.ErrUnsupported].
+func (c *Client) TakeOver(ctx context.Context, asked *Takeover) (Taken, error) {
+	var out encoder
+	request := &pluginpb.Takeover{Subject: out.subject(&asked.Subject), Resource: asked.Resource, Recorded: asked.Recorded, Done: asked.Done}
+	if out.err != nil {
+		return Taken{}, out.err
+	}
+	reply, err := c.service.TakeOver(ctx, request)
+	if err != nil {
+		return Taken{}, callError(ctx, err)
+	}
+	var in decoder
+	taken := in.taken(reply)
+	return taken, in.err
 }
 
 // Invoke implements [Plugin]. The host's methods are called one at a time.

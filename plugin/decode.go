@@ -30,6 +30,7 @@ func (d *decoder) subject(wire *pluginpb.Subject) *Subject {
 		Installed:   wire.GetInstalled(),
 		Rolling:     int(wire.GetRolling()),
 		Strict:      wire.GetStrict(),
+		NewNode:     wire.GetNewNode(),
 		Defaults:    d.values(wire.GetDefaults()),
 	}
 	if wire.GetLink() != nil {
@@ -67,15 +68,7 @@ func (d *decoder) link(l *pluginpb.Link) Link {
 func (d *decoder) proposal(wire *pluginpb.Proposal) Proposal {
 	d.secrets = slices.Clone(wire.GetSecrets())
 	p := Proposal{
-		Diagnostics: convertEach(wire.GetDiagnostics(), func(d *pluginpb.Diagnostic) Diagnostic {
-			return Diagnostic{Level: Level(d.GetLevel()), Message: d.GetMessage(), Path: d.GetPath()}
-		}),
-		Fields: convertEach(wire.GetFields(), func(f *pluginpb.FieldChange) FieldChange {
-			return FieldChange{
-				Path: f.GetPath(), Old: d.value(f.GetOld()), New: d.value(f.GetNew()),
-				Drift: f.GetDrift(), Replaces: f.GetReplaces(), Reason: f.GetReason(),
-			}
-		}),
+		Diagnostics: convertEach(wire.GetDiagnostics(), decodeDiagnostic), Fields: convertEach(wire.GetFields(), d.fieldChange),
 		Action: Action(wire.GetAction()), Reason: wire.GetReason(), Operations: wire.GetOperations(),
 		Attributes: d.values(wire.GetAttributes()), TargetAttributes: d.values(wire.GetTargetAttributes()),
 		Open: wire.GetOpen(), Claim: wire.GetClaim(), Clash: wire.GetClash(), Refused: wire.GetRefused(),
@@ -86,6 +79,24 @@ func (d *decoder) proposal(wire *pluginpb.Proposal) Proposal {
 	}
 	p.Secrets = d.secrets
 	return p
+}
+
+func decodeDiagnostic(d *pluginpb.Diagnostic) Diagnostic {
+	return Diagnostic{Level: Level(d.GetLevel()), Message: d.GetMessage(), Path: d.GetPath()}
+}
+
+func (d *decoder) fieldChange(f *pluginpb.FieldChange) FieldChange {
+	return FieldChange{
+		Path: f.GetPath(), Old: d.value(f.GetOld()), New: d.value(f.GetNew()),
+		Drift: f.GetDrift(), Replaces: f.GetReplaces(), Reason: f.GetReason(),
+	}
+}
+
+func (d *decoder) taken(wire *pluginpb.Taken) Taken {
+	t := Taken{Changes: d.changes(wire.GetChanges()), Diagnostics: convertEach(wire.GetDiagnostics(), decodeDiagnostic)}
+	t.Kept = convertEach(wire.GetKept(), d.fieldChange)
+	t.Secrets = d.secrets
+	return t
 }
 
 func (d *decoder) invocation(wire *pluginpb.Invocation) *Invocation {

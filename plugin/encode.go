@@ -41,6 +41,7 @@ func (e *encoder) subject(s *Subject) *pluginpb.Subject {
 		Installed:   s.Installed,
 		Rolling:     int64(s.Rolling),
 		Strict:      s.Strict,
+		NewNode:     s.NewNode,
 		Defaults:    e.values(s.Defaults),
 	}
 	if s.Link != nil {
@@ -77,15 +78,7 @@ func (e *encoder) link(l Link) *pluginpb.Link {
 func (e *encoder) proposal(p Proposal) *pluginpb.Proposal {
 	e.secrets = p.Secrets
 	return &pluginpb.Proposal{
-		Diagnostics: convertEach(p.Diagnostics, func(d Diagnostic) *pluginpb.Diagnostic {
-			return &pluginpb.Diagnostic{Level: pluginpb.Level(d.Level), Message: validText(d.Message), Path: d.Path}
-		}),
-		Fields: convertEach(p.Fields, func(f FieldChange) *pluginpb.FieldChange {
-			return &pluginpb.FieldChange{
-				Path: f.Path, Old: e.value(f.Old), New: e.value(f.New),
-				Drift: f.Drift, Replaces: f.Replaces, Reason: f.Reason,
-			}
-		}),
+		Diagnostics: convertEach(p.Diagnostics, encodeDiagnostic), Fields: convertEach(p.Fields, e.fieldChange),
 		Action: pluginpb.Action(p.Action), Reason: p.Reason, Operations: p.Operations,
 		Attributes: e.values(p.Attributes), TargetAttributes: e.values(p.TargetAttributes), Open: p.Open,
 		Claim: p.Claim, Clash: p.Clash, Refused: p.Refused,
@@ -94,6 +87,20 @@ func (e *encoder) proposal(p Proposal) *pluginpb.Proposal {
 		Defaults: e.values(p.Defaults), NodeDefaults: e.values(p.NodeDefaults), Shared: e.values(p.Shared),
 		Provides: p.Provides, Secrets: p.Secrets, Public: p.Public,
 	}
+}
+
+func encodeDiagnostic(d Diagnostic) *pluginpb.Diagnostic {
+	return &pluginpb.Diagnostic{Level: pluginpb.Level(d.Level), Message: validText(d.Message), Path: d.Path}
+}
+
+func (e *encoder) fieldChange(f FieldChange) *pluginpb.FieldChange {
+	return &pluginpb.FieldChange{Path: f.Path, Old: e.value(f.Old), New: e.value(f.New), Drift: f.Drift, Replaces: f.Replaces, Reason: f.Reason}
+}
+
+func (e *encoder) taken(t Taken) *pluginpb.Taken {
+	wire := &pluginpb.Taken{Changes: e.changes(t.Changes), Diagnostics: convertEach(t.Diagnostics, encodeDiagnostic)}
+	wire.Kept = convertEach(t.Kept, e.fieldChange)
+	return wire
 }
 
 func (e *encoder) invocation(call *Invocation) *pluginpb.Invocation {

@@ -123,6 +123,22 @@ func (s *server) Discover(ctx context.Context, wire *pluginpb.Query) (*pluginpb.
 	return reply, errors.Join(err, out.err)
 }
 
+func (s *server) TakeOver(ctx context.Context, wire *pluginpb.Takeover) (*pluginpb.Taken, error) {
+	adopter, able := s.plugin.(Adopter)
+	if !able {
+		return nil, status.Error(codes.Unimplemented, "this plugin cannot take anything over")
+	}
+	var in decoder
+	asked := &Takeover{Subject: *in.subject(wire.GetSubject()), Resource: wire.GetResource(), Recorded: wire.GetRecorded(), Done: wire.GetDone()}
+	if in.err != nil {
+		return nil, in.err
+	}
+	taken, err := guarded(func() (Taken, error) { return adopter.TakeOver(ctx, asked) })
+	var out encoder
+	reply := out.taken(taken)
+	return reply, errors.Join(err, out.err)
+}
+
 func (s *server) drain() {
 	s.invoking.Lock()
 	defer s.invoking.Unlock()

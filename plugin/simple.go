@@ -27,6 +27,8 @@ type Simple struct {
 	// Review, if set, may add to a proposal, above all its diagnostics. Offline
 	// is true for Validate, and false when the operations are about to run.
 	Review func(ctx context.Context, subject *Subject, proposal *Proposal, offline bool)
+	// Inherit, if set, returns what the tasks would have recorded, had they run in Cloudify's place.
+	Inherit func(subject *Subject) Changes
 }
 
 // applied is the memo of one operation's last successful run.
@@ -153,6 +155,25 @@ func (s *Simple) Invoke(ctx context.Context, call *Invocation, host Host) (Resul
 		WroteTarget: slices.Sorted(maps.Keys(result.TargetAttributes)),
 	}
 	return result, nil
+}
+
+// TakeOver implements [Adopter]. What Cloudify has run counts as run with the present inputs.
+func (s *Simple) TakeOver(_ context.Context, asked *Takeover) (taken Taken, _ error) {
+	if !asked.Recorded || len(asked.Done) == 0 {
+		return taken, nil
+	}
+	if s.Inherit != nil {
+		taken.Changes = s.Inherit(&asked.Subject)
+	}
+	if taken.Memo == nil {
+		taken.Memo = Values{}
+	}
+	for _, operation := range asked.OwnOperations() {
+		if slices.Contains(asked.Done, operation.Key()) {
+			taken.Memo[appliedKey(operation)] = applied{Inputs: s.watched(&asked.Subject, operation)}
+		}
+	}
+	return taken, nil
 }
 
 func (s *Simple) lacks(operation Operation) error {

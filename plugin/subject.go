@@ -44,6 +44,8 @@ type Subject struct {
 	Rolling int
 	// Strict asks a plan to list, as drift, what others have added. Such a plan is never applied.
 	Strict bool
+	// NewNode says that nothing is installed of any instance of the node. A plan sets it for one of them.
+	NewNode bool
 	// Secrets are the strings in this subject that are, or contain, a secret.
 	Secrets []string
 	// Verbatim are texts that came from secrets or attributes and hold a brace.

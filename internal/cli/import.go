@@ -81,12 +81,15 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	return nil
 }
 
-func (s *session) confirmTakeover(takeover workspace.Takeover) error {
-	for _, name := range slices.Sorted(maps.Keys(takeover.OtherOwners)) {
+func (s *session) warnOfOwners(owners map[string][]string) {
+	for _, name := range slices.Sorted(maps.Keys(owners)) {
 		s.view.Warn("deployment %q also owns %s, and either could delete them; release them there with `provision forget -d %s`",
-			name, strings.Join(view.Abridge(takeover.OtherOwners[name]), ", "), name)
+			name, strings.Join(view.Abridge(owners[name]), ", "), name)
 	}
-	if s.flags.mustAsk() {
+}
+
+func (s *session) confirmTakeover(takeover workspace.Takeover) error {
+	if s.warnOfOwners(takeover.OtherOwners); s.flags.mustAsk() {
 		for _, template := range takeover.Templates {
 			s.view.Note("  %s (%s)", template.Name, view.ShortType(template.Type))
 		}

@@ -28,7 +28,7 @@ var ByDescription = mutation.ByDescription{TextField: "description", IDField: "i
 // Resources are the conventions of an object with a URL of its own.
 var Resources = mutation.Conventions{
 	Name: "compute", API: API{}, Ownership: ByDescription, Rules: Rules, Vanishing: vanishing, Guard: "deletionProtection",
-	Children: disksOf, Properties: properties,
+	Children: disksOf, Properties: properties, Origins: []string{"sourceImage", "sourceSnapshot", "sourceDisk"},
 }
 
 // properties are those whose names differ from their fields', in the types that have them.

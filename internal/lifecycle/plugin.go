@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -25,6 +26,8 @@ type Plugin struct {
 	ids      mutation.IDCache
 	catalog  mutation.Catalog
 	restorer mutation.Restorer
+	// originals are by module.
+	originals map[string]Original
 }
 
 // task is what an implementation string leads to.
@@ -87,6 +90,7 @@ func (p *Plugin) lookUp(name string) (task, bool) {
 
 // newSpec opens a subject for reading.
 func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, error) {
+	subject.Settings = fields.Without(subject.Settings, cloudifyEngine) // it is no part of gcp_config
 	subject.Node.Memo = p.restorer.Restore(subject.Node.Memo)
 	if link := subject.Link; link != nil {
 		link.Memo, link.Peer.Memo = p.restorer.Restore(link.Memo), p.restorer.Restore(link.Peer.Memo)
@@ -137,6 +141,9 @@ func (p *Plugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugi
 	mapped, found := p.lookUp(call.Operation.Task)
 	if !found && !call.Settle {
 		return plugin.Result{}, errors.New(unsupported(call.Operation))
+	}
+	if err := p.inheritUnderCloudify(ctx, call, mapped, host); err != nil {
+		return plugin.Result{}, err
 	}
 	s, err := p.newSpec(ctx, &call.Subject)
 	if err != nil {

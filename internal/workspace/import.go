@@ -98,7 +98,7 @@ func (d *Deployment) takeOver(ctx context.Context, request Import, out importFil
 	if out.exists() && !out.unfinished() && !out.holds(text) {
 		return out.clash()
 	}
-	if err := request.Confirm(Takeover{templates, d.workspace.owners(ctx, templates)}); err != nil {
+	if err := request.Confirm(Takeover{templates, d.workspace.owners(ctx, claimsOf(templates))}); err != nil {
 		return err
 	}
 	err := out.begin(text)
@@ -137,15 +137,19 @@ func (d *Deployment) ownsAll(templates []plugin.Template) bool {
 	})
 }
 
-// owners returns, by deployment, the nodes that own the templates' resources. A
-// state that cannot be read is skipped.
-func (w *Workspace) owners(ctx context.Context, templates []plugin.Template) map[string][]string {
+func claimsOf(templates []plugin.Template) map[string]bool {
 	taken := map[string]bool{}
 	for _, template := range templates {
 		if claim := template.State.Claim; claim != nil && *claim != "" {
 			taken[*claim] = true
 		}
 	}
+	return taken
+}
+
+// owners returns, by deployment, the nodes that have one of the claims. A
+// state that cannot be read is skipped.
+func (w *Workspace) owners(ctx context.Context, taken map[string]bool) map[string][]string {
 	backend, err := w.backend(ctx, w.config.State)
 	if err != nil {
 		return nil

@@ -10,12 +10,11 @@
 package pluginpb
 
 import (
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
-
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -821,6 +820,7 @@ type Subject struct {
 	Defaults      *Value                 `protobuf:"bytes,14,opt,name=defaults,proto3" json:"defaults,omitempty"`
 	Rolling       int64                  `protobuf:"varint,15,opt,name=rolling,proto3" json:"rolling,omitempty"`
 	Strict        bool                   `protobuf:"varint,16,opt,name=strict,proto3" json:"strict,omitempty"`
+	NewNode       bool                   `protobuf:"varint,17,opt,name=new_node,json=newNode,proto3" json:"new_node,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -963,6 +963,13 @@ func (x *Subject) GetRolling() int64 {
 func (x *Subject) GetStrict() bool {
 	if x != nil {
 		return x.Strict
+	}
+	return false
+}
+
+func (x *Subject) GetNewNode() bool {
+	if x != nil {
+		return x.NewNode
 	}
 	return false
 }
@@ -2430,6 +2437,134 @@ func (x *Discovery) GetWarnings() []string {
 	return nil
 }
 
+type Takeover struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Subject       *Subject               `protobuf:"bytes,1,opt,name=subject,proto3" json:"subject,omitempty"`
+	Resource      string                 `protobuf:"bytes,2,opt,name=resource,proto3" json:"resource,omitempty"`
+	Recorded      bool                   `protobuf:"varint,3,opt,name=recorded,proto3" json:"recorded,omitempty"`
+	Done          []string               `protobuf:"bytes,4,rep,name=done,proto3" json:"done,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Takeover) Reset() {
+	*x = Takeover{}
+	mi := &file_plugin_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Takeover) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Takeover) ProtoMessage() {}
+
+func (x *Takeover) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Takeover.ProtoReflect.Descriptor instead.
+func (*Takeover) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *Takeover) GetSubject() *Subject {
+	if x != nil {
+		return x.Subject
+	}
+	return nil
+}
+
+func (x *Takeover) GetResource() string {
+	if x != nil {
+		return x.Resource
+	}
+	return ""
+}
+
+func (x *Takeover) GetRecorded() bool {
+	if x != nil {
+		return x.Recorded
+	}
+	return false
+}
+
+func (x *Takeover) GetDone() []string {
+	if x != nil {
+		return x.Done
+	}
+	return nil
+}
+
+type Taken struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Changes       *Changes               `protobuf:"bytes,1,opt,name=changes,proto3" json:"changes,omitempty"`
+	Diagnostics   []*Diagnostic          `protobuf:"bytes,2,rep,name=diagnostics,proto3" json:"diagnostics,omitempty"`
+	Kept          []*FieldChange         `protobuf:"bytes,3,rep,name=kept,proto3" json:"kept,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Taken) Reset() {
+	*x = Taken{}
+	mi := &file_plugin_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Taken) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Taken) ProtoMessage() {}
+
+func (x *Taken) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Taken.ProtoReflect.Descriptor instead.
+func (*Taken) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *Taken) GetChanges() *Changes {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *Taken) GetDiagnostics() []*Diagnostic {
+	if x != nil {
+		return x.Diagnostics
+	}
+	return nil
+}
+
+func (x *Taken) GetKept() []*FieldChange {
+	if x != nil {
+		return x.Kept
+	}
+	return nil
+}
+
 var File_plugin_proto protoreflect.FileDescriptor
 
 const file_plugin_proto_rawDesc = "" +
@@ -2488,7 +2623,7 @@ const file_plugin_proto_rawDesc = "" +
 	"operations\x18\x03 \x03(\v2\x1e.provision.plugin.v1.OperationR\n" +
 	"operations\x12.\n" +
 	"\x04memo\x18\x04 \x01(\v2\x1a.provision.plugin.v1.ValueR\x04memo\x12-\n" +
-	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\x95\x06\n" +
+	"\x04peer\x18\x05 \x01(\v2\x19.provision.plugin.v1.NodeR\x04peer\"\xb0\x06\n" +
 	"\aSubject\x12B\n" +
 	"\venvironment\x18\x01 \x01(\v2 .provision.plugin.v1.EnvironmentR\venvironment\x126\n" +
 	"\bsettings\x18\x02 \x01(\v2\x1a.provision.plugin.v1.ValueR\bsettings\x12-\n" +
@@ -2510,7 +2645,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\tinstalled\x18\r \x01(\bR\tinstalled\x126\n" +
 	"\bdefaults\x18\x0e \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x12\x18\n" +
 	"\arolling\x18\x0f \x01(\x03R\arolling\x12\x16\n" +
-	"\x06strict\x18\x10 \x01(\bR\x06strict\x1a9\n" +
+	"\x06strict\x18\x10 \x01(\bR\x06strict\x12\x19\n" +
+	"\bnew_node\x18\x11 \x01(\bR\anewNode\x1a9\n" +
 	"\vDoomedEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"l\n" +
@@ -2650,7 +2786,16 @@ const file_plugin_proto_rawDesc = "" +
 	"\tDiscovery\x122\n" +
 	"\x06shared\x18\x01 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\x12;\n" +
 	"\ttemplates\x18\x02 \x03(\v2\x1d.provision.plugin.v1.TemplateR\ttemplates\x12\x1a\n" +
-	"\bwarnings\x18\x03 \x03(\tR\bwarnings*L\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\x8e\x01\n" +
+	"\bTakeover\x126\n" +
+	"\asubject\x18\x01 \x01(\v2\x1c.provision.plugin.v1.SubjectR\asubject\x12\x1a\n" +
+	"\bresource\x18\x02 \x01(\tR\bresource\x12\x1a\n" +
+	"\brecorded\x18\x03 \x01(\bR\brecorded\x12\x12\n" +
+	"\x04done\x18\x04 \x03(\tR\x04done\"\xb8\x01\n" +
+	"\x05Taken\x126\n" +
+	"\achanges\x18\x01 \x01(\v2\x1c.provision.plugin.v1.ChangesR\achanges\x12A\n" +
+	"\vdiagnostics\x18\x02 \x03(\v2\x1f.provision.plugin.v1.DiagnosticR\vdiagnostics\x124\n" +
+	"\x04kept\x18\x03 \x03(\v2 .provision.plugin.v1.FieldChangeR\x04kept*L\n" +
 	"\x05Level\x12\x0f\n" +
 	"\vLEVEL_DEBUG\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -2671,13 +2816,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\rACTION_UPDATE\x10\x01\x12\x11\n" +
 	"\rACTION_CREATE\x10\x02\x12\x12\n" +
 	"\x0eACTION_REPLACE\x10\x03\x12\x11\n" +
-	"\rACTION_DELETE\x10\x042\x92\x03\n" +
+	"\rACTION_DELETE\x10\x042\xd9\x03\n" +
 	"\x06Plugin\x12R\n" +
 	"\bDescribe\x12$.provision.plugin.v1.DescribeRequest\x1a .provision.plugin.v1.Description\x12G\n" +
 	"\bValidate\x12\x1c.provision.plugin.v1.Subject\x1a\x1d.provision.plugin.v1.Proposal\x12O\n" +
 	"\x04Plan\x12 .provision.plugin.v1.PlanRequest\x1a!.provision.plugin.v1.PlanResponse(\x010\x01\x12R\n" +
 	"\x06Invoke\x12\".provision.plugin.v1.InvokeRequest\x1a .provision.plugin.v1.InvokeEvent(\x010\x01\x12F\n" +
-	"\bDiscover\x12\x1a.provision.plugin.v1.Query\x1a\x1e.provision.plugin.v1.DiscoveryB8Z6github.com/gcp-provision/gcp-provision/plugin/pluginpbb\x06proto3"
+	"\bDiscover\x12\x1a.provision.plugin.v1.Query\x1a\x1e.provision.plugin.v1.Discovery\x12E\n" +
+	"\bTakeOver\x12\x1d.provision.plugin.v1.Takeover\x1a\x1a.provision.plugin.v1.TakenB8Z6github.com/gcp-provision/gcp-provision/plugin/pluginpbb\x06proto3"
 
 var (
 	file_plugin_proto_rawDescOnce sync.Once
@@ -2692,7 +2838,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
 var file_plugin_proto_goTypes = []any{
 	(Level)(0),              // 0: provision.plugin.v1.Level
 	(Phase)(0),              // 1: provision.plugin.v1.Phase
@@ -2725,7 +2871,9 @@ var file_plugin_proto_goTypes = []any{
 	(*TemplateLink)(nil),    // 28: provision.plugin.v1.TemplateLink
 	(*Template)(nil),        // 29: provision.plugin.v1.Template
 	(*Discovery)(nil),       // 30: provision.plugin.v1.Discovery
-	nil,                     // 31: provision.plugin.v1.Subject.DoomedEntry
+	(*Takeover)(nil),        // 31: provision.plugin.v1.Takeover
+	(*Taken)(nil),           // 32: provision.plugin.v1.Taken
+	nil,                     // 33: provision.plugin.v1.Subject.DoomedEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	5,  // 0: provision.plugin.v1.Value.sensitive:type_name -> provision.plugin.v1.Path
@@ -2748,7 +2896,7 @@ var file_plugin_proto_depIdxs = []int32{
 	11, // 17: provision.plugin.v1.Subject.links:type_name -> provision.plugin.v1.Link
 	11, // 18: provision.plugin.v1.Subject.incoming:type_name -> provision.plugin.v1.Link
 	9,  // 19: provision.plugin.v1.Subject.host:type_name -> provision.plugin.v1.Node
-	31, // 20: provision.plugin.v1.Subject.doomed:type_name -> provision.plugin.v1.Subject.DoomedEntry
+	33, // 20: provision.plugin.v1.Subject.doomed:type_name -> provision.plugin.v1.Subject.DoomedEntry
 	4,  // 21: provision.plugin.v1.Subject.defaults:type_name -> provision.plugin.v1.Value
 	0,  // 22: provision.plugin.v1.Diagnostic.level:type_name -> provision.plugin.v1.Level
 	4,  // 23: provision.plugin.v1.FieldChange.old:type_name -> provision.plugin.v1.Value
@@ -2790,21 +2938,27 @@ var file_plugin_proto_depIdxs = []int32{
 	21, // 59: provision.plugin.v1.Template.state:type_name -> provision.plugin.v1.Changes
 	4,  // 60: provision.plugin.v1.Discovery.shared:type_name -> provision.plugin.v1.Value
 	29, // 61: provision.plugin.v1.Discovery.templates:type_name -> provision.plugin.v1.Template
-	6,  // 62: provision.plugin.v1.Plugin.Describe:input_type -> provision.plugin.v1.DescribeRequest
-	12, // 63: provision.plugin.v1.Plugin.Validate:input_type -> provision.plugin.v1.Subject
-	17, // 64: provision.plugin.v1.Plugin.Plan:input_type -> provision.plugin.v1.PlanRequest
-	22, // 65: provision.plugin.v1.Plugin.Invoke:input_type -> provision.plugin.v1.InvokeRequest
-	27, // 66: provision.plugin.v1.Plugin.Discover:input_type -> provision.plugin.v1.Query
-	7,  // 67: provision.plugin.v1.Plugin.Describe:output_type -> provision.plugin.v1.Description
-	15, // 68: provision.plugin.v1.Plugin.Validate:output_type -> provision.plugin.v1.Proposal
-	18, // 69: provision.plugin.v1.Plugin.Plan:output_type -> provision.plugin.v1.PlanResponse
-	26, // 70: provision.plugin.v1.Plugin.Invoke:output_type -> provision.plugin.v1.InvokeEvent
-	30, // 71: provision.plugin.v1.Plugin.Discover:output_type -> provision.plugin.v1.Discovery
-	67, // [67:72] is the sub-list for method output_type
-	62, // [62:67] is the sub-list for method input_type
-	62, // [62:62] is the sub-list for extension type_name
-	62, // [62:62] is the sub-list for extension extendee
-	0,  // [0:62] is the sub-list for field type_name
+	12, // 62: provision.plugin.v1.Takeover.subject:type_name -> provision.plugin.v1.Subject
+	21, // 63: provision.plugin.v1.Taken.changes:type_name -> provision.plugin.v1.Changes
+	13, // 64: provision.plugin.v1.Taken.diagnostics:type_name -> provision.plugin.v1.Diagnostic
+	14, // 65: provision.plugin.v1.Taken.kept:type_name -> provision.plugin.v1.FieldChange
+	6,  // 66: provision.plugin.v1.Plugin.Describe:input_type -> provision.plugin.v1.DescribeRequest
+	12, // 67: provision.plugin.v1.Plugin.Validate:input_type -> provision.plugin.v1.Subject
+	17, // 68: provision.plugin.v1.Plugin.Plan:input_type -> provision.plugin.v1.PlanRequest
+	22, // 69: provision.plugin.v1.Plugin.Invoke:input_type -> provision.plugin.v1.InvokeRequest
+	27, // 70: provision.plugin.v1.Plugin.Discover:input_type -> provision.plugin.v1.Query
+	31, // 71: provision.plugin.v1.Plugin.TakeOver:input_type -> provision.plugin.v1.Takeover
+	7,  // 72: provision.plugin.v1.Plugin.Describe:output_type -> provision.plugin.v1.Description
+	15, // 73: provision.plugin.v1.Plugin.Validate:output_type -> provision.plugin.v1.Proposal
+	18, // 74: provision.plugin.v1.Plugin.Plan:output_type -> provision.plugin.v1.PlanResponse
+	26, // 75: provision.plugin.v1.Plugin.Invoke:output_type -> provision.plugin.v1.InvokeEvent
+	30, // 76: provision.plugin.v1.Plugin.Discover:output_type -> provision.plugin.v1.Discovery
+	32, // 77: provision.plugin.v1.Plugin.TakeOver:output_type -> provision.plugin.v1.Taken
+	72, // [72:78] is the sub-list for method output_type
+	66, // [66:72] is the sub-list for method input_type
+	66, // [66:66] is the sub-list for extension type_name
+	66, // [66:66] is the sub-list for extension extendee
+	0,  // [0:66] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -2831,7 +2985,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   28,
+			NumMessages:   30,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -27,6 +27,7 @@ const (
 	Plugin_Plan_FullMethodName     = "/provision.plugin.v1.Plugin/Plan"
 	Plugin_Invoke_FullMethodName   = "/provision.plugin.v1.Plugin/Invoke"
 	Plugin_Discover_FullMethodName = "/provision.plugin.v1.Plugin/Discover"
+	Plugin_TakeOver_FullMethodName = "/provision.plugin.v1.Plugin/TakeOver"
 )
 
 // PluginClient is the client API for Plugin service.
@@ -42,6 +43,8 @@ type PluginClient interface {
 	Invoke(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[InvokeRequest, InvokeEvent], error)
 	// Optional: a plugin may answer UNIMPLEMENTED.
 	Discover(ctx context.Context, in *Query, opts ...grpc.CallOption) (*Discovery, error)
+	// Optional too.
+	TakeOver(ctx context.Context, in *Takeover, opts ...grpc.CallOption) (*Taken, error)
 }
 
 type pluginClient struct {
@@ -108,6 +111,16 @@ func (c *pluginClient) Discover(ctx context.Context, in *Query, opts ...grpc.Cal
 	return out, nil
 }
 
+func (c *pluginClient) TakeOver(ctx context.Context, in *Takeover, opts ...grpc.CallOption) (*Taken, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(Taken)
+	err := c.cc.Invoke(ctx, Plugin_TakeOver_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PluginServer is the server API for Plugin service.
 // All implementations must embed UnimplementedPluginServer
 // for forward compatibility.
@@ -121,6 +134,8 @@ type PluginServer interface {
 	Invoke(grpc.BidiStreamingServer[InvokeRequest, InvokeEvent]) error
 	// Optional: a plugin may answer UNIMPLEMENTED.
 	Discover(context.Context, *Query) (*Discovery, error)
+	// Optional too.
+	TakeOver(context.Context, *Takeover) (*Taken, error)
 	mustEmbedUnimplementedPluginServer()
 }
 
@@ -145,6 +160,9 @@ func (UnimplementedPluginServer) Invoke(grpc.BidiStreamingServer[InvokeRequest, 
 }
 func (UnimplementedPluginServer) Discover(context.Context, *Query) (*Discovery, error) {
 	return nil, status.Error(codes.Unimplemented, "method Discover not implemented")
+}
+func (UnimplementedPluginServer) TakeOver(context.Context, *Takeover) (*Taken, error) {
+	return nil, status.Error(codes.Unimplemented, "method TakeOver not implemented")
 }
 func (UnimplementedPluginServer) mustEmbedUnimplementedPluginServer() {}
 func (UnimplementedPluginServer) testEmbeddedByValue()                {}
@@ -235,6 +253,24 @@ func _Plugin_Discover_Handler(srv interface{}, ctx context.Context, dec func(int
 	return interceptor(ctx, in, info, handler)
 }
 
+func _Plugin_TakeOver_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(Takeover)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PluginServer).TakeOver(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: Plugin_TakeOver_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PluginServer).TakeOver(ctx, req.(*Takeover))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // Plugin_ServiceDesc is the grpc.ServiceDesc for Plugin service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -253,6 +289,10 @@ var Plugin_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Discover",
 			Handler:    _Plugin_Discover_Handler,
+		},
+		{
+			MethodName: "TakeOver",
+			Handler:    _Plugin_TakeOver_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -38,6 +38,8 @@ type Conventions struct {
 	Vanishing []string
 	// Guard is the path of the field that, while true, has the API refuse a deletion.
 	Guard string
+	// Origins are the fields that only say what an object was made from.
+	Origins []string
 	// Properties give the fields that a node property may stand for in ignore_changes.
 	Properties map[string][]string
 	// Children, if set, returns [Record.Children] for an object that was just inserted.
@@ -98,6 +100,15 @@ func (c *Conventions) Read(ctx context.Context, get Getter, ref gcp.Ref) (Object
 // Clash is the message about an object that has a wanted name, and is not ours.
 func (c *Conventions) Clash(ref gcp.Ref, live, want Object) string {
 	return fmt.Sprintf("%s already exists and is not this deployment's%s; choose another name, "+
-		"set use_external_resource: true to use it as it is, or take it into a new deployment with `provision import --own`",
-		ref, strings.TrimSuffix(": "+c.API.Contrast(live, want), ": "))
+		"set use_external_resource: true to use it as it is, or %s",
+		ref, strings.TrimSuffix(": "+c.API.Contrast(live, want), ": "), HowToAdopt(ref))
+}
+
+// HowToAdopt is the advice about an object that is not ours. The command fills in the blueprint and the node.
+func HowToAdopt(ref gcp.Ref) string {
+	argument := string(ref)
+	if strings.ContainsAny(argument, "*?[$&;() ") {
+		argument = "'" + argument + "'"
+	}
+	return "take it over with `provision adopt BLUEPRINT NODE=" + argument + "`"
 }

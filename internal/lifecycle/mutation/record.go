@@ -38,9 +38,11 @@ type Record struct {
 	// landed, was sent. One that holds anything else is no longer ours.
 	BeforeDelete Object `json:"before_delete,omitempty"`
 	// Wanted is what the blueprint asked for, where that is not Ref: the name
-	// without its generation's suffix, or an image's family.
+	// without its generation's suffix, an image's family, or the default name of what was taken over.
 	Wanted  gcp.Ref        `json:"wanted,omitempty"`
 	Applied fields.Applied `json:"applied,omitzero"`
+	// Inherited says that Cloudify's plugin installed the node.
+	Inherited bool `json:"inherited,omitempty"`
 	// Children names what the insert created along with the object.
 	Children Object `json:"children,omitempty"`
 	// Duplicates are further objects that a repeated insert made, and that are still to be deleted.

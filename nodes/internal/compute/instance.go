@@ -94,5 +94,8 @@ func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 		Tags:              machine.Tags,
 		ForceSendFields:   machine.ForceSendFields,
 	}
-	return lifecycle.Overlay{Struct: body, Finish: func(body object) { allowForLinks(s, ref, body) }}
+	return lifecycle.Overlay{Struct: body, Finish: func(body object) {
+		allowForLinks(s, ref, body)
+		retireLegacyKeys(s, body)
+	}}
 }

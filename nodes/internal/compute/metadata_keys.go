@@ -72,6 +72,15 @@ func linesOf(vm object) []string {
 	return lines(fields.String(fields.Find(vm, "metadata.items", "key", sshKeysItem), "value"))
 }
 
+// retireLegacyKeys removes the item in which Cloudify's plugin put the keys, once those change.
+// Otherwise a key that the blueprint drops would still open the VM.
+func retireLegacyKeys(s *lifecycle.Spec, body object) {
+	_, applied := s.Recorded()
+	if s.KeptFromCloudify("metadata.items["+sshKeysItem+"]") && !fields.Same(fields.FromTexts(linesOf(applied)), fields.FromTexts(linesOf(body))) {
+		s.Close("metadata.items[sshKeys]")
+	}
+}
+
 // metadataUpdate treats the lines of ssh-keys as a shared list, since
 // `gcloud compute ssh` adds its user's key there.
 func metadataUpdate() lifecycle.Update {

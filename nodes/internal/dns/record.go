@@ -65,7 +65,11 @@ func recordRef(s *lifecycle.Spec) gcp.Ref {
 	if !isDomain(name) {
 		s.Errorf("name", "%q is not a domain name", name)
 	}
-	zone := gcp.Ref("projects/"+zones[0].String("project")).Child("managedZones", zones[0].String("name"))
+	project := gcp.Ref("projects/" + zones[0].String("project"))
+	if zones[0].Value("project") == nil { // Cloudify's plugin recorded none
+		project = s.Config.Project()
+	}
+	zone := project.Child("managedZones", zones[0].String("name"))
 	return zone.Child("rrsets", s.Public(name)+"/"+strings.ToUpper(cmp.Or(s.Text("type"), "A")))
 }
 

@@ -24,6 +24,7 @@ func Type() *lifecycle.Type {
 		Module:  "compute.keypair",
 		Kind:    lifecycle.Kind{Conventions: gce.Resources},
 		Propose: proposeKeyPair,
+		Inherit: inheritKeyPair,
 		Tasks:   map[string]lifecycle.Task{"create": createKeyPair, "delete": deleteKeyPair},
 	}
 }
@@ -71,6 +72,22 @@ func createKeyPair(ctx context.Context, r *lifecycle.Run) error {
 		return err
 	}
 	return writeKeyFile(file, private, note)
+}
+
+// inheritKeyPair keeps the key that Cloudify made. Its file may be on a Manager, and is ours only if it is here.
+func inheritKeyPair(s *lifecycle.Spec) (note, attributes object) {
+	private := s.Self().String(privateKeyAttribute)
+	if s.Hide(private); s.External() {
+		return object{"external": true}, existingKey(s)
+	}
+	file := keyFilePath(s)
+	note = object{"external": false, "path": "", "digest": keyfile.Digest([]byte(private))}
+	if keyFile(file, note).IsOurs() {
+		note["path"] = file
+	} else if file != "" {
+		s.Warnf("private_key_path", "the private key is not in %s on this machine; copy it there from where Cloudify ran, if you need it", file)
+	}
+	return note, object{"private_key_path": file}
 }
 
 func deleteKeyPair(ctx context.Context, r *lifecycle.Run) error {

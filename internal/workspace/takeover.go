@@ -1,0 +1,125 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/cfy"
+	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+)
+
+// Adoption is what a deployment would own after [Deployment.TakeOver].
+type Adoption struct {
+	*engine.Takeover
+	// OtherOwners is as [Takeover] has it.
+	OtherOwners map[string][]string
+}
+
+// PlanAdopt works out how the deployment would own existing resources.
+func (d *Deployment) PlanAdopt(ctx context.Context, b *Blueprint, wanted []engine.Adoption) (*Adoption, error) {
+	return d.planTakeover(ctx, b, func(ctx context.Context) (*engine.Takeover, error) {
+		return d.engine.PlanAdopt(ctx, b.Model, b.Inputs, wanted)
+	})
+}
+
+// PlanMigrate works out how the deployment would have what Cloudify installed. The records are at
+// a path, and id chooses among several deployments there.
+func (d *Deployment) PlanMigrate(ctx context.Context, b *Blueprint, from, id string) (*Adoption, error) {
+	return d.planTakeover(ctx, b, func(ctx context.Context) (*engine.Takeover, error) {
+		all, err := cfy.Read(ctx, from)
+		if err != nil {
+			return nil, err
+		}
+		recorded, err := cfy.Choose(all, id, d.environment.Deployment, func(node string) bool { return b.Model.Node(node) != nil })
+		if err != nil {
+			return nil, err
+		}
+		for _, name := range slices.Sorted(maps.Keys(recorded.Inputs)) {
+			if value, declared := b.Inputs[name]; declared && isPlain(recorded.Inputs[name]) && fmt.Sprint(value) != fmt.Sprint(recorded.Inputs[name]) {
+				d.workspace.log.Warn("input %q had another value in Cloudify; give that one with -i, unless you mean to change it", name)
+			}
+		}
+		return d.engine.PlanMigrate(ctx, b.Model, b.Inputs, recorded.Instances)
+	})
+}
+
+// isPlain reports whether a recorded value holds no map, which may be a function.
+func isPlain(value any) bool {
+	plain := true
+	jsontree.Rewrite(value, func(part any, _ []string) (any, bool) {
+		_, isMap := part.(map[string]any)
+		plain = plain && !isMap
+		return nil, false
+	})
+	return plain
+}
+
+func (d *Deployment) planTakeover(ctx context.Context, b *Blueprint, plan func(context.Context) (*engine.Takeover, error)) (*Adoption, error) {
+	if b.Diagnostics.HasErrors() {
+		return nil, b.Diagnostics
+	}
+	d.engine.UseCredentials(b.Inputs)
+	if _, err := d.checkInterrupted(ctx, Workflow{}); err != nil {
+		return nil, err
+	}
+	if d.engine.Unsettled() > 0 {
+		return nil, errors.New("an interrupted run has a change in flight; repeat that run first")
+	}
+	ctx, cancel := UntilStopped(ctx, d.workspace.config.Stop)
+	defer cancel()
+	t, err := plan(ctx)
+	if found, is := err.(blueprint.Diagnostics); is { //nolint:errorlint // diagnostics that are joined with an error must keep it
+		return nil, slices.Concat(b.Diagnostics, found, d.secrets.misspelt()).Sorted()
+	} else if err != nil {
+		return nil, err
+	}
+	d.completeAdvice(t.Next, b)
+	t.Warnings = slices.Concat(b.Diagnostics, t.Warnings, t.Next.Warnings, d.secrets.misspelt()).Sorted()
+	claims := map[string]bool{}
+	for _, taken := range t.Instances {
+		claims[taken.Resource] = taken.Resource != "" && !taken.Already
+	}
+	owners := d.workspace.owners(ctx, claims)
+	delete(owners, d.environment.Deployment)
+	return &Adoption{t, owners}, nil
+}
+
+// TakeOver records an adoption, whole or not at all. It changes nothing in the cloud.
+func (d *Deployment) TakeOver(ctx context.Context, adoption *Adoption) error {
+	if d.store == nil {
+		return fmt.Errorf("deployment %q is not open for changes", d.environment.Deployment)
+	}
+	return d.engine.TakeOver(ctx, adoption.Takeover)
+}
+
+// completeAdvice puts the real arguments into the commands that plugins suggest.
+func (d *Deployment) completeAdvice(plan *engine.Plan, b *Blueprint) {
+	arguments := shellWord(b.path)
+	if name := d.environment.Deployment; name != "default" {
+		arguments = "-d " + shellWord(name) + " " + arguments
+	}
+	for _, list := range []blueprint.Diagnostics{plan.Warnings, plan.Refusals} {
+		for n, found := range list {
+			list[n].Message = strings.NewReplacer(
+				"`provision adopt BLUEPRINT NODE=", "`provision adopt "+arguments+" "+shellWord(found.Node)+"=",
+				"`provision migrate BLUEPRINT", "`provision migrate "+arguments,
+			).Replace(found.Message)
+		}
+	}
+}
+
+var plainWord = regexp.MustCompile(`^[-\w./@%+:,]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
