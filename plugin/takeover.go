@@ -2,6 +2,10 @@ package plugin
 
 import "context"
 
+// CloudifyEngine is the key of [Subject.Settings] that is true in a call from Cloudify's own engine. Its
+// runtime properties may then stand in for a missing memo. Under provision they prove nothing, and no call has it.
+const CloudifyEngine = "cloudify_engine"
+
 // Adopter is a [Plugin] that can take over what it did not install.
 type Adopter interface {
 	// TakeOver returns the records that the subject would have if the plugin had

@@ -76,14 +76,14 @@ type takeoverDraft struct {
 }
 
 // newDraft starts a takeover from a state.
-func (e *Engine) newDraft(from *state.State, model *blueprint.Model, inputs map[string]any) (*takeoverDraft, error) {
+func (e *Engine) newDraft(from *state.State, model *blueprint.Model, inputs map[string]any, options Options) (*takeoverDraft, error) {
 	if e.Sealed() {
 		return nil, ErrSealed
 	}
 	config := e.config
 	config.State, config.Store = from, nil
 	copied := New(config)
-	c := copied.newConvergence(copied.newRevision("", model, inputs), Options{})
+	c := copied.newConvergence(copied.newRevision("", model, inputs), options)
 	c.forgotten = nil
 	return &takeoverDraft{planner: copied.newPlanner(nil), target: c, taken: map[*instance]*TakenInstance{}}, nil
 }
@@ -109,7 +109,7 @@ func (d *takeoverDraft) finish(ctx context.Context, visit func(context.Context, 
 		return nil, d.issues.Sorted()
 	}
 	e, target := d.engine, d.target.revision
-	next := e.newConvergence(e.newRevision("", target.model, target.evaluator.Inputs), Options{})
+	next := e.newConvergence(e.newRevision("", target.model, target.evaluator.Inputs), d.target.Options)
 	plan, err := e.converge(ctx, next)
 	if err != nil {
 		return nil, err

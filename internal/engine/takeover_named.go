@@ -14,8 +14,8 @@ import (
 type Adoption struct{ Name, Resource string }
 
 // PlanAdopt works out how the deployment would own existing objects.
-func (e *Engine) PlanAdopt(ctx context.Context, model *blueprint.Model, inputs map[string]any, wanted []Adoption) (*Takeover, error) {
-	d, err := e.newDraft(e.ledger.snapshot(), model, inputs)
+func (e *Engine) PlanAdopt(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options, wanted []Adoption) (*Takeover, error) {
+	d, err := e.newDraft(e.ledger.snapshot(), model, inputs, options)
 	if err != nil {
 		return nil, err
 	}

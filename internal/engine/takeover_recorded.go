@@ -21,20 +21,20 @@ var firstLeft = map[string]string{
 }
 
 // PlanMigrate works out how an empty deployment would have the instances that Cloudify installed.
-func (e *Engine) PlanMigrate(ctx context.Context, model *blueprint.Model, inputs map[string]any, records []*cfy.Instance) (*Takeover, error) {
+func (e *Engine) PlanMigrate(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options, records []*cfy.Instance) (*Takeover, error) {
 	present, empty := e.ledger.snapshot(), state.New()
 	if slices.ContainsFunc(sortedRecords(present), begun) {
-		return e.planRepeatedMigration(ctx, model, inputs, records)
+		return e.planRepeatedMigration(ctx, model, inputs, options, records)
 	}
 	empty.Deployment.Secrets = present.Deployment.Secrets
-	d, err := e.newDraft(empty, model, inputs)
+	d, err := e.newDraft(empty, model, inputs, options)
 	if err != nil {
 		return nil, err
 	}
 	byID := map[string]*cfy.Instance{}
 	for _, record := range records {
 		if model.Node(record.Node) == nil {
-			return nil, fmt.Errorf("Cloudify recorded instance %q of node %q, which the blueprint lacks; give the blueprint that it installed", record.ID, record.Node)
+			return nil, fmt.Errorf("the records have instance %q of node %q, which the blueprint lacks; give the blueprint that Cloudify installed", record.ID, record.Node)
 		} else if _, known := firstLeft[record.State]; !known {
 			return nil, fmt.Errorf("instance %q has the state %q, which is none of Cloudify's", record.ID, record.State)
 		}
@@ -60,21 +60,20 @@ func (e *Engine) PlanMigrate(ctx context.Context, model *blueprint.Model, inputs
 		return d.showAsRecorded(ctx, i)
 	})
 	if err == nil && !t.findsAnything() {
-		return nil, errors.Join(t.Warnings, errors.New("nothing that Cloudify recorded exists; check the project, and that the deployment is still installed"))
+		return nil, errors.New("nothing that Cloudify recorded exists; check the project, and that the deployment is still installed")
 	}
 	return t, err
 }
 
 // findsAnything is false if no instance was installed, or if objects are gone and none is left.
 func (t *Takeover) findsAnything() bool {
-	owns := slices.ContainsFunc(t.Instances, func(i TakenInstance) bool { return i.Resource != "" && !t.Next.recreates(i.Instance) })
-	return len(t.Instances) > 0 && (owns || !slices.ContainsFunc(t.Instances, func(i TakenInstance) bool { return t.Next.recreates(i.Instance) }))
+	owns := slices.ContainsFunc(t.Instances, func(i TakenInstance) bool { return i.Resource != "" })
+	lost := slices.ContainsFunc(t.Instances, func(i TakenInstance) bool { return t.Next.run.plans[i.Instance].gone })
+	return len(t.Instances) > 0 && (owns || !lost)
 }
 
-func (p *Plan) recreates(key string) bool { return p.run.plans[key].gone }
-
 // planRepeatedMigration only lists the instances of a deployment that has them already.
-func (e *Engine) planRepeatedMigration(ctx context.Context, model *blueprint.Model, inputs map[string]any, records []*cfy.Instance) (t *Takeover, err error) {
+func (e *Engine) planRepeatedMigration(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options, records []*cfy.Instance) (t *Takeover, err error) {
 	t = &Takeover{}
 	for _, record := range records {
 		own := e.ledger.instance(record.ID)
@@ -83,7 +82,7 @@ func (e *Engine) planRepeatedMigration(ctx context.Context, model *blueprint.Mod
 		}
 		t.Instances = append(t.Instances, TakenInstance{Node: own.Node, Instance: own.ID, Type: own.Type, Resource: own.Claim, Already: true})
 	}
-	t.Next, err = e.PlanInstall(ctx, model, inputs, Options{})
+	t.Next, err = e.PlanInstall(ctx, model, inputs, options)
 	return t, err
 }
 

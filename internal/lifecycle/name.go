@@ -33,6 +33,10 @@ func (s *Spec) locate(t *Type) gcp.Ref {
 		return given
 	}
 	ref := t.Locate(s)
+	if rec := s.memo.Main(); rec.Made() && rec.StandsFor == ref && ref != "" {
+		s.Public(rec.Ref.Name())
+		return rec.Ref
+	}
 	if given != "" && string(given) != ref.Relative() && !t.NoURL && !t.Virtual {
 		s.Errorf("resource_id", "%s is one of the %s, and this node looks among %s; change the URL or the node's type",
 			given, given.Collection(), ref.Siblings())

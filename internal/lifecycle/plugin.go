@@ -90,7 +90,7 @@ func (p *Plugin) lookUp(name string) (task, bool) {
 
 // newSpec opens a subject for reading.
 func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, error) {
-	subject.Settings = fields.Without(subject.Settings, cloudifyEngine) // it is no part of gcp_config
+	subject.Settings = fields.Without(subject.Settings, plugin.CloudifyEngine) // it is no part of gcp_config
 	subject.Node.Memo = p.restorer.Restore(subject.Node.Memo)
 	if link := subject.Link; link != nil {
 		link.Memo, link.Peer.Memo = p.restorer.Restore(link.Memo), p.restorer.Restore(link.Peer.Memo)

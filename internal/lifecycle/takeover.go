@@ -112,7 +112,7 @@ func (t *takeover) describeExisting() *resource {
 func (t *takeover) givenObject(ctx context.Context) error {
 	present := t.memo.Main()
 	switch {
-	case t.nodeType.Locate == nil:
+	case t.nodeType.Locate == nil, t.nodeType.Body == nil:
 		return nil
 	case t.External():
 		return errors.New("it is external, and so owns nothing; remove use_external_resource first")
@@ -188,28 +188,28 @@ func (t *takeover) recordedExternal(ctx context.Context, main *resource) error {
 
 // ownAll records the node's object at a ref, with its parts and entries.
 func (t *takeover) ownAll(ctx context.Context, main *resource, ref gcp.Ref) (err error) {
-	// The node as it would be with that name tells what only the name makes differ, and where its parts are.
-	renamed, named := main, t.Spec
-	if ref != main.ref {
-		named = t.named(ref.Name())
-		renamed = named.describe(t.nodeType)
+	var standsFor gcp.Ref
+	if made := t.memo.Main(); ref != main.ref && !t.nodeType.ServerNamed {
+		standsFor, made.StandsFor, made.Ref = main.ref, main.ref, ref
+		main = t.describeAgain(t.nodeType)
 	}
 	var live Object
 	if t.nodeType.Virtual || ref == "" {
 		t.memo.Keep(main.record(ref, mutation.Virtual))
-		t.memo.Claim(ref)
-	} else if live, err = t.own(ctx, main, renamed, ref, t.was); err != nil {
+	} else if live, err = t.own(ctx, main, ref, t.was); err != nil {
 		return err
 	} else if live == nil && t.was == nil {
 		return fmt.Errorf("%s does not exist; check the name, and the node's project and location", ref)
-	} else if live == nil {
+	} else if t.memo.Main().StandsFor = standsFor; live == nil {
 		return nil
 	}
-	parts, err := t.ownParts(ctx, named.parts)
+	parts, err := t.ownParts(ctx)
 	if err != nil {
 		return err
 	}
-	if t.was == nil && t.nodeType.Virtual && len(parts) == 0 {
+	if t.nodeType.Virtual && len(parts) > 0 {
+		t.memo.Claim(ref)
+	} else if t.nodeType.Virtual && t.was == nil {
 		return fmt.Errorf("nothing of %s exists; check the name, and the node's project", ref.Name())
 	}
 	if t.refresh(live); t.original.PartsIn != "" {
@@ -219,7 +219,7 @@ func (t *takeover) ownAll(ctx context.Context, main *resource, ref gcp.Ref) (err
 }
 
 // own records one object, and returns it. It returns nil if that is gone, which is recorded if Cloudify had it.
-func (t *takeover) own(ctx context.Context, want, renamed *resource, ref gcp.Ref, was *Footprint) (Object, error) {
+func (t *takeover) own(ctx context.Context, want *resource, ref gcp.Ref, was *Footprint) (Object, error) {
 	rec := t.recordFor(want, ref)
 	if err := t.sender.NoteParent(ctx, rec); err != nil {
 		return nil, err
@@ -250,28 +250,24 @@ func (t *takeover) own(ctx context.Context, want, renamed *resource, ref gcp.Ref
 	if err == nil {
 		err = t.adjust(ctx, cloud, want, live)
 	}
-	rec.Applied = t.reconcile(want, renamed, rec.Of.Ownership.Unmark(live), was)
+	rec.Applied = t.reconcile(want, rec.Of.Ownership.Unmark(live), was)
 	return live, err
 }
 
-// ownParts returns the parts that exist. named are the parts where the object's real name puts them.
-func (t *takeover) ownParts(ctx context.Context, named []*resource) (objects []any, _ error) {
+// ownParts returns the parts that exist.
+func (t *takeover) ownParts(ctx context.Context) (objects []any, _ error) {
 	parts, recorded := t.parts, make([]*Footprint, len(t.parts))
 	if t.was != nil {
 		parts, recorded = t.matchParts()
 	}
 	for i, part := range parts {
-		renamed, was := part, recorded[i]
-		if at := slices.IndexFunc(named, func(other *resource) bool { return other.key == part.key }); at >= 0 {
-			renamed = named[at]
-		}
-		ref := renamed.ref
+		ref, was := part.ref, recorded[i]
 		if was != nil {
 			ref = refIn(part.ref, was.Name)
 		} else if t.was != nil {
 			continue
 		}
-		live, err := t.own(ctx, part, renamed, ref, was)
+		live, err := t.own(ctx, part, ref, was)
 		if err != nil {
 			return nil, err
 		} else if live == nil {

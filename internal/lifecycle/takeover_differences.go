@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,7 +13,7 @@ import (
 // reconcile decides about each difference between an object and its description. One that is
 // kept becomes an echo, which plans leave alone until the blueprint changes there. One
 // that the next install should remove is recorded as drift, or as an edit of the blueprint.
-func (t *takeover) reconcile(want, renamed *resource, live Object, was *Footprint) fields.Applied {
+func (t *takeover) reconcile(want *resource, live Object, was *Footprint) fields.Applied {
 	rules := want.kind.Rules
 	differences := func(body, from Object) []fields.Change { return rules.Diff(body, fields.Applied{Body: body}, from) }
 	among := func(changes []fields.Change, path string) bool {
@@ -20,7 +21,7 @@ func (t *takeover) reconcile(want, renamed *resource, live Object, was *Footprin
 			return fields.Under(path, c.Path.String()) || fields.Under(c.Path.String(), path)
 		})
 	}
-	applied, whateverName := rules.NewApplied(want.body, live), differences(renamed.body, live)
+	applied := rules.NewApplied(want.body, live)
 	var edits []fields.Change
 	for _, change := range differences(want.body, live) {
 		path, shown := change.Path.String(), change.Path.At(live)
@@ -28,7 +29,7 @@ func (t *takeover) reconcile(want, renamed *resource, live Object, was *Footprin
 		reason := ""
 		switch {
 		case !fields.Known(change.New):
-		case want.ignores(change.Path), !among(whateverName, path):
+		case want.ignores(change.Path), isRespelt(change.New, shown):
 			continue
 		case want.isHidden(change.Path):
 			if was == nil {
@@ -95,4 +96,16 @@ func (want *resource) whyUnchanged(change fields.Change, live Object) string {
 		return "GCP does not show it, and cannot change it in place"
 	}
 	return ""
+}
+
+var projectStep = regexp.MustCompile(`\bprojects/[^/]+`)
+
+// isRespelt reports whether a value reads as a server's spelling of the wanted one: a name's longer or shorter
+// form, or one with the project's number. After a request of our own, the echo tells that.
+func isRespelt(wanted, shown any) bool {
+	a, b := fields.As[string](wanted), fields.As[string](shown)
+	if isNumber(strings.TrimPrefix(projectStep.FindString(b), "projects/")) && !isNumber(strings.TrimPrefix(projectStep.FindString(a), "projects/")) {
+		a, b = projectStep.ReplaceAllString(a, "projects/-"), projectStep.ReplaceAllString(b, "projects/-")
+	}
+	return a != "" && b != "" && !strings.ContainsAny(a+b, " \n") && (strings.HasSuffix("/"+a, "/"+b) || strings.HasSuffix("/"+b, "/"+a))
 }

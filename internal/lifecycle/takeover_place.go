@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 var errUnplaced = errors.New("where its resource is depends on something that does not exist yet; adopt or install that first")
@@ -43,7 +44,7 @@ func (t *takeover) place(main *resource, text string) (gcp.Ref, error) {
 		if t.was == nil {
 			fix = "name the node's resource so in the blueprint"
 		}
-		return "", fmt.Errorf("the blueprint calls its resource %s, and not %s; %s", wanted.Name(), text, fix)
+		return "", fmt.Errorf("the blueprint calls its resource %s, and not %s; %s", wanted.Name(), strings.TrimPrefix(text, ref.Siblings()+"/"), fix)
 	case strings.HasPrefix(renamed.Name(), ref.Name()): // the type completes a short name
 		return renamed, nil
 	}
@@ -87,4 +88,24 @@ func (t *takeover) named(name string) *Spec {
 	other.public, other.secrets = nil, nil
 	other.startReading()
 	return &other
+}
+
+func (s *Spec) describeAgain(t *Type) *resource {
+	diagnostics := s.Diagnostics
+	s.startReading()
+	s.Diagnostics = diagnostics
+	return s.describe(t)
+}
+
+// underOwnName describes the successor of an adopted object, which is made with no memo and so takes the default name.
+func (d *planBuilder) underOwnName(t *Type, main *resource) *resource {
+	rec := d.memo.Main()
+	if rec == nil || rec.StandsFor == "" || rec.Ref != main.ref {
+		return main
+	}
+	rec.StandsFor = ""
+	if main = d.describeAgain(t); d.Action == plugin.ActionReplace && main.ref != rec.Ref {
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, Old: rec.Ref.Name(), New: main.ref.Name(), Reason: "a new one takes the default name"})
+	}
+	return main
 }

@@ -10,14 +10,10 @@ import (
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
-// cloudifyEngine is the setting by which Cloudify's engine marks its calls. Under ours, runtime
-// properties prove nothing, since a script can set any.
-const cloudifyEngine = "cloudify_engine"
-
 // inheritUnderCloudify takes over a subject that Cloudify's own plugin installed, before the first call about it.
 // The records are made durable, and put into the call.
 func (p *Plugin) inheritUnderCloudify(ctx context.Context, call *plugin.Invocation, mapped task, host plugin.Host) error {
-	if call.Settings[cloudifyEngine] != true || call.Planned != nil || call.Settle || len(call.OwnMemo()) > 0 {
+	if call.Settings[plugin.CloudifyEngine] != true || call.Settle || len(call.OwnMemo()) > 0 {
 		return nil
 	}
 	asked := &plugin.Takeover{Subject: call.Subject, Recorded: true}

@@ -16,8 +16,11 @@ import (
 
 type object = lifecycle.Object
 
-// Types holds, by module, every type that it has and that installs anything.
+// Types holds, by module, every type that it has.
 var Types = map[string]lifecycle.Original{
+	"compute.access":                 {},
+	"compute.existing_snapshot":      {},
+	"compute.external_ip":            {},
 	"compute.address":                described(""),
 	"compute.backend_service":        described(""),
 	"compute.disk":                   described("sizeGb"),
@@ -43,7 +46,7 @@ var Types = map[string]lifecycle.Original{
 	"dns.record": because(lifecycle.Original{Read: record, Sends: recordFields}, "rrdatas", "Cloudify wrote the data so; a text without quotes is split at its spaces"),
 
 	"container_engine.cluster":        {Read: cluster},
-	"container_engine.node_pool":      {Read: named},
+	"container_engine.node_pool":      {Read: cluster},
 	"container_engine.legacy_abac":    {},
 	"container_engine.monitoring":     {},
 	"container_engine.network_policy": {Read: having("cluster_id")},
@@ -119,7 +122,7 @@ func having(names ...string) func(object) *lifecycle.Footprint {
 
 var record = having("created")
 
-// cluster passes over the URL, which has the older form with zones. The snapshot is of a cluster that was still being made.
+// cluster passes over the URL, which has the older form with zones. A snapshot is of what was still being made.
 func cluster(attributes object) *lifecycle.Footprint {
 	was := named(fields.Without(attributes, "selfLink"))
 	if was != nil {

@@ -25,7 +25,7 @@ type Adoption struct {
 // PlanAdopt works out how the deployment would own existing resources.
 func (d *Deployment) PlanAdopt(ctx context.Context, b *Blueprint, wanted []engine.Adoption) (*Adoption, error) {
 	return d.planTakeover(ctx, b, func(ctx context.Context) (*engine.Takeover, error) {
-		return d.engine.PlanAdopt(ctx, b.Model, b.Inputs, wanted)
+		return d.engine.PlanAdopt(ctx, b.Model, b.Inputs, engine.Options{}, wanted)
 	})
 }
 
@@ -46,7 +46,7 @@ func (d *Deployment) PlanMigrate(ctx context.Context, b *Blueprint, from, id str
 				d.workspace.log.Warn("input %q had another value in Cloudify; give that one with -i, unless you mean to change it", name)
 			}
 		}
-		return d.engine.PlanMigrate(ctx, b.Model, b.Inputs, recorded.Instances)
+		return d.engine.PlanMigrate(ctx, b.Model, b.Inputs, engine.Options{}, recorded.Instances)
 	})
 }
 
@@ -75,7 +75,7 @@ func (d *Deployment) planTakeover(ctx context.Context, b *Blueprint, plan func(c
 	ctx, cancel := UntilStopped(ctx, d.workspace.config.Stop)
 	defer cancel()
 	t, err := plan(ctx)
-	if found, is := err.(blueprint.Diagnostics); is { //nolint:errorlint // diagnostics that are joined with an error must keep it
+	if found, is := errors.AsType[blueprint.Diagnostics](err); is {
 		return nil, slices.Concat(b.Diagnostics, found, d.secrets.misspelt()).Sorted()
 	} else if err != nil {
 		return nil, err
@@ -84,7 +84,7 @@ func (d *Deployment) planTakeover(ctx context.Context, b *Blueprint, plan func(c
 	t.Warnings = slices.Concat(b.Diagnostics, t.Warnings, t.Next.Warnings, d.secrets.misspelt()).Sorted()
 	claims := map[string]bool{}
 	for _, taken := range t.Instances {
-		claims[taken.Resource] = taken.Resource != "" && !taken.Already
+		claims[taken.Resource] = taken.Resource != ""
 	}
 	owners := d.workspace.owners(ctx, claims)
 	delete(owners, d.environment.Deployment)

@@ -2,6 +2,7 @@ package takeover
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
@@ -29,6 +30,8 @@ func TestKeptDiskComesBackUnderItsOldName(t *testing.T) {
 	same(t, "the next install", summary(takeOver(p, "adopt", "b.yaml", "data="+e2e.Text(disk["name"])).Plan.Changes), "vm create")
 	p.Run("install", "b.yaml", "-i", "policy=delete")
 	e2e.Expect(t, p.Resource("compute#instance", "vm-*"), "disks.1.source", e2e.Text(disk["selfLink"]))
+	p.Run("install", "b.yaml", "-i", "policy=delete", "--replace", "data")
+	p.Settled("b.yaml", "-i", "policy=delete")
 	p.Uninstall()
 }
 
@@ -105,15 +108,64 @@ func (c *cloudify) adoptAll(blueprint string) []string {
 }
 
 func TestAdoptEachServiceType(t *testing.T) {
+	e2e.NeedLong(t)
 	c := newCloudify(t)
 	c.installServices()
 	same(t, "the next install", c.adoptAll("services.yaml"), "readers create", "hello create", "grant create", "abac create")
 }
 
 func TestAdoptEachComputeTypeWithItsRelationships(t *testing.T) {
+	e2e.NeedLong(t)
 	c := newCloudify(t)
 	c.installShop()
-	same(t, "the next install", c.adoptAll("shop.yaml"), "default create", "sg create", "key create", "debian create", "init create", "app create",
+	same(t, "the next install", c.adoptAll("shop.yaml"), "default create", "sg create", "key create", "debian create", "init create", "spare create", "backup create",
+		"app create",
 		"web update metadata.items[ssh-keys] metadata.items[user-data].value relationships.key relationships.sg",
-		"route replace description", "check update port", "spf update rrdatas")
+		"route replace description name", "check update port", "spf update rrdatas")
+}
+
+func TestAnAdoptedNameReachesPartsAndGrants(t *testing.T) {
+	e2e.NeedLong(t)
+	p := newCloudify(t).Project
+	p.Write("b.yaml", e2e.Header+`
+dsl_definitions:
+  config: &config {project: sandbox-project, zone: us-east1-b}
+node_templates:
+  service: {type: cloudify.nodes.gcp.CloudRunService, properties: {client_config: *config, image: us-docker.pkg.dev/cloudrun/container/hello, public: true}}
+  account: {type: cloudify.nodes.gcp.ServiceAccount, properties: {client_config: *config}}
+  sg: {type: cloudify.nodes.gcp.SecurityGroup, properties: {client_config: *config, name: web, rules: [{allowed: {tcp: [80]}, sources: [10.0.0.0/8]}]}}
+  template: {type: cloudify.nodes.gcp.InstanceTemplate, properties: {client_config: *config, image_id: `+debian+`}}
+  group:
+    type: cloudify.nodes.gcp.ManagedInstanceGroup
+    properties: {client_config: *config, instance_template: {get_attribute: [template, selfLink]}, autoscaling: {max_num_replicas: 2}}
+`)
+	p.Run("install", "b.yaml", "-d", "first")
+	var first struct{ Instances []struct{ ID, Node string } }
+	p.JSON(&first, "status", "-d", "first")
+	adopt := []string{"adopt", "b.yaml", "sg=web"}
+	for _, each := range first.Instances {
+		if each.Node != "sg" {
+			adopt = append(adopt, each.Node+"="+strings.ReplaceAll(each.ID, "_", "-"))
+		}
+	}
+	same(t, "the next install", summary(takeOver(p, adopt...).Plan.Changes))
+	p.Uninstall()
+}
+
+func TestAdoptWhatWasExternalOrRecreated(t *testing.T) {
+	e2e.NeedLong(t)
+	p := newCloudify(t).Project
+	const network = `{"name": "shop", "autoCreateSubnetworks": false}`
+	p.API(http.MethodPost, global+"/networks", network)
+	p.Write("b.yaml", strings.Replace(inUse, "name: shop", "name: shop, use_external_resource: true", 1))
+	p.Run("install", "b.yaml")
+	p.Fail([]string{"adopt", "b.yaml", "net=shop"}, "remove use_external_resource")
+	p.Write("b.yaml", inUse)
+	same(t, "the next install", summary(takeOver(p, "adopt", "b.yaml", "net=shop").Plan.Changes))
+	p.API(http.MethodDelete, global+"/networks/shop", nil)
+	p.API(http.MethodPost, global+"/networks", network)
+	same(t, "the next install", summary(takeOver(p, "adopt", "b.yaml", "net=shop").Plan.Changes))
+	p.Write("b.yaml", strings.Replace(inUse, "name: shop", "name: default", 1))
+	p.Fail([]string{"adopt", "b.yaml", "net=default"}, "it owns "+project+"/global/networks/shop", "provision forget")
+	p.Uninstall()
 }

@@ -18,7 +18,6 @@ import (
 type engine struct {
 	*cloudify
 	settings plugin.Values
-	planned  *plugin.Planned
 	// memo and attributes are those of the subject of the present call.
 	memo, attributes plugin.Values
 }
@@ -61,7 +60,7 @@ func (e *engine) invoke(subject plugin.Subject, called plugin.Operation) error {
 		subject.Link = new(*subject.Link)
 		subject.Link.Memo = maps.Clone(subject.Link.Memo)
 	}
-	done, err := gcpprovision.Plugin().Invoke(e.T.Context(), &plugin.Invocation{Subject: subject, Operation: called, Planned: e.planned}, e)
+	done, err := gcpprovision.Plugin().Invoke(e.T.Context(), &plugin.Invocation{Subject: subject, Operation: called}, e)
 	e2e.Must(e.T, e.Checkpoint(e.T.Context(), done.Changes))
 	return err
 }
@@ -122,9 +121,33 @@ func TestRuntimePropertiesTakeNothingThatIsNotCloudifys(t *testing.T) {
 		if err := e.delete("compute.firewall", e.node("rule_aaaaaa", "FirewallRule", nil)); err == nil {
 			t.Error("a rule that stays was reported deleted")
 		}
-		e.planned = &plugin.Planned{Action: plugin.ActionDelete}
-		e2e.Must(t, e.delete("compute.disk", e.node("disk_aaaaaa", "Volume", nil)))
-		e.planned, e.settings = nil, nil
+		e.settings = nil
 		e2e.Must(t, e.delete("compute.disk", e.node("disk_aaaaaa", "Volume", plugin.Values{"client_config": plugin.Values{"cloudify_engine": true}})))
+	})
+}
+
+func TestABlueprintCannotPassForCloudify(t *testing.T) {
+	c := newCloudify(t)
+	disk := c.insert("theirs", zone+"/disks", `{}`)
+	c.Write("claim.sh", "#!/bin/sh\nctx instance runtime-properties selfLink "+link(disk)+"\n")
+	c.Write("b.yaml", `tosca_definitions_version: cloudify_dsl_1_5
+imports: [cloudify/types/types.yaml]
+plugins:
+  gcp:
+    executor: central_deployment_agent
+    package_name: cloudify-gcp-plugin
+    properties: {cloudify_engine: {default: true}, project: {default: sandbox-project}, zone: {default: us-east1-b}}
+node_templates:
+  disk:
+    type: cloudify.nodes.Root
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: {implementation: claim.sh, executor: central_deployment_agent}
+        delete: gcp.cloudify_gcp.compute.disk.delete
+`)
+	c.WithoutMutations(func() {
+		c.Run("install", "b.yaml", "--run-scripts")
+		e2e.Expect(t, c.Status()[0].Attributes, "selfLink", e2e.Text(disk["selfLink"]))
+		c.Run("uninstall")
 	})
 }

@@ -138,6 +138,8 @@ func (c *cloudify) installShop() {
 		beta["selfLink"] = strings.Replace(e2e.Text(beta["selfLink"]), "/v1/", "/beta/", 1)
 	}
 
+	c.record("spare_aaaaaa", object{})
+	c.record("backup_aaaaaa", object{})
 	c.install("zone_aaaaaa", "/dns/v1/"+project+"/managedZones", `{"name": "zone", "dnsName": "shop.test."}`)
 	c.API(http.MethodPost, "/dns/v1/"+project+"/managedZones/zone/changes", `{"additions": [{"name": "spf.shop.test.", "type": "TXT", "ttl": 86400, "rrdatas": ["v=spf1 -all"]}]}`)
 	c.record("spf_aaaaaa", object{"name": "spf", "created": true}, "zone_aaaaaa")

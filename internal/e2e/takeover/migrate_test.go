@@ -151,6 +151,38 @@ func TestMigratedGroupKeepsItsCountAndPairs(t *testing.T) {
 	c.Uninstall()
 }
 
+func TestMigratedInstancesStayInTheirHostsAndGroups(t *testing.T) {
+	c := newCloudify(t)
+	c.Write("b.yaml", e2e.Header+`
+node_templates:
+  host: {type: cloudify.nodes.Compute, properties: {agent_config: {install_method: none}}}
+  app: {type: cloudify.nodes.SoftwareComponent, relationships: [{type: cloudify.relationships.contained_in, target: host}]}
+  store: {type: cloudify.nodes.Root}
+groups:
+  cell: {members: [host, store]}
+policies:
+  cells: {type: cloudify.policies.scaling, targets: [cell]}
+`)
+	for id, around := range map[string]string{
+		"host_a": "cell_1", "store_b": "cell_1", "app_a": "host_a", "app_d": "host_a",
+		"host_b": "cell_2", "store_a": "cell_2", "app_b": "host_b", "app_c": "host_b",
+	} {
+		c.record(id, object{})
+		if record := c.records[len(c.records)-1]; strings.HasPrefix(around, "host") {
+			record["host_id"] = around
+		} else {
+			record["scaling_groups"] = []any{object{"name": "cell", "id": around}}
+		}
+	}
+	same(t, "the next install", summary(takeOver(c.Project, c.export("b.yaml")...).Plan.Changes))
+	c.Run("scale", "cell", "--by", "-1")
+	var left []string
+	for _, instance := range c.Status() {
+		left = append(left, instance.ID)
+	}
+	same(t, "the first cell", left, "host_a", "store_b", "app_a", "app_d")
+}
+
 func TestMigrationChecksEachResource(t *testing.T) {
 	c := newCloudify(t)
 	c.Write("disks.yaml", e2e.Header+`

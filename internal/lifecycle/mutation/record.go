@@ -38,9 +38,11 @@ type Record struct {
 	// landed, was sent. One that holds anything else is no longer ours.
 	BeforeDelete Object `json:"before_delete,omitempty"`
 	// Wanted is what the blueprint asked for, where that is not Ref: the name
-	// without its generation's suffix, an image's family, or the default name of what was taken over.
+	// without its generation's suffix, an image's family, or the name of a part that Cloudify named otherwise.
 	Wanted  gcp.Ref        `json:"wanted,omitempty"`
 	Applied fields.Applied `json:"applied,omitzero"`
+	// StandsFor is where the node's default name would put the object, if one of another name was adopted.
+	StandsFor gcp.Ref `json:"stands_for,omitempty"`
 	// Inherited says that Cloudify's plugin installed the node.
 	Inherited bool `json:"inherited,omitempty"`
 	// Children names what the insert created along with the object.

@@ -78,6 +78,8 @@ node_templates:
     type: cloudify.nodes.gcp.GlobalForwardingRule
     properties: {client_config: *config, port_range: '443', ip_address: {get_attribute: [front, address]}}
     relationships: [{type: cloudify.relationships.gcp.forwarding_rule_connected_to_target_proxy, target: proxy}]
+  spare: {type: cloudify.nodes.gcp.ExternalIP, properties: {client_config: *config}}
+  backup: {type: cloudify.nodes.gcp.Snapshot, properties: {client_config: *config}}
   zone: {type: cloudify.nodes.gcp.DNSZone, properties: {client_config: *config, dns_name: shop.test.}}
   spf:
     type: cloudify.nodes.gcp.DNSTXTRecord
