@@ -165,6 +165,9 @@ func (d *takeoverDraft) note(i *instance, already bool, kept []plugin.FieldChang
 func (d *takeoverDraft) takeSubject(ctx context.Context, operations []binding, asked plugin.Takeover) (taken plugin.Taken, ok bool) {
 	first := operations[0]
 	described, evalErrors, err := d.describe(question{operations: operations, blank: asked.Resource == ""})
+	d.planner.mu.RLock()
+	evalErrors = slices.DeleteFunc(evalErrors, func(failure evalError) bool { return d.provided[failure.secret] }) // the next install sets it
+	d.planner.mu.RUnlock()
 	for _, failure := range evalErrors {
 		d.report(first.subject, plugin.LevelError, failure.path, "%s", failure.Error())
 	}

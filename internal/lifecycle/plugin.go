@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -90,7 +89,6 @@ func (p *Plugin) lookUp(name string) (task, bool) {
 
 // newSpec opens a subject for reading.
 func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, error) {
-	subject.Settings = fields.Without(subject.Settings, plugin.CloudifyEngine) // it is no part of gcp_config
 	subject.Node.Memo = p.restorer.Restore(subject.Node.Memo)
 	if link := subject.Link; link != nil {
 		link.Memo, link.Peer.Memo = p.restorer.Restore(link.Memo), p.restorer.Restore(link.Peer.Memo)
@@ -102,6 +100,7 @@ func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, e
 	s := &Spec{Subject: subject, memo: memo, catalog: p.catalog, outlook: &p.outlook}
 	s.startReading()
 	s.configure(ctx, &p.clients)
+	delete(s.Config.values, plugin.CloudifyEngine) // it comes with the settings, and is no part of gcp_config
 	// A deletion reads no input, and its messages must still show where the object is.
 	for _, key := range memo.Stored {
 		s.Public(memo.Get(key).Ref.Project())

@@ -37,6 +37,9 @@ func (p *Plugin) takeOver(ctx context.Context, t *takeover) (plugin.Taken, error
 	if err != nil {
 		return plugin.Taken{}, err
 	}
+	if !s.Config.credentialsKnown() {
+		return plugin.Taken{}, errors.New("its credentials come from something that does not exist yet; adopt or install that first")
+	}
 	if t.Run = p.newRun(s, nil); s.Link != nil {
 		err = t.relationship(ctx)
 	} else {

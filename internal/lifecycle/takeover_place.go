@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func isNumber(text string) bool { return text != "" && strings.Trim(text, "01234
 
 // refIn reads a name, a path or a URL as that of an object like the wanted one, which supplies what a short one leaves out.
 func refIn(wanted gcp.Ref, text string) gcp.Ref {
-	if ref := gcp.ParseRef(text); ref != "" && wanted.Host() == "" {
+	if ref := gcp.ParseRef(text); ref != "" && wanted.Host() == "" && !strings.ContainsAny(text, "?#%") && path.Clean(string(ref)) == string(ref) {
 		return ref
 	}
 	text = strings.TrimPrefix(text, "gs://")

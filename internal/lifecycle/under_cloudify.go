@@ -54,6 +54,15 @@ func (p *Plugin) inheritUnderCloudify(ctx context.Context, call *plugin.Invocati
 	return nil
 }
 
+// protectUnderCloudify refuses the deletion of a protected object that is yet to be taken over.
+func (d *planBuilder) protectUnderCloudify(t *Type) {
+	read := d.planner.originals[t.Module].Read
+	if d.Settings[plugin.CloudifyEngine] == true && len(d.Node.Memo) == 0 && !d.Spec.External() &&
+		read != nil && read(d.Node.Attributes) != nil && d.deletionPolicy() == policyProtect {
+		d.Refused = protected
+	}
+}
+
 func (p *Plugin) isInherited(node plugin.Node) bool {
 	return (&Spec{catalog: p.catalog}).recordOf(Peer{&node}).Inherited
 }

@@ -51,7 +51,7 @@ func (v *View) Takeover(target Target, t *engine.Takeover, asking bool) {
 	}
 	v.Diagnostics(asWarnings(t.Next.Refusals))
 	if owned := countOwned(t); owned > 0 {
-		p.Linef("Deployment %q will own %s, which an uninstall will delete.", target.Deployment, Plural(owned, "resource"))
+		p.Linef("Deployment %q will own %s, to update and delete like any that it made.", target.Deployment, Plural(owned, "resource"))
 	}
 }
 

@@ -108,6 +108,20 @@ func TestUnderCloudifyARepeatedCreateChangesNothing(t *testing.T) {
 	e2e.Expect(t, check.Memo, "object.id", e2e.Text(check.Attributes["id"]))
 }
 
+func TestUnderCloudifyAProtectedResourceIsRefusedBeforeItIsTakenOver(t *testing.T) {
+	e := newEngine(t)
+	e.install("disk_aaaaaa", zone+"/disks", `{}`)
+	planner, err := gcpprovision.Plugin().Plan(t.Context())
+	e2e.Must(t, err)
+	proposal, err := planner.Propose(t.Context(), &plugin.Subject{
+		Environment: plugin.Environment{Rehearsal: true, SandboxURL: e.Cloud.URL()}, Settings: e.settings,
+		Node:       e.node("disk_aaaaaa", "Volume", plugin.Values{"deletion_policy": "protect"}),
+		Operations: []plugin.Operation{operation("compute.disk.create", plugin.PhaseInstall, nil)},
+	}, plugin.GoalDelete)
+	e2e.Must(t, err, planner.Close())
+	e2e.Says(t, proposal.Refused, "protect")
+}
+
 func TestRuntimePropertiesTakeNothingThatIsNotCloudifys(t *testing.T) {
 	e := newEngine(t)
 	e.install("disk_aaaaaa", zone+"/disks", `{}`)
@@ -127,6 +141,7 @@ func TestRuntimePropertiesTakeNothingThatIsNotCloudifys(t *testing.T) {
 }
 
 func TestABlueprintCannotPassForCloudify(t *testing.T) {
+	e2e.NeedLong(t)
 	c := newCloudify(t)
 	disk := c.insert("theirs", zone+"/disks", `{}`)
 	c.Write("claim.sh", "#!/bin/sh\nctx instance runtime-properties selfLink "+link(disk)+"\n")

@@ -142,6 +142,7 @@ func (c *cloudify) installPairs() {
 }
 
 func TestMigratedGroupKeepsItsCountAndPairs(t *testing.T) {
+	e2e.NeedLong(t)
 	c := newCloudify(t)
 	c.installPairs()
 	same(t, "the next install", summary(takeOver(c.Project, c.export("pairs.yaml")...).Plan.Changes))
