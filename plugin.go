@@ -13,6 +13,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/internal/original"
 	"github.com/gcp-provision/gcp-provision/nodes"
 	"github.com/gcp-provision/gcp-provision/plugin"
 	"github.com/gcp-provision/gcp-provision/relationships"
@@ -30,7 +31,7 @@ func Description() plugin.Description {
 // Plugin returns the plugin, which is also a [plugin.Discoverer].
 func Plugin() plugin.Plugin {
 	restorer := mutation.Restorer{EntryFields: gce.EntryFields, IsVirtual: gce.IsVirtual}
-	return &gcpPlugin{lifecycle.New(nodes.Types(), relationships.Effects(), conventionsOf, restorer)}
+	return &gcpPlugin{lifecycle.New(nodes.Types(), relationships.Effects(), conventionsOf, restorer).Succeeding(original.Types)}
 }
 
 // conventionsOf is the [mutation.Catalog]. For the types of Compute Engine and Cloud DNS, the ref tells all that the name would.

@@ -99,6 +99,7 @@ func (a *app) rootCommand() *cobra.Command {
 		}},
 		{"Day two:", []*cobra.Command{
 			a.scaleCommand(), a.healCommand(), a.runCommand(), a.importCommand(), a.forgetCommand(),
+			a.adoptCommand(), a.migrateCommand(),
 			a.unlockCommand(), a.stateCommand(),
 		}},
 		{"Write blueprints:", []*cobra.Command{a.initCommand(), a.typesCommand(), a.schemaCommand(), a.graphCommand()}},

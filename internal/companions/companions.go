@@ -55,6 +55,7 @@ func newUtilities(description plugin.Description) plugin.Plugin {
 	return &plugin.Simple{
 		Description: description,
 		Tasks:       tasks,
+		Inherit:     documents.Inherit,
 		Fingerprint: func(subject *plugin.Subject, operation plugin.Operation) plugin.Values {
 			if pairs.Tasks[operation.Task] != nil {
 				return pairs.Fingerprint(subject, operation)

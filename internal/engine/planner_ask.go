@@ -82,6 +82,7 @@ func (p *planner) describe(q question) (asked *plugin.Subject, _ []evalError, er
 		}
 	} else if q.goal < plugin.GoalDelete {
 		r.addIncoming(asked)
+		asked.NewNode = p.startsNode(first.instance)
 	}
 	// A plan that holds no lock asks stored models only about deletions, and must write nothing.
 	if q.goal < plugin.GoalDelete && first.revision().id != "" {

@@ -25,6 +25,7 @@ func (e *Engine) newRequest(v view, first binding) *request {
 func (r *request) build(operations []binding) *plugin.Subject {
 	i := r.subject.instance
 	s := &plugin.Subject{Environment: r.engine.config.Environment, Settings: r.settings(r.subject, r.declared)}
+	delete(s.Settings, plugin.CloudifyEngine) // a blueprint may declare any setting
 	s.Environment.BlueprintDir = r.subject.revision().model.Dir
 	if s.Installed = r.subject.revision().id != ""; s.Installed {
 		defaults := r.subject.revision().defaults

@@ -27,7 +27,7 @@ type Action struct {
 func (a Action) Type() *Type {
 	return &Type{
 		Module: a.Module, Kind: Kind{Conventions: mutation.Conventions{Ownership: mutation.ByAbsence{}}}, Propose: a.propose,
-		Tasks: map[string]Task{"create": a.run, "delete": forgetAction}, Aliases: a.Aliases,
+		Tasks: map[string]Task{"create": a.run, "delete": forgetAction}, Aliases: a.Aliases, Inherit: a.inherit,
 	}
 }
 

@@ -239,7 +239,7 @@ func (d *planBuilder) ownParts(ctx context.Context) error {
 				return err
 			}
 		}
-		if rec.Made() && rec.Is(live) && rec.Ref == part.ref {
+		if rec.Made() && rec.Is(live) && rec.WantedRef() == part.ref {
 			d.noteSteps(part, part.compare(rec, live))
 			continue
 		}

@@ -16,6 +16,7 @@ func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
 	rec := d.memo.Main()
 	if rec == nil && d.Note() == nil || rec != nil && rec.State == mutation.Deleted {
 		d.Proposal.Keeps = rec == nil && d.Spec.External()
+		d.protectUnderCloudify(t)
 		return
 	}
 	switch policy := d.deletionPolicy(); {

@@ -15,6 +15,7 @@ import (
 
 // newObject plans the making of an object, or the lookup of an external one.
 func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) error {
+	main = d.underOwnName(t, main)
 	ref, present := main.ref, d.memo.Main()
 	taken, generation := d.Retired, d.Generation
 	if d.CreateFirst {
@@ -58,6 +59,7 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 				return err
 			}
 		}
+		d.warnOfCloudify(ctx, t, &placed)
 		// This comes last, since its lookups go on after a failure such as refused credentials.
 		resolved, err := d.resolve(ctx, d.cloud, &placed)
 		if err != nil {
@@ -148,7 +150,7 @@ func (d *planBuilder) checkFree(ctx context.Context, want *resource) error {
 		}
 	case rec != nil && rec.Ref == want.ref && rec.State == mutation.External:
 		d.Refused = fmt.Sprintf("%s is external, and turning use_external_resource off does not take it over; "+
-			"choose another name, or take it into a new deployment with `provision import --own`", want.ref)
+			"choose another name, or %s", want.ref, mutation.HowToAdopt(want.ref))
 	default:
 		d.Clash = want.kind.Clash(want.ref, live, want.body)
 	}

@@ -69,6 +69,8 @@ type Type struct {
 	// Propose takes the place of planning, for a type that calls no API. Such a
 	// type has its own create and delete in Tasks.
 	Propose func(s *Spec, goal plugin.Goal) plugin.Proposal
+	// Inherit returns the note and the runtime properties of such a node that Cloudify installed.
+	Inherit func(s *Spec) (note, attributes Object)
 }
 
 // Harm is what a task stops or loses.

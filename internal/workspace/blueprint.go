@@ -50,6 +50,7 @@ type Blueprint struct {
 	Diagnostics blueprint.Diagnostics
 
 	allowMissing bool
+	path         string
 }
 
 // Load reads a blueprint and binds its inputs. Mistakes in either are among the
@@ -64,7 +65,7 @@ func (w *Workspace) Load(ctx context.Context, source Source) (*Blueprint, error)
 	}
 	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
-	b := &Blueprint{allowMissing: source.AllowMissing}
+	b := &Blueprint{allowMissing: source.AllowMissing, path: source.Path}
 	b.Model, b.Diagnostics = blueprint.Load(ctx, source.Path, options)
 	if b.Model != nil && !b.Diagnostics.HasErrors() { // an operation that was refused is not in the model
 		b.Diagnostics = append(b.Diagnostics, b.Model.IdleNodes()...)

@@ -75,6 +75,7 @@ func Install(b *Blueprint, options engine.Options) Workflow {
 		if err != nil {
 			return nil, err
 		}
+		d.completeAdvice(plan, b)
 		plan.Warnings = slices.Concat(b.Diagnostics, plan.Warnings, d.secrets.misspelt()).Sorted()
 		return plan, nil
 	}}

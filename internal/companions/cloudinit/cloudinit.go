@@ -32,6 +32,7 @@ func New() *plugin.Simple {
 		Tasks:       map[string]plugin.Task{updateTask: update, "cloudify_cloudinit.tasks.delete": remove},
 		Fingerprint: fingerprint,
 		Review:      review,
+		Inherit:     inherit,
 	}
 }
 

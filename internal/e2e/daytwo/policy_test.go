@@ -163,7 +163,7 @@ func TestHealWaitsForABlueprintWithoutWhatWasForgotten(t *testing.T) {
 func TestANodeTurnsExternalAndStays(t *testing.T) {
 	d := installed(t, `vm: {is: Instance, name: vm, `+debian+`}`)
 	d.edit(`vm: {use_external_resource: true}`).installs()
-	d.edit(`vm: {use_external_resource: false}`).refuses("install "+blueprintFile, "import --own")
+	d.edit(`vm: {use_external_resource: false}`).refuses("install "+blueprintFile, "provision adopt "+blueprintFile+" vm=")
 	d.Run("uninstall")
 	d.expect(d.get("instance", "vm"), "status", "RUNNING")
 }
