@@ -47,6 +47,8 @@ type Subject struct {
 	// FollowsNew says that the deployment is a component, and that the run first creates something
 	// that the component depends on. So an external object may not be there yet. Only Plan gets it.
 	FollowsNew bool
+	// NewNode says that nothing is installed of any instance of the node. A plan sets it for one of them.
+	NewNode bool
 	// Secrets are the strings in this subject that are, or contain, a secret.
 	Secrets []string
 	// Verbatim are texts that came from secrets or attributes and hold a brace.

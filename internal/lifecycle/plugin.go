@@ -25,6 +25,8 @@ type Plugin struct {
 	ids      mutation.IDCache
 	catalog  mutation.Catalog
 	restorer mutation.Restorer
+	// originals are by module.
+	originals map[string]Original
 }
 
 // task is what an implementation string leads to.
@@ -98,6 +100,7 @@ func (p *Plugin) newSpec(ctx context.Context, subject *plugin.Subject) (*Spec, e
 	s := &Spec{Subject: subject, memo: memo, catalog: p.catalog, outlook: &p.outlook}
 	s.startReading()
 	s.configure(ctx, &p.clients)
+	delete(s.Config.values, plugin.CloudifyEngine) // it comes with the settings, and is no part of gcp_config
 	// A deletion reads no input, and its messages must still show where the object is.
 	for _, key := range memo.Stored {
 		s.Public(memo.Get(key).Ref.Project())
@@ -137,6 +140,9 @@ func (p *Plugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugi
 	mapped, found := p.lookUp(call.Operation.Task)
 	if !found && !call.Settle {
 		return plugin.Result{}, errors.New(unsupported(call.Operation))
+	}
+	if err := p.inheritUnderCloudify(ctx, call, mapped, host); err != nil {
+		return plugin.Result{}, err
 	}
 	s, err := p.newSpec(ctx, &call.Subject)
 	if err != nil {
