@@ -1,2 +1,2 @@
-// Package replay holds the sandbox to recordings of real GCP traffic.
+// Package replay records real GCP traffic, and holds the sandbox to such recordings.
 package replay

@@ -75,6 +75,9 @@ func Match(httpMethod string, u *url.URL) (*apispec.Method, string) {
 	host, _, _ := strings.Cut(u.Host, ".")
 	api := location.ReplaceAllString(host, "")
 	target := "/" + api + strings.TrimPrefix(otherVersion.ReplaceAllString(u.EscapedPath(), "/$2/"), "/"+api)
+	if strings.HasPrefix(u.Path, "/upload/") {
+		target = u.EscapedPath()
+	}
 	served, _ := url.Parse(target) // It was part of a URL.
 	m, _ := conform.Match(httpMethod, served)
 	return m, target

@@ -48,10 +48,15 @@ func (p *player) send(method, target string, body object) (int, object) {
 	if body == nil {
 		data = nil
 	}
+	mediaType := "application/json"
+	if strings.HasPrefix(target, "/upload/") {
+		data, mediaType = withContent(data)
+	}
 	request, err := http.NewRequestWithContext(p.t.Context(), method, p.server.URL()+target, strings.NewReader(string(data)))
 	if err != nil {
 		p.t.Fatal(err)
 	}
+	request.Header.Set("Content-Type", mediaType)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		p.t.Fatal(err)

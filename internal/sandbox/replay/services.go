@@ -55,9 +55,14 @@ func (p *player) playService(e Exchange) (*apispec.Method, *comparison) {
 	}
 	if status == http.StatusOK && e.Response.Code == http.StatusOK {
 		p.learnNames(m, want, got)
+		if generation, _ := want["generation"].(string); want["kind"] == "storage#object" && generation != "" {
+			p.names[generation] = fmt.Sprint(got["generation"])
+		}
 	}
 	want = parse(linkVersion.ReplaceAllString(p.rename(e.Response.Body), "$1/$3/"))
-	want, got = withoutNumber(want), withoutNumber(got)
+	if want, got = withoutNumber(want), withoutNumber(got); want["kind"] == "storage#object" {
+		want["size"], want["contentType"], want["mediaLink"] = nil, nil, nil // The content is a stand-in, and the link holds a host.
+	}
 	if strings.HasSuffix(m.Response, "Operation") && want != nil {
 		delete(want, "metadata") // The documents do not give its type.
 		response, _ := want["response"].(object)
