@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
+	"github.com/gcp-provision/gcp-provision/internal/userfile"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
@@ -19,7 +20,7 @@ func (a *app) sandboxCommand() *cobra.Command {
 
 func (a *app) sandboxServeCommand() *cobra.Command {
 	var (
-		listen                    string
+		listen, role              string
 		options                   sandbox.Options
 		faults, quotas, behaviors []string
 	)
@@ -32,6 +33,15 @@ func (a *app) sandboxServeCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if err := readSandboxOptions(&options, faults, quotas, behaviors); err != nil {
 				return err
+			}
+			if cmd.Flags().Changed("permissions") {
+				text, err := userfile.ReadText(role)
+				if err == nil {
+					options.Permissions, err = sandbox.ParseRole(text)
+				}
+				if err != nil {
+					return fmt.Errorf("--permissions %s: %w", role, err)
+				}
 			}
 			ctx, cancel := workspace.UntilStopped(cmd.Context(), a.stop)
 			defer cancel()
@@ -55,6 +65,7 @@ func (a *app) sandboxServeCommand() *cobra.Command {
 	set.IntVar(&options.MaxOperations, "max-operations", 0, "allow `N` operations of a type in flight (default 500)")
 	set.StringArrayVar(&behaviors, "behavior", nil, "turn on an alternative GCP behavior, by its `NAME`")
 	set.BoolVar(&options.RequireToken, "require-token", false, "refuse calls without the token that /token issues")
+	set.StringVar(&role, "permissions", "", "grant only the role in `FILE`")
 	return cmd
 }
 

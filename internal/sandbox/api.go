@@ -31,6 +31,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 	c, service := s.cloud.NewCall(r, method, params), s.cloud.Service(method.API())
 	err := c.Receive(w, r)
+	c.Granted = *s.granted.Load()
 	entry.Call, entry.Mutation = method.ID, c.Mutation
 	if s.opts.Dir == "" && json.Valid(c.Raw) {
 		entry.Body = service.Redact(c)

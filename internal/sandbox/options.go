@@ -48,6 +48,8 @@ type Options struct {
 
 	// RequireToken refuses API calls that do not carry Token.
 	RequireToken bool
+	// Permissions, unless nil, are all that the caller has, in every project and on every resource.
+	Permissions []string
 	// Wrap, if set, goes around the HTTP handler.
 	Wrap func(http.Handler) http.Handler
 }

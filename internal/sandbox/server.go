@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
@@ -54,6 +55,7 @@ type Server struct {
 	cloud    *core.Cloud
 	faults   faults
 	traffic  traffic
+	granted  atomic.Pointer[[]string]
 	close    func() error
 }
 
@@ -65,6 +67,7 @@ func Start(ctx context.Context, addr string, opts Options) (*Server, error) {
 	}
 	opts.RateWindow = cmp.Or(opts.RateWindow, time.Minute)
 	s := &Server{opts: opts, faults: faults{seed: opts.Seed}, traffic: traffic{started: time.Now(), logging: opts.Dir == ""}}
+	s.SetPermissions(opts.Permissions)
 	for _, f := range opts.Faults {
 		if _, err := s.Inject(f); err != nil {
 			return nil, err

@@ -95,7 +95,11 @@ func (c *call) serveCatalogue(t target) (any, error) {
 		return c.list(t, singular, sliceSource(locations))
 	case "zones.get", "regions.get":
 		entries := locations(t)
-		return entries[slices.IndexFunc(entries, func(r *resource) bool { return r.Path == t.scopePath() })].Body, nil
+		body := entries[slices.IndexFunc(entries, func(r *resource) bool { return r.Path == t.scopePath() })].Object()
+		if t.collection == "regions" {
+			c.addQuotas(body, t.project, t.region())
+		}
+		return body, nil
 	case "machineTypes.list", "machineTypes.aggregatedList", "diskTypes.list", "regionDiskTypes.list", "acceleratorTypes.list", "acceleratorTypes.aggregatedList":
 		return c.list(t, singular, sliceSource(types))
 	case "machineTypes.get", "diskTypes.get", "regionDiskTypes.get", "acceleratorTypes.get":

@@ -2,6 +2,8 @@ package compute
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
@@ -70,6 +72,7 @@ func (c *call) serveProject(t target) (any, error) {
 		body := object{"defaultServiceAccount": defaultServiceAccount(t.project)}
 		body.CopyFrom(settings, "defaultNetworkTier", "commonInstanceMetadata")
 		body.Fill(projectDefaults)
+		c.addQuotas(body, t.project, "")
 		return catalogueEntry("project", "projects/"+t.project, body).Body, nil
 	case kinds["projects"].actions[verb] == nil:
 		return nil, core.Unimplemented(c.Method.ID)
@@ -81,6 +84,14 @@ func (c *call) serveProject(t target) (any, error) {
 		}
 	}
 	return c.mutate(t)
+}
+
+// addQuotas lists the metrics that are limited, with what a region uses of each, or a project outside its regions.
+func (c *call) addQuotas(body object, project, region string) {
+	for _, metric := range slices.Sorted(maps.Keys(c.Config.Quotas)) {
+		usage := c.Usage(metric + " " + project + " " + region)
+		body["quotas"] = append(body.List("quotas"), object{"metric": metric, "limit": c.Config.Quotas[metric], "usage": usage})
+	}
 }
 
 // fillTier gives an address, rule or access config the project's default tier, as setDefaultNetworkTier describes.

@@ -31,6 +31,7 @@ type Call struct {
 	Latency         time.Duration // how long the change takes
 	InjectedFailure *Error        // what a fault makes the operation fail with
 	Synchronous     bool          // set by a service if there is no operation, so that the answer itself takes the latency
+	Granted         []string      // the caller's permissions; nil stands for all
 
 	cloud   *Cloud
 	service Service
@@ -70,7 +71,8 @@ func (c *Call) Run(ctx context.Context) (result any, err error) {
 	if err := c.parse(); err != nil {
 		return nil, err
 	}
-	if operation := c.service.WaitsFor(c); operation != "" {
+	denial := c.authorize()
+	if operation := c.service.WaitsFor(c); operation != "" && denial == nil {
 		c.cloud.await(ctx, operation)
 	}
 	// A project is created even if the request that names it fails.
@@ -87,8 +89,11 @@ func (c *Call) Run(ctx context.Context) (result any, err error) {
 		}
 		return c.cloud.EnsureProject(cmp.Or(c.Params["project"], c.Query.Get("project")))
 	})
-	if err := cmp.Or(err, refusal); err != nil {
+	if err := cmp.Or(err, refusal, denial); err != nil {
 		return nil, err
+	}
+	if c.Method.Verb() == "testIamPermissions" {
+		return c.testPermissions()
 	}
 	err = c.cloud.Transact(func() (err error) {
 		result, err = c.service.Serve(c)
