@@ -13,6 +13,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/internal/preflight"
 	"github.com/gcp-provision/gcp-provision/nodes"
 	"github.com/gcp-provision/gcp-provision/plugin"
 	"github.com/gcp-provision/gcp-provision/relationships"
@@ -53,6 +54,16 @@ type gcpPlugin struct{ *lifecycle.Plugin }
 
 func (*gcpPlugin) Describe(context.Context) (plugin.Description, error) { return Description(), nil }
 
+func (p *gcpPlugin) Invoke(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
+	if call.Operation.Task == preflight.Task && call.ReadOnly {
+		return preflight.Invoke(ctx, p.Plugin, call)
+	}
+	return p.Plugin.Invoke(ctx, call, host)
+}
+
 func (p *gcpPlugin) Discover(ctx context.Context, query plugin.Query) (plugin.Discovery, error) {
+	if query.Parameters[preflight.Parameter] != nil {
+		return preflight.Discover(ctx, query)
+	}
 	return importer.Discover(lifecycle.Traced(ctx, query.Environment), p.Plugin, nodes.Types(), query)
 }

@@ -1,0 +1,143 @@
+package workspace
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/internal/preflight"
+	"github.com/gcp-provision/gcp-provision/plugin"
+)
+
+// survey is a workspace that listens in on what the engine asks the GCP plugin, and gathers each subject's needs.
+// A subject that cannot be read is planned as if offline, so that the plan goes on to meet all the others.
+type survey struct {
+	*Workspace
+	// offline listens to a validation in place of a plan.
+	offline bool
+
+	mu sync.Mutex
+	tally
+}
+
+// tally is what one pass over the blueprint has met.
+type tally struct {
+	// subjects are by the text of their needs.
+	subjects map[string]*preflight.Subjects
+	claims   []string
+	clashes  blueprint.Diagnostics
+	// unread has the failure of each node that could not be read.
+	unread map[string]error
+	// replaced are the instances whose deletion is part of a replacement, and so is counted already.
+	replaced map[string]bool
+}
+
+func (w *Workspace) newSurvey(offline bool) *survey {
+	s := &survey{Workspace: New(w.config), offline: offline}
+	s.restart()
+	s.plugins = pluginhost.New(func(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
+		client, err := s.launch(ctx, declared, dir)
+		if err != nil || pluginhost.ID(declared) != pluginhost.ID(gcpPlugin) || !declared.Builtin {
+			return client, err
+		}
+		return surveyedClient{client, s}, nil
+	})
+	return s
+}
+
+func (s *survey) restart() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.tally = tally{subjects: map[string]*preflight.Subjects{}, unread: map[string]error{}, replaced: map[string]bool{}}
+}
+
+type surveyedClient struct {
+	pluginhost.Client
+	survey *survey
+}
+
+func (c surveyedClient) Validate(ctx context.Context, subject *plugin.Subject) (plugin.Proposal, error) {
+	if !c.survey.offline {
+		return c.Client.Validate(ctx, subject)
+	}
+	subject = preflight.Anywhere(*subject)
+	proposal, err := c.Client.Validate(ctx, subject)
+	if err != nil {
+		return proposal, err
+	}
+	return proposal, c.note(ctx, subject, proposal, nil)
+}
+
+func (c surveyedClient) Plan(ctx context.Context) (plugin.Planner, error) {
+	planner, err := c.Client.Plan(ctx)
+	return &surveyedPlanner{Planner: planner, client: c}, err
+}
+
+type surveyedPlanner struct {
+	plugin.Planner
+	client surveyedClient
+	begun  sync.Once
+}
+
+func (p *surveyedPlanner) Propose(ctx context.Context, subject *plugin.Subject, goal plugin.Goal) (plugin.Proposal, error) {
+	if goal < plugin.GoalDelete { // the engine may go over the blueprint twice, and asks about deletions after that
+		p.begun.Do(p.client.survey.restart)
+	}
+	proposal, failure := p.Planner.Propose(ctx, subject, goal)
+	if failure != nil {
+		var err error
+		if ctx.Err() != nil || errors.Is(failure, plugin.ErrExited) {
+			return proposal, failure
+		} else if proposal, err = p.client.Client.Validate(ctx, subject); err != nil {
+			return proposal, err
+		}
+	}
+	return proposal, p.client.note(ctx, subject, proposal, failure)
+}
+
+// note asks for a subject's needs, and counts them.
+func (c surveyedClient) note(ctx context.Context, subject *plugin.Subject, proposal plugin.Proposal, unread error) error {
+	s := c.survey
+	planned := preflight.Planned{Action: proposal.Action, External: proposal.External, Unread: unread != nil, Offline: s.offline}
+	for _, field := range proposal.Fields {
+		planned.Changed = append(planned.Changed, field.Path)
+	}
+	inputs, err := fields.Convert[plugin.Values](planned)
+	if err != nil {
+		return err
+	}
+	call := &plugin.Invocation{Subject: *subject, Operation: plugin.Operation{Task: preflight.Task, Inputs: inputs}, ReadOnly: true}
+	result, err := c.Invoke(ctx, call, nil) // the task has no use for a host
+	if err != nil {
+		return err
+	}
+	key, err := json.Marshal(result.Attributes)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if node := subject.Node; subject.Link == nil {
+		if proposal.Action == plugin.ActionDelete && s.replaced[node.ID] {
+			return nil
+		}
+		s.replaced[node.ID] = proposal.Action == plugin.ActionReplace
+	}
+	if s.subjects[string(key)] == nil {
+		s.subjects[string(key)] = &preflight.Subjects{Needs: result.Attributes}
+	}
+	if s.subjects[string(key)].Count++; proposal.Claim != "" {
+		s.claims = append(s.claims, proposal.Claim)
+	}
+	if proposal.Clash != "" {
+		s.clashes = append(s.clashes, blueprint.NodeError(subject.Node.Name, blueprint.Position{}, "%s", proposal.Clash))
+	}
+	if unread != nil {
+		s.unread[subject.Node.Name] = unread
+	}
+	return nil
+}
