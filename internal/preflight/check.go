@@ -1,6 +1,7 @@
 package preflight
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,8 +25,10 @@ type checker struct {
 	// member is the account as a policy names it.
 	member string
 	// skipped are the projects of which nothing more can be learned.
-	skipped  map[string]bool
-	reads    map[gcp.Ref]read
+	skipped map[string]bool
+	reads   map[gcp.Ref]read
+	// silent has the failure of each API that gave no answer, which is not waited for again.
+	silent   map[string]error
 	findings []Finding
 }
 
@@ -48,8 +51,8 @@ func check(ctx context.Context, all []*needs, claims []string) (findings []Findi
 		byAccount[string(access)] = append(byAccount[string(access)], n)
 	}
 	for _, account := range accounts {
-		c := &checker{needs: byAccount[account], all: all, claims: claims, skipped: map[string]bool{}, reads: map[gcp.Ref]read{}}
-		if c.signIn(ctx) {
+		c := &checker{needs: byAccount[account], all: all, claims: claims, skipped: map[string]bool{}, reads: map[gcp.Ref]read{}, silent: map[string]error{}}
+		if c.signIn(ctx) && c.reachesGCP() {
 			c.checkProjects(ctx)
 			c.checkAPIs(ctx)
 			c.checkPermissions(ctx)
@@ -79,7 +82,12 @@ func (c *checker) say(check string, status Status, format string, args ...any) {
 func (c *checker) get(ctx context.Context, ref gcp.Ref) (object, error) {
 	r, done := c.reads[ref]
 	if !done {
-		r.object, r.err = c.client.Get(ctx, ref)
+		if r.err = c.silent[hostOf(ref)]; r.err == nil {
+			r.object, r.err = c.client.Get(ctx, ref)
+		}
+		if r.err != nil && gcp.Answered(r.err) == nil {
+			c.silent[hostOf(ref)] = r.err
+		}
 		c.reads[ref] = r
 	}
 	return r.object, r.err
@@ -94,7 +102,7 @@ func (c *checker) signIn(ctx context.Context) bool {
 		email, err = c.client.Principal(ctx)
 	}
 	// A bare token is only tried by a call.
-	if home := c.needs[0].Home; err == nil && fields.Known(home) {
+	if home := c.needs[0].Home; err == nil && fields.Known(home) && c.noAnswer() == "" {
 		if _, failure := c.get(ctx, projectRef(home)); isSignIn(failure) {
 			err = failure
 		}
@@ -119,6 +127,22 @@ func (c *checker) signIn(ctx context.Context) bool {
 		c.say("account", OK, "signed in as %s", email)
 	}
 	return err == nil
+}
+
+func (c *checker) noAnswer() (failure string) {
+	for _, n := range c.needs {
+		failure = cmp.Or(failure, n.NoAnswer)
+	}
+	return failure
+}
+
+func (c *checker) reachesGCP() bool {
+	if failure := c.noAnswer(); failure != "" {
+		c.report(Finding{
+			Check: "api", Status: Problem, Message: "GCP does not answer, so nothing else was checked: " + failure, Fix: []string{"gcloud info --run-diagnostics"},
+		})
+	}
+	return c.noAnswer() == ""
 }
 
 // isSignIn knows a 401 by its cause, which package gcp does not export.

@@ -20,6 +20,8 @@ func (n *needs) read(ctx context.Context, o *lifecycle.Outline, planned Planned)
 		live, err := o.Read(ctx, of, ref)
 		if errors.Is(err, gcp.ErrDisabled) {
 			n.Disabled = append(n.Disabled, api{n.placeOf(ref), gcp.Answered(err).Service})
+		} else if err != nil && gcp.Answered(err) == nil && planned.Unread {
+			n.NoAnswer = err.Error()
 		}
 		return live, err
 	}

@@ -83,7 +83,7 @@ func (c *checker) checkQuotas(ctx context.Context) {
 		}
 		wanted[quota{of, u.Metric}] += u.Amount
 	}
-	enough := map[gcp.Ref][]string{}
+	enough, unlimited := map[gcp.Ref][]string{}, false
 	for _, q := range slices.SortedFunc(maps.Keys(wanted), func(a, b quota) int { return cmp.Or(cmp.Compare(a.of, b.of), cmp.Compare(a.metric, b.metric)) }) {
 		if wanted[q] <= 0 {
 			continue
@@ -94,8 +94,8 @@ func (c *checker) checkQuotas(ctx context.Context) {
 		switch {
 		case err != nil:
 			c.say("quota", Unknown, "the quotas of %s: %s", placeName(q.of), why(err))
-		case limit == nil || most < 0: // nothing limits it
-			enough[q.of] = append(enough[q.of], nil...)
+		case limit == nil || most < 0:
+			unlimited = true
 		case inUse+wanted[q] <= most:
 			enough[q.of] = append(enough[q.of], fmt.Sprintf("%s %d of %d", q.metric, inUse+wanted[q], most))
 		default:
@@ -106,11 +106,10 @@ func (c *checker) checkQuotas(ctx context.Context) {
 		}
 	}
 	for _, of := range slices.Sorted(maps.Keys(enough)) {
-		if len(enough[of]) > 0 {
-			c.say("quota", OK, "the plan leaves %s at %s", placeName(of), strings.Join(enough[of], ", "))
-		} else if !slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Check == "quota" }) {
-			c.say("quota", OK, "none is in the plan's way")
-		}
+		c.say("quota", OK, "the plan leaves %s at %s", placeName(of), strings.Join(enough[of], ", "))
+	}
+	if unlimited && !slices.ContainsFunc(c.findings, func(f Finding) bool { return f.Check == "quota" }) {
+		c.say("quota", OK, "none is in the plan's way")
 	}
 }
 
@@ -129,7 +128,8 @@ func (c *checker) cpusOf(ctx context.Context, u usage, region object) int {
 		return cpus
 	}
 	zone := cmp.Or(u.Scope.Zone(), path.Base(fields.String(region, "zones.0")))
-	machine, err := object(nil), error(nil)
+	var machine object
+	var err error
 	if fields.Known(u.Machine) {
 		machine, err = c.get(ctx, gcp.Ref(containerOf(u.Scope)).Child("zones", zone).Child("machineTypes", u.Machine))
 	}

@@ -38,6 +38,8 @@ type needs struct {
 	// These were found by reading: the APIs that refused as disabled, and whether external objects exist.
 	Disabled []api
 	Findings []Finding
+	// NoAnswer is the failure of a read that GCP did not answer. Its key is [NoAnswer].
+	NoAnswer string
 
 	count int
 }
@@ -58,6 +60,8 @@ type step struct {
 	create, update, delete bool
 	// changed are the patterns of the fields that an update changes.
 	changed []string
+	// had are the patterns of the body that was last applied.
+	had map[string]bool
 }
 
 var listKeys = regexp.MustCompile(`\[[^\]]*\]`)
@@ -108,9 +112,11 @@ func needsOf(o *lifecycle.Outline, planned Planned) *needs {
 		n.addEntry(entry, entries)
 	}
 	for _, module := range append(o.Named, o.Module) {
-		if r, listed := byModule[module]; listed && (!o.External() || r.create == "") {
+		if r, listed := byModule[module]; listed && (!o.External() || r.create == "") && (module != o.Module || len(o.Entries) == 0) {
 			n.apply("", n.Home, []rule{r}, nil, entries)
-			n.callAPI(n.Home, strings.Split(r.create+r.update, ".")[0]+googleAPIs)
+			if service, _, calls := strings.Cut(r.create, "."); calls {
+				n.callAPI(n.Home, service+googleAPIs)
+			}
 		}
 	}
 	return n
@@ -152,7 +158,10 @@ func (n *needs) apply(family, in string, rules []rule, has map[string]bool, s st
 			n.add(in, "", s.create, family, r.create)
 			n.add(in, "", s.delete, family, r.delete)
 		}
-		if now := len(when) == 0 && general || s.changes(when...); applies || r.usual || now {
+		// A change to a whole list or message concerns only the fields that are in it, or were.
+		concerned := applies || slices.ContainsFunc(when, func(field string) bool { return s.had[field] }) ||
+			slices.ContainsFunc(s.changed, func(changed string) bool { return fields.Under(changed, when...) })
+		if now := len(when) == 0 && general || concerned && s.changes(when...); applies || r.usual || now {
 			n.add(in, "", now, family, r.update)
 		}
 	}
@@ -191,6 +200,7 @@ func (n *needs) addObject(o lifecycle.OutlineObject, s step, kept bool) {
 			n.Creates = in
 		}
 	}
+	s.had = patternsOf(o.Applied)
 	n.apply(family, in, rules, patternsOf(o.Body), s)
 	n.callAPI(in, hostOf(o.Ref))
 	if hostOf(o.Ref) == computeHost {

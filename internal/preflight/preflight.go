@@ -21,6 +21,8 @@ const (
 	Task = lifecycle.TaskPrefix + "preflight"
 	// Parameter is the parameter of Discover that holds a [Request]. The [Reply] is the discovery's Shared.
 	Parameter = "preflight"
+	// NoAnswer is a key of the needs. Unless its value is "", GCP cannot be reached, and further reads would only wait.
+	NoAnswer = "NoAnswer"
 )
 
 type object = fields.Object

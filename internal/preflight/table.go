@@ -186,12 +186,13 @@ var byEntry = map[string]rule{
 	},
 }
 
-// byModule has the calls of the types that own no object. An update stands for an operation that is only run by name.
+// byModule has the calls of the types that have neither an object nor an entry. An update stands for an operation that is only run by name.
 var byModule = map[string]rule{
 	"pubsub.message":                    {create: "pubsub.topics.publish"},
 	"pubsub.pull_request":               {create: "pubsub.subscriptions.consume"},
 	"pubsub.acknowledge":                {create: "pubsub.subscriptions.consume"},
 	"monitoring.stackdriver_timeseries": {create: "monitoring.timeSeries.create"},
+	"iam.policy_binding":                {read: "resourcemanager.projects.getIamPolicy"}, // even with nothing to grant
 	"workflows.resources":               {create: "container.clusters.list"},
 	"compute.snapshot": {
 		update: "compute.disks.createSnapshot compute.snapshots.create compute.snapshots.get compute.snapshots.delete compute.zoneOperations.get compute.globalOperations.get",

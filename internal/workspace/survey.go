@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine/pluginhost"
@@ -19,6 +20,9 @@ type survey struct {
 	*Workspace
 	// offline listens to a validation in place of a plan.
 	offline bool
+
+	// silence is the failure of a read that got no answer. Nothing is read after it.
+	silence atomic.Pointer[error]
 
 	mu sync.Mutex
 	tally
@@ -50,6 +54,7 @@ func (w *Workspace) newSurvey(offline bool) *survey {
 }
 
 func (s *survey) restart() {
+	s.silence.Store(nil)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.tally = tally{subjects: map[string]*preflight.Subjects{}, unread: map[string]error{}, replaced: map[string]bool{}}
@@ -87,7 +92,13 @@ func (p *surveyedPlanner) Propose(ctx context.Context, subject *plugin.Subject, 
 	if goal < plugin.GoalDelete { // the engine may go over the blueprint twice, and asks about deletions after that
 		p.begun.Do(p.client.survey.restart)
 	}
-	proposal, failure := p.Planner.Propose(ctx, subject, goal)
+	var proposal plugin.Proposal
+	var failure error
+	if silence := p.client.survey.silence.Load(); silence != nil && goal < plugin.GoalDelete {
+		failure = *silence
+	} else {
+		proposal, failure = p.Planner.Propose(ctx, subject, goal)
+	}
 	if failure != nil {
 		var err error
 		if ctx.Err() != nil || errors.Is(failure, plugin.ErrExited) {
@@ -102,7 +113,7 @@ func (p *surveyedPlanner) Propose(ctx context.Context, subject *plugin.Subject, 
 // note asks for a subject's needs, and counts them.
 func (c surveyedClient) note(ctx context.Context, subject *plugin.Subject, proposal plugin.Proposal, unread error) error {
 	s := c.survey
-	planned := preflight.Planned{Action: proposal.Action, External: proposal.External, Unread: unread != nil, Offline: s.offline}
+	planned := preflight.Planned{Action: proposal.Action, External: proposal.External, Unread: unread != nil, Offline: s.offline || s.silence.Load() != nil}
 	for _, field := range proposal.Fields {
 		planned.Changed = append(planned.Changed, field.Path)
 	}
@@ -114,6 +125,9 @@ func (c surveyedClient) note(ctx context.Context, subject *plugin.Subject, propo
 	result, err := c.Invoke(ctx, call, nil) // the task has no use for a host
 	if err != nil {
 		return err
+	}
+	if result.Attributes[preflight.NoAnswer] != "" {
+		s.silence.Store(&unread)
 	}
 	key, err := json.Marshal(result.Attributes)
 	if err != nil {

@@ -1,8 +1,9 @@
 package acceptance
 
 import (
-	"maps"
+	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -34,13 +35,8 @@ func (s *scenario) record(t testing.TB) {
 		recorder.Upstream = root
 	}
 	server, own := httptest.NewServer(recorder), *s.project
-	own.env, own.roots = slices.Concat(own.env, replay.Endpoints(server.URL)), maps.Clone(own.roots)
-	for api, root := range own.roots {
-		// A root of Compute Engine, Cloud DNS or Cloud Storage is followed by the API's name, and so is the recorder's.
-		if own.roots[api] = server.URL; strings.HasSuffix(root, "/"+api) {
-			own.roots[api] += "/" + api
-		}
-	}
+	own.env = slices.Concat(own.env, replay.Endpoints(server.URL))
+	own.client = &http.Client{Transport: detour{server.Listener.Addr().String(), s.client.Transport}}
 	s.project = &own
 	t.Cleanup(func() {
 		server.Close()
@@ -48,6 +44,26 @@ func (s *scenario) record(t testing.TB) {
 			t.Errorf("save the recording: %v", err)
 		}
 	})
+}
+
+// detour sends the suite's own calls to a recorder, at the sandbox's paths.
+type detour struct {
+	host string
+	next http.RoundTripper
+}
+
+func (d detour) RoundTrip(request *http.Request) (*http.Response, error) {
+	path := request.URL.RequestURI()
+	if api, isGoogles := strings.CutSuffix(request.URL.Host, ".googleapis.com"); isGoogles {
+		path = "/" + api + strings.TrimPrefix(path, "/"+api)
+	}
+	target, err := url.Parse("http://" + d.host + path)
+	if err != nil {
+		return nil, err
+	}
+	request = request.Clone(request.Context())
+	request.URL, request.Host = target, ""
+	return d.next.RoundTrip(request)
 }
 
 const recorded = e2e.Header + `
@@ -95,10 +111,12 @@ func TestARecordingHoldsNoSecretAndIsReplayed(t *testing.T) {
 		p.Write("blueprint.yaml", recorded)
 		p.Run("install", "blueprint.yaml")
 		p.Run("install", "blueprint.yaml", "-i", "ttl=60")
+		_, err = s.call(http.MethodGet, "/compute/v1/projects/"+s.id+"/regions/"+s.region(), nil)
+		e2e.Must(t, err)
 		p.Run("uninstall")
 	})
 	text := e2e.Read(t, dir, "scenario.yaml")
-	e2e.Says(t, text, "https://compute.googleapis.com/compute/v1/projects/example-project/zones/", "https://secretmanager.googleapis.com/v1/", "startup-script")
+	e2e.Says(t, text, "https://compute.googleapis.com/compute/v1/projects/example-project/zones/", "https://secretmanager.googleapis.com/v1/", "startup-script", "/regions/europe-west1\n")
 	for _, secret := range []string{password, "Y29ycmVjdC1ob3JzZS1iYXR0ZXJ5", "PRIVATE KEY", sandbox.Token, "Bearer", "posing-project"} {
 		if strings.Contains(text, secret) {
 			t.Errorf("the recording holds %s", secret)

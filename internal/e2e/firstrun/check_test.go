@@ -131,6 +131,17 @@ func TestADisabledAPIShowsEvenIfServiceUsageMayNotBeRead(t *testing.T) {
 	check(p).expect(t, 1, "gcloud services enable compute.googleapis.com")
 }
 
+func TestNoAnswerIsWaitedForOnlyOnce(t *testing.T) {
+	t.Parallel()
+	p := starter(t, "web", sandbox.Options{})
+	asReal(p)
+	p.Inject("reset")
+	check(p).expect(t, 1, "GCP does not answer")
+	if calls := p.Calls("compute.instances.get"); len(calls) > 0 {
+		t.Error("the nodes that depend on the unread ones were read too")
+	}
+}
+
 func TestAMissingProjectOrAccountIsTheOnlyProblem(t *testing.T) {
 	t.Parallel()
 	p := starter(t, "vm", sandbox.Options{})

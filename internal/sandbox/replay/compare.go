@@ -2,6 +2,7 @@ package replay
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,10 +21,10 @@ type difference struct {
 
 var (
 	// volatile fields hold ids, times and addresses, so only their presence counts.
-	volatile    = regexp.MustCompile(`^(id|uid|etag|timeCreated|updated|projectNumber|user|selfLinkWithId|\w+Id|\w*[fF]ingerprint|\w+Time|\w+Timestamp|address|IPAddress|natIP|networkIP|gatewayAddress|host|nameServers)$`)
+	volatile    = regexp.MustCompile(`^(id|uid|etag|timeCreated|updated|projectNumber|user|selfLinkWithId|\w+Id|\w*[fF]ingerprint|\w+Time|\w+Timestamp|address|IPAddress|natIP|networkIP|externalIpv6|ipv6Address|gatewayAddress|host|nameServers)$`)
 	placeholder = regexp.MustCompile(`\$\{\w+\}`)
 	// wildcard finds, in quoted text, placeholders and the parts of names that GCP picks at random.
-	wildcard = regexp.MustCompile(`\\\$\\\{\w+\\\}|ns-cloud-[a-e]|operation-[-0-9a-f]+|default-route-[0-9a-f]+`)
+	wildcard = regexp.MustCompile(`\\\$\\\{\w+\\\}|ns-cloud-[a-e]|operation-[-0-9a-f]+|default-route-[0-9a-f]+|\w+-tp\b|\\\[20[-\d:T.\\]+\]`)
 )
 
 // A comparison gathers the differences between a recorded answer and the sandbox's.
@@ -93,6 +94,7 @@ func (c *comparison) closest(typ, path string, want any, items []any) {
 	}
 	best := slices.MinFunc(trials, func(a, b *comparison) int { return len(a.differences) - len(b.differences) })
 	c.differences, c.fields = append(c.differences, best.differences...), c.fields+best.fields
+	maps.Copy(c.aliases, best.aliases)
 }
 
 func reason(body object, proto bool) any {

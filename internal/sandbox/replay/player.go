@@ -33,7 +33,7 @@ type player struct {
 var (
 	hiddenName      = regexp.MustCompile(`(\w+)/\$\{\w+\}`)
 	projectByNumber = regexp.MustCompile(`projects/\d+/`)
-	longToken       = regexp.MustCompile(`operation-[-0-9a-f]+|\d{15,}|\d+\.\d+\.\d+\.\d+`)
+	longToken       = regexp.MustCompile(`operation-[-0-9a-f]+|\d{15,}|\d+\.\d+\.\d+\.\d+|\b[0-9a-f]{4}:[0-9a-f:]{5,}`)
 )
 
 func parse(text string) (body object) {

@@ -8,6 +8,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"math/big"
+	"net/http"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -98,6 +99,7 @@ func Play(t *testing.T, dir string, everyAPI bool) {
 			if everyAPI {
 				p.names, p.sent = map[string]string{}, map[string]bool{}
 			}
+			p.send(http.MethodGet, "/compute/v1/projects/"+recordedProject, nil) // It existed before its first recorded use.
 			reported := map[string]bool{}
 			for i, e := range exchanges {
 				e.Request.Body, e.Response.Body = swapKey(e.Request.Body), swapKey(e.Response.Body)

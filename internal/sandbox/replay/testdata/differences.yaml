@@ -107,3 +107,8 @@
   calls: ["sqladmin.users.*"]
   fields: ["status 200", "items.host", "items.passwordPolicy"]
   reason: The log hides a user's host in bodies but not in queries, so the two disagree. The sandbox keeps no password status.
+
+- files: ["*"]
+  calls: ["*nstanceGroupManagers.listManagedInstances"]
+  fields: [managedInstances.instance, managedInstances.name]
+  reason: A managed group ends the names of its VMs at random.
