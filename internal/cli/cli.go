@@ -94,7 +94,7 @@ func (a *app) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Deploy:", []*cobra.Command{
-			a.validateCommand(), a.planCommand(), a.installCommand(), a.uninstallCommand(),
+			a.validateCommand(), a.checkCommand(), a.planCommand(), a.installCommand(), a.uninstallCommand(),
 			a.statusCommand(), a.outputsCommand(), a.listCommand(),
 		}},
 		{"Day two:", []*cobra.Command{

@@ -119,7 +119,7 @@ type scenarioKey struct{}
 func run(t *testing.T, inSandbox bool, projectFor func(testing.TB) *project) {
 	testscript.Run(t, testscript.Params{
 		Files: scenarioFiles(t),
-		Cmds:  commands(),
+		Cmds:  confined(t, commands()),
 		Condition: func(name string) (bool, error) {
 			if name != "sandbox" {
 				return false, errors.New("the only condition is sandbox")
@@ -129,6 +129,7 @@ func run(t *testing.T, inSandbox bool, projectFor func(testing.TB) *project) {
 		Setup: func(env *testscript.Env) error {
 			own := env.T().(testing.TB)
 			s := begin(own, projectFor(own))
+			s.record(own)
 			env.Values[scenarioKey{}] = s
 			env.Defer(func() { s.saveRequests(own) })
 			e2e.Aim(env, s.sandbox, s.flags...)
