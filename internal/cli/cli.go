@@ -99,14 +99,14 @@ func (a *app) rootCommand() *cobra.Command {
 		commands []*cobra.Command
 	}{
 		{"Deploy:", []*cobra.Command{
-			a.validateCommand(), a.planCommand(), a.rehearseCommand(), a.installCommand(), a.uninstallCommand(),
+			a.validateCommand(), a.checkCommand(), a.planCommand(), a.rehearseCommand(), a.installCommand(), a.uninstallCommand(),
 			a.statusCommand(), a.outputsCommand(), a.listCommand(),
 		}},
 		{"Day two:", []*cobra.Command{
 			a.scaleCommand(), a.healCommand(), a.runCommand(), a.historyCommand(), a.unlockCommand(), a.stateCommand(),
 		}},
 		{"Change what is owned:", []*cobra.Command{
-			a.importCommand(), a.renameCommand(), a.moveCommand(), a.forgetCommand(),
+			a.importCommand(), a.adoptCommand(), a.migrateCommand(), a.renameCommand(), a.moveCommand(), a.forgetCommand(),
 		}},
 		{"Write blueprints:", []*cobra.Command{a.initCommand(), a.typesCommand(), a.schemaCommand(), a.graphCommand()}},
 		{"Tools:", []*cobra.Command{a.sandboxCommand(), a.pluginsCommand(), a.versionCommand()}},

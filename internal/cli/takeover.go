@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,25 +15,31 @@ import (
 
 func (a *app) adoptCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:   "adopt BLUEPRINT NODE=RESOURCE...",
+		Use:   "adopt [BLUEPRINT] NODE=RESOURCE...",
 		Short: "Take existing resources into the deployment",
 		Long: `Take existing resources into the deployment, each by its name or URL, and show
 what the next install would change. Nothing changes in the cloud. The
 deployment will update and delete them as if it had made them.`,
 		Example: `  provision adopt blueprint.yaml data=data-x7k2p9
   provision adopt blueprint.yaml web=web-1 web=web-2 -d prod`,
-		Args:              arguments(2, -1),
+		Args:              arguments(1, -1),
 		ValidArgsFunction: completeBlueprints,
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
 			var wanted []engine.Adoption
-			for _, argument := range args[1:] {
+			pairs := 1
+			if _, missing := os.Stat(args[0]); missing != nil && strings.Contains(args[0], "=") {
+				pairs = 0
+			} else if len(args) == 1 {
+				return arguments(2, -1)(s.command, args)
+			}
+			for _, argument := range args[pairs:] {
 				name, resource, _ := strings.Cut(argument, "=")
 				if name, resource = strings.TrimSpace(name), strings.TrimSpace(resource); name == "" || resource == "" {
 					return fmt.Errorf("%q is not NODE=RESOURCE; give a node and its resource's name or URL, as in data=my-disk", argument)
 				}
 				wanted = append(wanted, engine.Adoption{Name: name, Resource: resource})
 			}
-			return s.takeOver(ctx, args[0], "", func(d *workspace.Deployment, b *workspace.Blueprint) (*workspace.Adoption, error) {
+			return s.takeOver(ctx, args[:pairs], "", func(d *workspace.Deployment, b *workspace.Blueprint) (*workspace.Adoption, error) {
 				return d.PlanAdopt(ctx, b, wanted)
 			})
 		}),
@@ -42,21 +49,21 @@ deployment will update and delete them as if it had made them.`,
 func (a *app) migrateCommand() *cobra.Command {
 	var from, id string
 	cmd := &cobra.Command{
-		Use:   "migrate BLUEPRINT --from PATH",
+		Use:   "migrate [BLUEPRINT] --from PATH",
 		Short: "Take over a deployment that Cloudify installed",
 		Long: `Take over a deployment that Cloudify installed from the same blueprint. Nothing
 changes in the cloud, and no script runs again. PATH holds node instances as
 JSON, or is a folder of cfy local, or a snapshot of Cloudify 7.`,
 		Example: `  provision migrate blueprint.yaml --from node-instances.json -i inputs.yaml
   provision migrate blueprint.yaml --from snapshot.zip --from-deployment shop`,
-		Args:              arguments(1, 1),
+		Args:              arguments(0, 1),
 		ValidArgsFunction: completeBlueprints,
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
 			if from == "" {
 				return errors.New("say where Cloudify's records are, with --from PATH")
 			}
 			const farewell = "Run no more workflows on it in Cloudify: an uninstall there would delete the resources."
-			return s.takeOver(ctx, args[0], farewell, func(d *workspace.Deployment, b *workspace.Blueprint) (*workspace.Adoption, error) {
+			return s.takeOver(ctx, args, farewell, func(d *workspace.Deployment, b *workspace.Blueprint) (*workspace.Adoption, error) {
 				return d.PlanMigrate(ctx, b, from, id)
 			})
 		}),
@@ -67,13 +74,10 @@ JSON, or is a folder of cfy local, or a snapshot of Cloudify 7.`,
 }
 
 // takeOver shows what plan returns, asks, and records it.
-func (s *session) takeOver(ctx context.Context, path, advice string, plan func(*workspace.Deployment, *workspace.Blueprint) (*workspace.Adoption, error)) error {
-	b, err := s.workspace.Load(ctx, s.source(blueprintFile(path)))
+func (s *session) takeOver(ctx context.Context, args []string, advice string, plan func(*workspace.Deployment, *workspace.Blueprint) (*workspace.Adoption, error)) error {
+	b, err := s.loadToInstall(ctx, args, convergeFlags{})
 	if err != nil {
 		return err
-	}
-	if b.Diagnostics.HasErrors() {
-		return b.Diagnostics.Sorted()
 	}
 	d, err := s.open(ctx, workspace.ModeApply)
 	if err != nil {

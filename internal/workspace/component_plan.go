@@ -264,7 +264,8 @@ func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plu
 func (d *Deployment) installed() bool { return d.engine.Deployment().Revision != "" }
 
 func (d *Deployment) belongsTo(c *component) bool {
-	return !d.installed() || d.engine.Deployment().Owner == c.Node.ID
+	owner := d.engine.Deployment().Owner
+	return !d.installed() || owner == c.Node.ID || owner == "" && c.owned() == d.Name() // as after a migration
 }
 
 // planChild reports whether the child has changes.

@@ -25,7 +25,7 @@ type Adoption struct {
 // PlanAdopt works out how the deployment would own existing resources.
 func (d *Deployment) PlanAdopt(ctx context.Context, b *Blueprint, wanted []engine.Adoption) (*Adoption, error) {
 	return d.planTakeover(ctx, b, func(ctx context.Context) (*engine.Takeover, error) {
-		return d.engine.PlanAdopt(ctx, b.Model, b.Inputs, engine.Options{}, wanted)
+		return d.engine.PlanAdopt(ctx, b.Model, b.Inputs, engine.Options{Labels: b.Labels, Owner: d.engine.Deployment().Owner}, wanted)
 	})
 }
 
@@ -46,7 +46,7 @@ func (d *Deployment) PlanMigrate(ctx context.Context, b *Blueprint, from, id str
 				d.workspace.log.Warn("input %q had another value in Cloudify; give that one with -i, unless you mean to change it", name)
 			}
 		}
-		return d.engine.PlanMigrate(ctx, b.Model, b.Inputs, engine.Options{}, recorded.Instances)
+		return d.engine.PlanMigrate(ctx, b.Model, b.Inputs, engine.Options{Labels: b.Labels, Owner: d.engine.Deployment().Owner}, recorded.Instances)
 	})
 }
 
@@ -62,10 +62,13 @@ func isPlain(value any) bool {
 }
 
 func (d *Deployment) planTakeover(ctx context.Context, b *Blueprint, plan func(context.Context) (*engine.Takeover, error)) (*Adoption, error) {
-	if b.Diagnostics.HasErrors() {
-		return nil, b.Diagnostics
+	if err := d.finishTransfer(ctx); err != nil {
+		return nil, err
 	}
-	d.engine.UseCredentials(b.Inputs)
+	if err := d.prepareFor(b); err != nil {
+		return nil, err
+	}
+	d.family.ui = refusingUI{}
 	if _, err := d.checkInterrupted(ctx, Workflow{}); err != nil {
 		return nil, err
 	}
@@ -80,6 +83,7 @@ func (d *Deployment) planTakeover(ctx context.Context, b *Blueprint, plan func(c
 	} else if err != nil {
 		return nil, err
 	}
+	t.Next = d.withChildren(t.Next).Plan
 	d.completeAdvice(t.Next, b)
 	t.Warnings = slices.Concat(b.Diagnostics, t.Warnings, t.Next.Warnings, d.secrets.misspelt()).Sorted()
 	claims := map[string]bool{}
@@ -96,7 +100,23 @@ func (d *Deployment) TakeOver(ctx context.Context, adoption *Adoption) error {
 	if d.store == nil {
 		return fmt.Errorf("deployment %q is not open for changes", d.environment.Deployment)
 	}
-	return d.engine.TakeOver(ctx, adoption.Takeover)
+	if err := d.engine.TakeOver(ctx, adoption.Takeover); err != nil || !adoption.Changes() {
+		return err
+	}
+	var nodes []string
+	for _, taken := range adoption.Instances {
+		if !taken.Already && !slices.Contains(nodes, taken.Node) {
+			nodes = append(nodes, taken.Node)
+		}
+	}
+	return d.recordEdit(ctx, nodes, "it was taken over")
+}
+
+// refusingUI keeps a takeover from finishing a component's interrupted run, which would change the cloud.
+type refusingUI struct{ childUI }
+
+func (refusingUI) Confirm() error {
+	return errors.New("an interrupted run has a change in flight in a component; repeat that run first")
 }
 
 // completeAdvice puts the real arguments into the commands that plugins suggest.

@@ -77,13 +77,7 @@ func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan,
 // Install creates, resumes or updates a deployment. The plan's warnings include
 // the loader's.
 func Install(b *Blueprint, options engine.Options) Workflow {
-	prepare := func(d *Deployment) error {
-		if d.family.origin = b.path; d.complete(b).HasErrors() {
-			return b.Diagnostics
-		}
-		d.engine.UseCredentials(b.Inputs)
-		return nil
-	}
+	prepare := func(d *Deployment) error { return d.prepareFor(b) }
 	return Workflow{hasOutputs: true, prepare: prepare, plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
 		ctx, cancel := UntilStopped(ctx, d.workspace.config.Stop)
 		defer cancel()
@@ -108,6 +102,15 @@ func Install(b *Blueprint, options engine.Options) Workflow {
 		plan.Warnings = slices.Concat(b.Diagnostics, plan.Warnings, d.secrets.misspelt()).Sorted()
 		return plan, nil
 	}}
+}
+
+// prepareFor completes a blueprint, and has recovery use its credentials.
+func (d *Deployment) prepareFor(b *Blueprint) error {
+	if d.family.origin = b.path; d.complete(b).HasErrors() {
+		return b.Diagnostics
+	}
+	d.engine.UseCredentials(b.Inputs)
+	return nil
 }
 
 // Uninstall deletes all that a deployment owns.

@@ -14,11 +14,13 @@ func (h *history) teamCommand() []string {
 		h.play(command{args: words(line), kill: kill{count: 1 + h.random.IntN(3)}})
 		return h.play(command{args: words(line)})
 	}
-	switch nodes := e2e.Column(h.recorded(), "node"); pick(h, "rename", "move", "") {
+	switch nodes := e2e.Column(h.recorded(), "node"); pick(h, "rename", "move", "adopt") {
 	case "rename":
 		if slices.Contains(nodes, "allow") && !slices.Contains(nodes, "permit") {
 			killed("rename allow permit")
 		}
+	case "adopt":
+		h.forgetAndAdopt(killed)
 	case "move":
 		if slices.Contains(nodes, "front") && killed("move front --to spare") && !killed("move front -d spare --to default") {
 			h.T.Fatal("the node could not be moved back")
@@ -44,4 +46,15 @@ func (h *history) recorded() any {
 	var status any
 	h.JSON(&status, "status")
 	return e2e.At(status, "instances")
+}
+
+// forgetAndAdopt releases an address and takes it back, if the blueprint still names it.
+func (h *history) forgetAndAdopt(killed func(line string) bool) {
+	if h.avoidTakenNames(); !h.play(command{args: installIt}) {
+		return
+	}
+	h.Run("forget", "front")
+	if !killed(fmt.Sprint("adopt blueprint.yaml front=front-", h.choices["front"])) {
+		h.T.Fatal("the address could not be adopted")
+	}
 }

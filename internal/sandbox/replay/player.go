@@ -33,7 +33,7 @@ type player struct {
 var (
 	hiddenName      = regexp.MustCompile(`(\w+)/\$\{\w+\}`)
 	projectByNumber = regexp.MustCompile(`projects/\d+/`)
-	longToken       = regexp.MustCompile(`operation-[-0-9a-f]+|\d{15,}|\d+\.\d+\.\d+\.\d+`)
+	longToken       = regexp.MustCompile(`operation-[-0-9a-f]+|\d{15,}|\d+\.\d+\.\d+\.\d+|\b[0-9a-f]{4}:[0-9a-f:]{5,}`)
 )
 
 func parse(text string) (body object) {
@@ -48,10 +48,15 @@ func (p *player) send(method, target string, body object) (int, object) {
 	if body == nil {
 		data = nil
 	}
+	mediaType := "application/json"
+	if strings.HasPrefix(target, "/upload/") {
+		data, mediaType = withContent(data)
+	}
 	request, err := http.NewRequestWithContext(p.t.Context(), method, p.server.URL()+target, strings.NewReader(string(data)))
 	if err != nil {
 		p.t.Fatal(err)
 	}
+	request.Header.Set("Content-Type", mediaType)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		p.t.Fatal(err)
