@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
+	"github.com/gcp-provision/gcp-provision/internal/project"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -65,6 +66,7 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	}
 	maps.DeleteFunc(request.Filters, func(_ string, value any) bool { return value == "" })
 	if f.own {
+		s.settings = project.Settings{} // they are for another blueprint
 		request.Source = s.source(f.out)
 	}
 	nodes, err := s.workspace.Import(ctx, s.flags.deployment, request)

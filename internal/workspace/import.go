@@ -122,7 +122,10 @@ func (d *Deployment) adopt(ctx context.Context, source Source, templates []plugi
 	if b.Diagnostics.HasErrors() {
 		return b.Diagnostics
 	}
-	return d.engine.Adopt(ctx, b.Model, b.Inputs, templates)
+	if err := d.engine.Adopt(ctx, b.Model, b.Inputs, templates); err != nil {
+		return err
+	}
+	return d.recordEdit(ctx, d.nodesAmong(b.Model), "it was imported")
 }
 
 // ownsAll reports whether the deployment has already taken over these templates.
