@@ -26,8 +26,10 @@ func (w *Workspace) sourceOf(ctx context.Context, c *component) (string, error) 
 	switch supplied := cmp.Or(w.config.Blueprints[origin], w.config.Blueprints[id]); {
 	case supplied != "":
 		origin = supplied
+	case origin == "" && id == "":
+		return "", errors.New("it names no blueprint; set resource_config.blueprint.blueprint_archive to a folder, an archive or a URL")
 	case origin == "":
-		return "", fmt.Errorf("it has no blueprint_archive, and no Manager holds blueprint %q; give that with --blueprint %s=PATH", id, cmp.Or(id, "ID"))
+		return "", fmt.Errorf("it has no blueprint_archive, and no Manager holds blueprint %q; give that with --blueprint %[1]s=PATH", id)
 	case !isURL(origin) && !filepath.IsAbs(origin):
 		origin = filepath.Join(c.Environment.BlueprintDir, origin)
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
 )
 
 var listedCommand = regexp.MustCompile(`(?m)^  ([a-z-]+) {1,20}[A-Z][a-z]`)
