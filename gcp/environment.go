@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
@@ -74,7 +75,7 @@ var shortNames = map[string]string{
 	"metastore": "dataprocmetastore", "dlp": "datalossprevention",
 }
 
-var terraformVariable = regexp.MustCompile(`^GOOGLE_(\w+?)(_?V?\d)?_CUSTOM_ENDPOINT=(.+)`)
+var terraformVariable = lazy.Compile(`^GOOGLE_(\w+?)(_?V?\d)?_CUSTOM_ENDPOINT=(.+)`)
 
 // terraformEndpoint finds a variable such as GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT, whose words the API's name runs together.
 func terraformEndpoint(api string) string {

@@ -4,9 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"time"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 const operationDeadline = time.Hour
@@ -62,7 +63,7 @@ func (c *Client) Send(ctx context.Context, request Request) (map[string]any, err
 }
 
 // saysUnknownAccount is needed since each API has another status for it.
-var saysUnknownAccount = regexp.MustCompile(`(?i)service account \S+@\S+ (does not exist|was not found|\(or it may not exist)|does not have access to service account`)
+var saysUnknownAccount = lazy.Compile(`(?i)service account \S+@\S+ (does not exist|was not found|\(or it may not exist)|does not have access to service account`)
 
 // Await waits for a request that an earlier process may have sent, and sends
 // nothing that changes anything. If the request arrived, err is what [Client.Do]

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/hashicorp/go-hclog"
@@ -38,18 +39,23 @@ type Client struct {
 // context bounds only the start. The process lasts until Close, or until this
 // one dies.
 func Launch(ctx context.Context, path string, options LaunchOptions) (*Client, error) {
+	tlsConfig, certificate, err := hostTLS()
+	if err != nil {
+		return nil, fmt.Errorf("start plugin %s: %w", path, err)
+	}
 	command := exec.Command(path, options.Args...)
 	command.SysProcAttr = processAttributes()
 	if command.Env = options.Env; command.Env == nil {
 		command.Env = os.Environ()
 	}
+	command.Env = append(slices.Clip(command.Env), certificate)
 	config := &goplugin.ClientConfig{
 		HandshakeConfig:  handshake,
 		VersionedPlugins: pluginSets(nil),
 		Cmd:              command,
 		SkipHostEnv:      true,
 		AllowedProtocols: []goplugin.Protocol{goplugin.ProtocolGRPC},
-		AutoMTLS:         true,
+		TLSConfig:        tlsConfig,
 		Logger:           hclog.NewNullLogger(),
 		Stderr:           options.Stderr,
 		SyncStdout:       options.Stderr,

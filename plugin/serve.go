@@ -51,6 +51,7 @@ func Serve(p Plugin) {
 	goplugin.Serve(&goplugin.ServeConfig{
 		HandshakeConfig:  handshake,
 		VersionedPlugins: pluginSets(service),
+		TLSProvider:      pluginTLS,
 		Logger:           hclog.NewNullLogger(),
 		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
 			transport.Store(grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32),

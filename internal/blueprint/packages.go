@@ -14,6 +14,7 @@ import (
 	"github.com/agext/levenshtein"
 	"github.com/hashicorp/go-version"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
@@ -82,7 +83,7 @@ func lenientVersion(text string) *version.Version {
 }
 
 var (
-	specifier    = regexp.MustCompile(`^\s*(===?|~=|!=|<=|>=|<|>|=)?\s*(v?\d[\w.+-]*?)(\.\*)?\s*$`)
+	specifier    = lazy.Compile(`^\s*(===?|~=|!=|<=|>=|<|>|=)?\s*(v?\d[\w.+-]*?)(\.\*)?\s*$`)
 	pythonSuffix = regexp.MustCompile(`\.((?:dev|post|rc|a|b)\d*)$`)
 )
 

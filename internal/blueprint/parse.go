@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
@@ -110,7 +110,7 @@ func (p *parser) convert(node *yaml.Node, depth int) *element {
 }
 
 // privateKey wants some key material, since a script may only mention the heading.
-var privateKey = regexp.MustCompile(`BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n)*([A-Za-z0-9+/]{16}|Proc-Type)`)
+var privateKey = lazy.Compile(`BEGIN [A-Z ]*PRIVATE KEY-----(\s|\\n)*([A-Za-z0-9+/]{16}|Proc-Type)`)
 
 var knownTags = []string{"!", "!!str", "!!int", "!!float", "!!bool", "!!null", "!!map", "!!seq", "!!merge", "!!timestamp"}
 

@@ -53,7 +53,7 @@ func Main(m *testing.M) {
 // build links into a file that all test packages of this checkout share, since
 // go build leaves an up-to-date one alone, and then takes a copy.
 func build() error {
-	args := []string{"build"}
+	args := []string{"build", "-ldflags=-w"} // DWARF is half of the time to link
 	if info, _ := debug.ReadBuildInfo(); info != nil && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		args = append(args, "-race")
 	}
@@ -68,6 +68,9 @@ func build() error {
 	command.Dir = Root()
 	if output, err := command.CombinedOutput(); err != nil {
 		return fmt.Errorf("build provision: %w\n%s", err, output)
+	}
+	if os.Link(shared, binary) == nil { // a later build makes a new file
+		return nil
 	}
 	program, err := os.ReadFile(shared)
 	return errors.Join(err, os.WriteFile(binary, program, 0o755))

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -46,7 +47,7 @@ func valuesAt(v any, path []string) (values []string) {
 
 type filter func(*candidate) bool
 
-var comparisonPattern = regexp.MustCompile(`^([\w.-]+)(?:\s+(eq|ne)\s+|\s*(!=|<=|>=|=|<|>|:)\s*)("(?:\\.|[^"\\])*"|'[^']*'|(?:[^\s()]|\([^\s()]*\))+)`)
+var comparisonPattern = lazy.Compile(`^([\w.-]+)(?:\s+(eq|ne)\s+|\s*(!=|<=|>=|=|<|>|:)\s*)("(?:\\.|[^"\\])*"|'[^']*'|(?:[^\s()]|\([^\s()]*\))+)`)
 
 // A filterParser reads Compute's two filter languages. In both, OR binds tighter than AND, and AND may be left out.
 type filterParser struct {

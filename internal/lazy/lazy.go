@@ -1,0 +1,25 @@
+// Package lazy compiles a regular expression when it is first used. One with a
+// counted repeat or a Unicode class would cost every process's start up to a millisecond.
+package lazy
+
+import (
+	"regexp"
+	"sync"
+)
+
+// A Regexp has those methods of [regexp.Regexp] that its users need.
+type Regexp func() *regexp.Regexp
+
+// Compile is [regexp.MustCompile], put off.
+func Compile(expression string) Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
+}
+
+// MatchString reports whether text holds a match.
+func (r Regexp) MatchString(text string) bool { return r().MatchString(text) }
+
+// FindStringSubmatch returns the first match and its groups, or nil.
+func (r Regexp) FindStringSubmatch(text string) []string { return r().FindStringSubmatch(text) }
+
+// String returns the expression.
+func (r Regexp) String() string { return r().String() }
