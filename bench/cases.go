@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
+	"testing/fstest"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/peers"
@@ -48,7 +48,9 @@ type benchmark struct {
 }
 
 func cases() ([]benchmark, error) {
-	web, err := webStack()
+	webBlueprint, webErr := example("web")
+	appBlueprint, appErr := example("app")
+	web, app := webStack(webBlueprint), appStack(appBlueprint)
 	instant := func(size int) stack {
 		s := fleet(size)
 		s.name, s.latency, s.slow = s.name+", no latency", 0, size > 1000
@@ -59,11 +61,14 @@ func cases() ([]benchmark, error) {
 	const all = "install plan uninstall"
 	return []benchmark{
 		{web, provision, "validate " + all}, {web, tofuDefault, "install plan"}, {web, tofuTuned, all},
+		{app, provision, all}, {app, tofuDefault, "install"}, {app, tofuTuned, "install"},
+		{components(web, 50), provision, all},
 		{fleet(100), provision, all}, {fleet(100), tofuDefault, "install plan"}, {fleet(100), tofuTuned, all},
 		{fleet(1000), provision, all}, {fleet(1000), tofuParallel, "install plan"}, {fleet(1000), tofuTuned, "install plan"},
 		{limited, provision, "install"},
 		{instant(1000), provision, all}, {instant(10000), provision, all},
-	}, err
+		{linked(200), provision, all},
+	}, cmp.Or(webErr, appErr)
 }
 
 // row is the measurement of one step.
@@ -140,11 +145,15 @@ func (b benchmark) prepare(ctx context.Context, binary, dir, url string) (func(s
 			return tofu.Command(ctx, append(strings.Fields(commands[step][1]), b.tool.flags...)...)
 		}, err
 	}
+	files := fstest.MapFS{"blueprint.yaml": {Data: []byte(b.stack.blueprint)}}
+	for name, text := range b.stack.files {
+		files[name] = &fstest.MapFile{Data: []byte(text)}
+	}
 	return func(step string) *exec.Cmd {
 		command := exec.CommandContext(ctx, binary, append(strings.Fields(commands[step][0]), "--sandbox-url", url)...)
 		command.Dir, command.Env = dir, []string{"HOME=" + dir}
 		return command
-	}, os.WriteFile(filepath.Join(dir, "blueprint.yaml"), []byte(b.stack.blueprint), 0o600)
+	}, os.CopyFS(dir, files)
 }
 
 func (b benchmark) criticalPath(step string) time.Duration {

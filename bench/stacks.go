@@ -1,6 +1,7 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"strings"
@@ -13,6 +14,8 @@ import (
 type stack struct {
 	name                     string
 	blueprint, configuration string
+	// files lie beside the blueprint.
+	files map[string]string
 	// The most mutations that must follow one another, by the blueprint and by
 	// the configuration, to install and to uninstall.
 	blueprintChain, configurationChain chain
@@ -27,18 +30,74 @@ type chain struct{ install, uninstall int }
 
 const latency = 2 * time.Second
 
-// webStack is the example. The configuration's group waits for its VMs, as the
-// provider's does, which makes its chain longer.
-func webStack() (stack, error) {
-	blueprint, err := os.ReadFile("examples/web/blueprint.yaml")
+func example(name string) (string, error) {
+	blueprint, err := os.ReadFile("examples/" + name + "/blueprint.yaml")
 	if err != nil {
-		return stack{}, fmt.Errorf("run this from the repository's root: %w", err)
+		return "", fmt.Errorf("run this from the repository's root: %w", err)
+	}
+	return string(blueprint), nil
+}
+
+// webStack is the web example. The configuration's group waits for its VMs, as the
+// provider's does, which makes its chain longer.
+func webStack(blueprint string) stack {
+	return stack{
+		name: "web", blueprint: blueprint, configuration: peers.WebStack,
+		blueprintChain: chain{6, 6}, configurationChain: chain{9, 8}, latency: latency,
+	}
+}
+
+//go:embed app.tf
+var appConfiguration string
+
+// appStack is the app example.
+func appStack(blueprint string) stack {
+	return stack{
+		name: "app", blueprint: blueprint, configuration: appConfiguration,
+		blueprintChain: chain{14, 13}, configurationChain: chain{14, 13}, latency: latency,
+	}
+}
+
+// components is count copies of the web stack, each a deployment of its own.
+func components(web stack, count int) stack {
+	blueprint := rootHeader
+	for n := range count {
+		blueprint += fmt.Sprintf(component, n)
 	}
 	return stack{
-		name: "web", blueprint: string(blueprint), configuration: peers.WebStack,
-		blueprintChain: chain{6, 6}, configurationChain: chain{9, 8}, latency: latency,
-	}, nil
+		name: fmt.Sprintf("%d components", count), blueprint: blueprint, files: map[string]string{"web/blueprint.yaml": web.blueprint},
+		blueprintChain: web.blueprintChain, latency: latency,
+	}
 }
+
+// linked is two nodes of size instances, each linked to all of the other's. It has no resource, and so measures the engine.
+func linked(size int) stack {
+	return stack{name: fmt.Sprintf("linked %d × %[1]d", size), blueprint: rootHeader + fmt.Sprintf(linkedNodes, size)}
+}
+
+const rootHeader = `tosca_definitions_version: cloudify_dsl_1_4
+imports: [cloudify/types/types.yaml]
+node_templates:
+`
+
+const component = `  site%[1]d:
+    type: cloudify.nodes.Component
+    properties:
+      resource_config:
+        blueprint: {blueprint_archive: web, main_file_name: blueprint.yaml}
+        deployment:
+          id: site%[1]d
+          inputs: {project: ` + project + `, domain: site%[1]d.example.}
+`
+
+const linkedNodes = `  target:
+    type: cloudify.nodes.Root
+    capabilities: {scalable: {properties: {default_instances: %[1]d}}}
+  source:
+    type: cloudify.nodes.Root
+    capabilities: {scalable: {properties: {default_instances: %[1]d}}}
+    relationships: [{type: cloudify.relationships.connected_to, target: target}]
+`
 
 // fleet is a network, a subnet, a DNS zone, and size VMs with an A record each.
 func fleet(size int) stack {

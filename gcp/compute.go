@@ -25,6 +25,8 @@ const mostOperations = 500
 type computeProtocol struct {
 	client *Client
 	typed  *compute.Service
+	reads  byPath[bulkReads]
+	waits  byPath[bulkWaits]
 
 	mutex    sync.Mutex
 	inFlight map[string]chan struct{} // a semaphore for each type of operation
@@ -92,13 +94,17 @@ func (p *computeProtocol) find(ctx context.Context, request Request) (_ object, 
 }
 
 func operationsIn(project, zone, region string) string {
+	return scopePath(project, zone, region) + "/operations"
+}
+
+func scopePath(project, zone, region string) string {
 	scope := "global"
 	if zone != "" {
 		scope = "zones/" + path.Base(zone)
 	} else if region != "" {
 		scope = "regions/" + path.Base(region)
 	}
-	return "projects/" + project + "/" + scope + "/operations"
+	return "projects/" + project + "/" + scope
 }
 
 func takesRequestID(requestPath string) bool {
@@ -127,7 +133,14 @@ func (p *computeProtocol) slotsFor(request Request) chan struct{} {
 
 func (p *computeProtocol) await(ctx context.Context, target Ref, operation object) (object, error) {
 	name := textIn(operation, "name")
-	wait := Request{Method: http.MethodPost, Path: operationsIn(target.Project(), textIn(operation, "zone"), textIn(operation, "region")) + "/" + name + "/wait"}
+	collection := operationsIn(target.Project(), textIn(operation, "zone"), textIn(operation, "region"))
+	if operation["status"] != "DONE" {
+		waits := p.waits.at(collection)
+		waits.awaited.Add(1)
+		defer waits.awaited.Add(-1)
+		operation = p.watch(ctx, waits, Ref(collection+"/"+name))
+	}
+	wait := Request{Method: http.MethodPost, Path: collection + "/" + name + "/wait"}
 	var polls pause.Poller
 	for first := true; operation["status"] != "DONE"; first = false {
 		if !first { // wait may return early, even at once

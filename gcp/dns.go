@@ -16,6 +16,7 @@ import (
 type dnsProtocol struct {
 	client *Client
 	base   string
+	reads  byPath[bulkReads]
 
 	mutex    sync.Mutex
 	batchers map[Ref]*batcher // by zone

@@ -3,14 +3,16 @@ package gcp
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/http"
 )
 
-// Get reads an object. It returns nil, and no error, if there is none.
+// Get reads an object. It returns nil, and no error, if there is none. Many reads of one
+// collection at once share a list, which is sent after each of them was asked for.
 func (c *Client) Get(ctx context.Context, ref Ref) (found map[string]any, err error) {
 	if api := c.protocolFor(string(ref)); api == protocol(c.policies) {
 		found, err = c.policies.read(ctx, string(ref))
-	} else {
+	} else if found = c.getInBulk(ctx, ref); found == nil {
 		found, _, err = c.call(ctx, api, Request{Method: http.MethodGet, Path: string(ref)})
 	}
 	if errors.Is(err, ErrNotFound) {
@@ -22,18 +24,30 @@ func (c *Client) Get(ctx context.Context, ref Ref) (found map[string]any, err er
 // List reads every page of a collection, such as projects/p/global/networks or
 // projects/p/aggregated/instances.
 func (c *Client) List(ctx context.Context, path string) ([]map[string]any, error) {
-	api := c.protocolFor(path)
 	var objects []object
-	for request := (Request{Method: http.MethodGet, Path: path}); ; {
+	err := c.eachPage(ctx, path, nil, func(items []object) bool {
+		objects = append(objects, items...)
+		return true
+	})
+	if err != nil {
+		return nil, err
+	}
+	return objects, nil
+}
+
+// eachPage gives visit the objects of each page, for as long as it returns true.
+func (c *Client) eachPage(ctx context.Context, path string, query map[string]string, visit func([]object) bool) error {
+	api, request := c.protocolFor(path), Request{Method: http.MethodGet, Path: path, Query: map[string]string{}}
+	maps.Copy(request.Query, query)
+	for {
 		page, _, err := c.call(ctx, api, request)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		objects = append(objects, api.items(path, page)...)
 		token := textIn(page, "nextPageToken")
-		if token == "" {
-			return objects, nil
+		if !visit(api.items(path, page)) || token == "" {
+			return nil
 		}
-		request.Query = map[string]string{"pageToken": token}
+		request.Query["pageToken"] = token
 	}
 }

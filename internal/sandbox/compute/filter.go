@@ -24,6 +24,12 @@ func (c *candidate) values(field string) []string {
 	if field == "name" {
 		return []string{lastSegment(c.resource.Path)}
 	}
+	if field == "status" && strings.HasSuffix(c.resource.Parent, "/operations") { // Clients poll thousands by it.
+		if c.resource.Work != nil {
+			return []string{"RUNNING"}
+		}
+		return []string{"DONE"}
+	}
 	if c.body == nil {
 		c.body = core.Decode(core.Encode(c.cloud.view(c.resource)))
 	}
@@ -130,9 +136,26 @@ func (p *filterParser) term() (filter, error) {
 	return func(c *candidate) bool { return slices.ContainsFunc(c.values(field), test) != negated }, err
 }
 
+var plainAlternatives = lazy.Compile(`^\([-\w|]*\)$`)
+
+// textsOf gives the texts of a pattern such as (a|b), for which a set is far quicker, and nil for any other.
+func textsOf(pattern string) map[string]bool {
+	if !plainAlternatives.MatchString(pattern) {
+		return nil
+	}
+	texts := map[string]bool{}
+	for text := range strings.SplitSeq(strings.Trim(pattern, "()"), "|") {
+		texts[text] = true
+	}
+	return texts
+}
+
 func (p *filterParser) test(operator, literal string) (func(string) bool, error) {
 	if operator == "eq" || operator == "ne" {
 		p.regex = true
+		if names := textsOf(literal); names != nil {
+			return func(value string) bool { return names[value] }, nil
+		}
 		pattern, err := regexp.Compile("^(?:" + literal + ")$")
 		return func(value string) bool { return pattern.MatchString(value) }, err
 	}
