@@ -60,7 +60,7 @@ func appStack(blueprint string) stack {
 
 // components is count copies of the web stack, each a deployment of its own.
 func components(web stack, count int) stack {
-	blueprint := rootHeader
+	blueprint := componentsHeader
 	for n := range count {
 		blueprint += fmt.Sprintf(component, n)
 	}
@@ -70,12 +70,12 @@ func components(web stack, count int) stack {
 	}
 }
 
-// linked is two nodes of size instances, each linked to all of the other's. It has no resource, and so measures the engine.
+// linked is two nodes of size VMs, where each of the one is linked to all of the other.
 func linked(size int) stack {
-	return stack{name: fmt.Sprintf("linked %d × %[1]d", size), blueprint: rootHeader + fmt.Sprintf(linkedNodes, size)}
+	return stack{name: fmt.Sprintf("linked %d × %[1]d, no latency", size), blueprint: fmt.Sprintf(linkedNodes, size)}
 }
 
-const rootHeader = `tosca_definitions_version: cloudify_dsl_1_4
+const componentsHeader = `tosca_definitions_version: cloudify_dsl_1_4
 imports: [cloudify/types/types.yaml]
 node_templates:
 `
@@ -90,13 +90,20 @@ const component = `  site%[1]d:
           inputs: {project: ` + project + `, domain: site%[1]d.example.}
 `
 
-const linkedNodes = `  target:
-    type: cloudify.nodes.Root
-    capabilities: {scalable: {properties: {default_instances: %[1]d}}}
-  source:
-    type: cloudify.nodes.Root
-    capabilities: {scalable: {properties: {default_instances: %[1]d}}}
-    relationships: [{type: cloudify.relationships.connected_to, target: target}]
+const linkedNodes = `tosca_definitions_version: cloudify_dsl_1_4
+imports: [cloudify/types/types.yaml, "plugin:cloudify-gcp-plugin"]
+node_templates:
+  db:
+    type: cloudify.nodes.gcp.Instance
+    capabilities: &size {scalable: {properties: {default_instances: %d}}}
+    properties: &vm
+      gcp_config: {project: ` + project + `, zone: us-central1-a}
+      image_id: projects/debian-cloud/global/images/family/debian-12
+  app:
+    type: cloudify.nodes.gcp.Instance
+    capabilities: *size
+    properties: *vm
+    relationships: [{type: cloudify.relationships.connected_to, target: db}]
 `
 
 // fleet is a network, a subnet, a DNS zone, and size VMs with an A record each.

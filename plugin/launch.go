@@ -27,12 +27,16 @@ type LaunchOptions struct {
 	Stderr io.Writer
 	// SHA256, if set, must be the checksum of the executable.
 	SHA256 []byte
+	// FixedValues promises that no map in a subject is changed once it has been passed to
+	// the client, which then encodes a peer once for all the subjects that it is linked to.
+	FixedValues bool
 }
 
 // Client is a plugin running in a process of its own.
 type Client struct {
 	service pluginpb.PluginClient
 	stop    func()
+	peers   *peerCache
 }
 
 // Launch starts the executable at path and connects to it over mutual TLS. The
@@ -60,7 +64,7 @@ func Launch(ctx context.Context, path string, options LaunchOptions) (*Client, e
 		Stderr:           options.Stderr,
 		SyncStdout:       options.Stderr,
 		SyncStderr:       options.Stderr,
-		GRPCDialOptions:  []grpc.DialOption{grpc.WithStaticStreamWindowSize(flowWindow), grpc.WithStaticConnWindowSize(flowWindow)},
+		GRPCDialOptions:  []grpc.DialOption{grpc.WithStaticStreamWindowSize(flowWindow), grpc.WithStaticConnWindowSize(flowWindow), paceWideCalls()},
 	}
 	if options.SHA256 != nil {
 		config.SecureConfig = &goplugin.SecureConfig{Checksum: options.SHA256, Hash: sha256.New()}
@@ -68,6 +72,9 @@ func Launch(ctx context.Context, path string, options LaunchOptions) (*Client, e
 
 	process := goplugin.NewClient(config)
 	client := &Client{}
+	if options.FixedValues {
+		client.peers = &peerCache{}
+	}
 	started, closing, closed := make(chan error, 1), make(chan struct{}), make(chan struct{})
 	client.stop = sync.OnceFunc(func() { close(closing); <-closed })
 	go func() {

@@ -29,8 +29,13 @@ var handshake = goplugin.HandshakeConfig{MagicCookieKey: "PROVISION_PLUGIN", Mag
 
 // Serve runs p for the engine that launched this process, and returns when the
 // engine is done with it. If the engine dies, so do the process and its children.
+//
+// If p has a method LeavesPeersUnchanged(), its calls may share the maps of their links' peers.
 func Serve(p Plugin) {
 	service := &server{plugin: p}
+	if _, shares := p.(interface{ LeavesPeersUnchanged() }); shares {
+		service.peers = &peerCache{}
+	}
 	var transport atomic.Pointer[grpc.Server]
 	go func() {
 		awaitOrphaning()

@@ -50,6 +50,7 @@ var marshaling = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.Allo
 // encoder turns values into their wire form. It keeps its first error, so that
 // a message can be built in one expression.
 type encoder struct {
+	peers   *peerCache
 	secrets []string
 	err     error
 }
@@ -97,6 +98,7 @@ func (e *encoder) mark(wire *pluginpb.Value, value any, path []string) {
 
 // decoder is the reverse of encoder. It gathers the strings marked sensitive.
 type decoder struct {
+	peers   *peerCache
 	secrets []string
 	err     error
 }

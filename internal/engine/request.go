@@ -15,6 +15,8 @@ type request struct {
 	declared *blueprint.Plugin
 	// blank leaves out the memos of the subject, for an object yet to be created.
 	blank bool
+	// constant is the last relationship whose properties held no function.
+	constant *blueprint.Relationship
 }
 
 func (e *Engine) newRequest(v view, first binding) *request {
@@ -46,10 +48,11 @@ func (r *request) build(operations []binding) *plugin.Subject {
 			s.Link.Memo = r.memo(r.subject)
 		}
 	} else {
-		s.Node = r.node(i)
+		s.Node = r.node(i, false)
 		if !r.blank {
 			s.Node.Memo = r.memo(r.subject)
 		}
+		s.Links = slices.Grow(s.Links, len(i.links))
 		for _, l := range i.links {
 			s.Links = append(s.Links, r.link(l, l.target))
 		}
@@ -94,24 +97,26 @@ func (r *request) finish(s *plugin.Subject) *plugin.Subject {
 	return s
 }
 
-func (r *request) node(i *instance) plugin.Node {
+func (r *request) node(i *instance, isNeighbour bool) plugin.Node {
 	attributes, open := r.view.attributes(i)
-	return plugin.Node{
-		ID: i.id, Name: i.node.Name, Types: i.node.Types, Groups: i.node.Groups,
-		Properties: r.values(i.subject(), i.node.Properties),
-		Attributes: r.stored(attributes), Open: open, Action: r.view.action(i),
+	node := plugin.Node{ID: i.id, Name: i.node.Name, Types: i.node.Types, Groups: i.node.Groups, Open: open, Action: r.view.action(i)}
+	if isNeighbour && len(i.links)+len(i.incoming) >= manyNeighbours {
+		node.Properties, node.Attributes = r.sharedProperties(i, attributes), attributes
+	} else {
+		node.Properties, node.Attributes = r.values(i.subject(), i.node.Properties), r.stored(attributes)
 	}
+	return node
 }
 
 func (r *request) neighbour(i *instance) (node plugin.Node) {
-	r.leniently(func() { node = r.node(i) })
+	r.leniently(func() { node = r.node(i, true) })
 	return node
 }
 
 func (r *request) link(l *link, peer *instance) plugin.Link {
 	described := plugin.Link{Types: l.declared.Types, Memo: r.memo(l.subject()), Peer: r.neighbour(peer)}
 	r.leniently(func() {
-		described.Properties = r.values(l.subject(), l.declared.Properties)
+		described.Properties = r.linkProperties(l)
 		described.Operations = r.operations(l.subject().forPlugin(pluginhost.ID(r.declared)))
 	})
 	return described

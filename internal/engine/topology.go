@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
@@ -38,6 +39,8 @@ type instance struct {
 	links, incoming []*link
 	// needs are the instances whose attributes this one reads.
 	needs []*instance
+	// described is kept only for an instance with many neighbours.
+	described atomic.Pointer[description]
 }
 
 // link is one copy of a relationship.

@@ -34,6 +34,11 @@ func Equal(a, b any) bool {
 	return firstErr == nil && secondErr == nil && bytes.Equal(first, second)
 }
 
+// Identical reports whether two maps are one and the same, and not merely equal.
+func Identical(a, b map[string]any) bool {
+	return reflect.ValueOf(a).UnsafePointer() == reflect.ValueOf(b).UnsafePointer()
+}
+
 func isNull(value any) bool {
 	switch v := reflect.ValueOf(value); v.Kind() {
 	case reflect.Map, reflect.Slice, reflect.Pointer:

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 const (
@@ -26,8 +27,17 @@ type Set struct {
 	forms    map[string]string
 	embedded index
 	// loose holds the letters of the longer forms.
-	loose  index
-	public index
+	loose   index
+	public  index
+	version atomic.Uint64
+}
+
+// Version changes whenever [Set.Holds] may have come to answer otherwise.
+func (s *Set) Version() uint64 {
+	if s == nil {
+		return 0
+	}
+	return s.version.Load()
 }
 
 // NewSet returns an empty set.
@@ -88,6 +98,7 @@ func (s *Set) add(text string) {
 	if s.forms[trimmed] == trimmed {
 		return
 	}
+	s.version.Add(1)
 	// Blanks around a secret are often an accident of the file it came from,
 	// and say nothing by themselves.
 	quoted := strconv.Quote(trimmed) // as messages write it
@@ -131,6 +142,9 @@ func (s *Set) Publish(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.public.insert(text)
+	if len(s.forms) > 0 {
+		s.version.Add(1)
+	}
 }
 
 // NumberText spells a number the way that a Set compares it.

@@ -2,6 +2,7 @@
 package taskgraph
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -85,8 +86,12 @@ func (g *Graph) Prefer(edges []Edge) (dropped []Edge) {
 	return dropped
 }
 
-// Run works through the graph, at most limit tasks at once if that is not 0. A
-// failure blocks only the tasks that follow from it. Once halted reports true,
+// mostRunning bounds a run's memory, since each task holds a call open in two processes.
+// It leaves room for two kinds of 500 operations in flight, and for those that come next.
+const mostRunning = 1280
+
+// Run works through the graph, at most limit tasks at once, or mostRunning if that
+// is 0. A failure blocks only the tasks that follow from it. Once halted reports true,
 // nothing more begins.
 func (g *Graph) Run(ctx context.Context, limit int, halted func() bool) {
 	for _, t := range g.tasks {
@@ -94,9 +99,11 @@ func (g *Graph) Run(ctx context.Context, limit int, halted func() bool) {
 			next.waiting++
 		}
 	}
+	// ready is a stack. So at the limit, a chain that has begun goes on, and does not queue behind a fleet.
 	ready := slices.DeleteFunc(slices.Clone(g.tasks), func(t *Task) bool { return t.waiting > 0 })
+	slices.Reverse(ready)
 	release := func(t *Task) {
-		for _, next := range t.next {
+		for _, next := range slices.Backward(t.next) {
 			next.Last = t
 			next.Blocked = next.Blocked || (!next.tolerant && (t.Blocked || t.Err != nil))
 			if next.waiting--; next.waiting == 0 {
@@ -106,13 +113,13 @@ func (g *Graph) Run(ctx context.Context, limit int, halted func() bool) {
 	}
 	ended, running := make(chan *Task, 64), 0
 	for len(ready) > 0 || running > 0 {
-		if len(ready) == 0 || (limit > 0 && running >= limit) {
+		if len(ready) == 0 || running >= cmp.Or(limit, mostRunning) {
 			release(<-ended)
 			running--
 			continue
 		}
-		t := ready[0]
-		ready = ready[1:]
+		t := ready[len(ready)-1]
+		ready = ready[:len(ready)-1]
 		if t.Blocked = t.Blocked || ctx.Err() != nil || halted(); t.Blocked || t.work == nil {
 			release(t)
 			continue
