@@ -1,5 +1,5 @@
-// Package lazy compiles a regular expression when it is first used. One with a
-// counted repeat or a Unicode class would cost every process's start up to a millisecond.
+// Package lazy compiles a regular expression when it is first used. Compiled at the
+// start, they would be a tenth of a small command's CPU, in each of its processes.
 package lazy
 
 import (
@@ -20,6 +20,11 @@ func (r Regexp) MatchString(text string) bool { return r().MatchString(text) }
 
 // FindStringSubmatch returns the first match and its groups, or nil.
 func (r Regexp) FindStringSubmatch(text string) []string { return r().FindStringSubmatch(text) }
+
+// ReplaceAllString replaces each match.
+func (r Regexp) ReplaceAllString(text, replacement string) string {
+	return r().ReplaceAllString(text, replacement)
+}
 
 // String returns the expression.
 func (r Regexp) String() string { return r().String() }
