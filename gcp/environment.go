@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -57,7 +56,7 @@ func (a Access) endpoints() (endpoints, error) {
 	return roots, nil
 }
 
-var versionSuffix = regexp.MustCompile(`(/(v\d\w*|beta))?/*$`)
+var versionSuffix = lazy.Compile(`(/(v\d\w*|beta))?/*$`)
 
 // override returns the URL that takes the place of an API's host, without a version, or "".
 func (a Access) override(api string) (string, error) {

@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -84,7 +83,7 @@ func lenientVersion(text string) *version.Version {
 
 var (
 	specifier    = lazy.Compile(`^\s*(===?|~=|!=|<=|>=|<|>|=)?\s*(v?\d[\w.+-]*?)(\.\*)?\s*$`)
-	pythonSuffix = regexp.MustCompile(`\.((?:dev|post|rc|a|b)\d*)$`)
+	pythonSuffix = lazy.Compile(`\.((?:dev|post|rc|a|b)\d*)$`)
 )
 
 // parseSpecifiers reads Python's comma-joined version clauses.
