@@ -50,11 +50,12 @@ func webStack(blueprint string) stack {
 //go:embed app.tf
 var appConfiguration string
 
-// appStack is the app example.
+// appStack is the app example. The blueprint's secret waits for the generated password, and its
+// service is made public by a call of its own, which makes its chain longer.
 func appStack(blueprint string) stack {
 	return stack{
 		name: "app", blueprint: blueprint, configuration: appConfiguration,
-		blueprintChain: chain{14, 13}, configurationChain: chain{14, 13}, latency: latency,
+		blueprintChain: chain{17, 13}, configurationChain: chain{install: 14}, latency: latency,
 	}
 }
 
