@@ -28,7 +28,11 @@ type stack struct {
 
 type chain struct{ install, uninstall int }
 
-const latency = 2 * time.Second
+const (
+	latency = 2 * time.Second
+	// operationsInFlight is GCP's cap, so a larger fleet's VMs take several rounds.
+	operationsInFlight = 500
+)
 
 func example(name string) (string, error) {
 	blueprint, err := os.ReadFile("examples/" + name + "/blueprint.yaml")
@@ -114,9 +118,10 @@ func fleet(size int) stack {
 	for n := range size {
 		fmt.Fprintf(&blueprint, fleetMember, n)
 	}
+	longest := 3 + (size+operationsInFlight-1)/operationsInFlight
 	return stack{
 		name: fmt.Sprintf("fleet %d", size), blueprint: blueprint.String(), configuration: fmt.Sprintf(fleetConfiguration, size),
-		blueprintChain: chain{4, 4}, configurationChain: chain{4, 4}, latency: latency,
+		blueprintChain: chain{longest, longest}, configurationChain: chain{longest, longest}, latency: latency,
 	}
 }
 

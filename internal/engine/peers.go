@@ -23,7 +23,9 @@ type description struct {
 
 // sharedProperties returns a neighbour's properties, and notes the secrets in those and in its attributes.
 func (v *evaluation) sharedProperties(i *instance, attributes plugin.Values) plugin.Values {
-	last, version := i.described.Load(), v.engine.config.Hidden.Version()
+	stored, _ := i.topology.described.Load(i)
+	last, _ := stored.(*description)
+	version := v.engine.config.Hidden.Version()
 	if last == nil || last.version != version || !jsontree.Identical(last.attributes, attributes) || !v.stillComputes(i, last) {
 		alone := evaluation{engine: v.engine, view: v.view, planning: v.planning}
 		next := &description{properties: alone.values(i.subject(), i.node.Properties), attributes: alone.stored(attributes), version: version}
@@ -36,7 +38,7 @@ func (v *evaluation) sharedProperties(i *instance, attributes plugin.Values) plu
 			}
 		}
 		next.secrets, v.verbatim = alone.secrets, with(v.verbatim, alone.verbatim...)
-		i.described.Store(next)
+		i.topology.described.Store(i, next)
 		last = next
 	}
 	v.secrets = with(v.secrets, last.secrets...)

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
@@ -20,6 +19,9 @@ type topology struct {
 	byNode    map[string][]*instance
 	// retired are the retired objects, by their instance's ID.
 	retired map[string][]*instance
+
+	// described holds the last *description of each instance that has many neighbours.
+	described sync.Map
 
 	mu sync.Mutex
 	// nearby indexes a node's instances by their slots in some enclosing units.
@@ -39,8 +41,6 @@ type instance struct {
 	links, incoming []*link
 	// needs are the instances whose attributes this one reads.
 	needs []*instance
-	// described is kept only for an instance with many neighbours.
-	described atomic.Pointer[description]
 }
 
 // link is one copy of a relationship.
