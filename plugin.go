@@ -53,6 +53,9 @@ type gcpPlugin struct{ *lifecycle.Plugin }
 
 func (*gcpPlugin) Describe(context.Context) (plugin.Description, error) { return Description(), nil }
 
+// LeavesPeersUnchanged lets [plugin.Serve] share a peer's values among calls.
+func (*gcpPlugin) LeavesPeersUnchanged() {}
+
 func (p *gcpPlugin) Discover(ctx context.Context, query plugin.Query) (plugin.Discovery, error) {
 	return importer.Discover(lifecycle.Traced(ctx, query.Environment), p.Plugin, nodes.Types(), query)
 }

@@ -43,7 +43,7 @@ func (c *Client) Describe(ctx context.Context) (Description, error) {
 
 // Validate implements [Plugin].
 func (c *Client) Validate(ctx context.Context, subject *Subject) (Proposal, error) {
-	var out encoder
+	out := encoder{peers: c.peers}
 	request := out.subject(subject)
 	if out.err != nil {
 		return Proposal{}, out.err
@@ -76,7 +76,7 @@ func (c *Client) Discover(ctx context.Context, query Query) (Discovery, error) {
 
 // Invoke implements [Plugin]. The host's methods are called one at a time.
 func (c *Client) Invoke(ctx context.Context, call *Invocation, host Host) (Result, error) {
-	var out encoder
+	out := encoder{peers: c.peers}
 	request := &pluginpb.InvokeRequest{Kind: &pluginpb.InvokeRequest_Invocation{Invocation: out.invocation(call)}}
 	if out.err != nil {
 		return Result{}, out.err

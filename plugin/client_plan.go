@@ -16,7 +16,7 @@ func (c *Client) Plan(ctx context.Context) (Planner, error) {
 		defer cancel()
 		return nil, callError(ctx, err)
 	}
-	planner := &remotePlanner{stream: stream, cancel: cancel, ended: make(chan struct{})}
+	planner := &remotePlanner{stream: stream, peers: c.peers, cancel: cancel, ended: make(chan struct{})}
 	go planner.receive(ctx)
 	return planner, nil
 }
@@ -24,6 +24,7 @@ func (c *Client) Plan(ctx context.Context) (Planner, error) {
 // remotePlanner runs concurrent questions over one stream.
 type remotePlanner struct {
 	stream  pluginpb.Plugin_PlanClient
+	peers   *peerCache
 	cancel  context.CancelFunc
 	waiting sync.Map // request id to its chan *pluginpb.PlanResponse
 
@@ -49,7 +50,7 @@ func (p *remotePlanner) receive(ctx context.Context) {
 }
 
 func (p *remotePlanner) Propose(ctx context.Context, subject *Subject, goal Goal) (Proposal, error) {
-	var out encoder
+	out := encoder{peers: p.peers}
 	request := &pluginpb.PlanRequest{Subject: out.subject(subject), Goal: pluginpb.Goal(goal)}
 	if out.err != nil {
 		return Proposal{}, out.err

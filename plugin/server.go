@@ -18,6 +18,7 @@ import (
 type server struct {
 	pluginpb.UnimplementedPluginServer
 	plugin Plugin
+	peers  *peerCache
 	// invoking is read-locked by each running operation, so that taking the
 	// write lock waits for them all.
 	invoking sync.RWMutex
@@ -40,11 +41,11 @@ func (s *server) Describe(ctx context.Context, _ *pluginpb.DescribeRequest) (*pl
 }
 
 func (s *server) Validate(ctx context.Context, wire *pluginpb.Subject) (*pluginpb.Proposal, error) {
-	return answer(wire, func(subject *Subject) (Proposal, error) { return s.plugin.Validate(ctx, subject) })
+	return s.answer(wire, func(subject *Subject) (Proposal, error) { return s.plugin.Validate(ctx, subject) })
 }
 
-func answer(wire *pluginpb.Subject, propose func(*Subject) (Proposal, error)) (*pluginpb.Proposal, error) {
-	var in decoder
+func (s *server) answer(wire *pluginpb.Subject, propose func(*Subject) (Proposal, error)) (*pluginpb.Proposal, error) {
+	in := decoder{peers: s.peers}
 	subject := in.subject(wire)
 	if in.err != nil {
 		return nil, in.err
@@ -75,7 +76,7 @@ func (s *server) Plan(stream pluginpb.Plugin_PlanServer) error {
 			return errors.Join(err, planner.Close())
 		}
 		running.Go(func() {
-			proposal, err := answer(request.GetSubject(), func(subject *Subject) (Proposal, error) {
+			proposal, err := s.answer(request.GetSubject(), func(subject *Subject) (Proposal, error) {
 				return planner.Propose(ctx, subject, Goal(request.GetGoal()))
 			})
 			sending.Lock()
@@ -93,7 +94,10 @@ func (s *server) Invoke(stream pluginpb.Plugin_InvokeServer) error {
 	if err != nil {
 		return err
 	}
-	var in decoder
+	if isWide(request) {
+		_ = stream.SendHeader(nil) // the receipt that pacedStream waits for; a failure also ends the next Send
+	}
+	in := decoder{peers: s.peers}
 	call := in.invocation(request.GetInvocation())
 	if in.err != nil {
 		return in.err

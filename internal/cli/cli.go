@@ -44,6 +44,7 @@ const softMemoryLimit = 1536 << 20
 
 // Main runs the command line in os.Args, and returns the exit code.
 func Main() int {
+	paceCollector()
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(softMemoryLimit)
 	}

@@ -215,8 +215,8 @@ func (r *run) finish(tx *stateTx) {
 // one declared relationship go side by side.
 func eachLink(links []*link, together bool, do func(*link) error) error {
 	for len(links) > 0 {
-		size := 1
-		for together && size < len(links) && links[size].declared == links[0].declared {
+		size, hasWork := 1, len(links[0].declared.SourceOperations)+len(links[0].declared.TargetOperations) > 0
+		for together && hasWork && size < len(links) && links[size].declared == links[0].declared {
 			size++
 		}
 		failures := make([]error, size)

@@ -1,9 +1,9 @@
 package gce
 
 import (
-	"regexp"
 	"unicode/utf8"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 )
@@ -13,11 +13,11 @@ const mostLabels = 64
 // GCP allows letters of any script, as long as they are not upper case. The
 // length is checked apart, since a counted repeat of these takes 10 ms to compile.
 var (
-	labelKey   = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
-	labelValue = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelKey   = lazy.Compile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelValue = lazy.Compile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
 )
 
-func fitsLabel(pattern *regexp.Regexp, text string) bool {
+func fitsLabel(pattern lazy.Regexp, text string) bool {
 	return utf8.RuneCountInString(text) <= 63 && pattern.MatchString(text)
 }
 

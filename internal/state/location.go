@@ -4,9 +4,10 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // The files of a deployment have the same names on a disk and in a bucket.
@@ -51,7 +52,7 @@ type writer interface {
 	release(ctx context.Context) error
 }
 
-var deploymentName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9_-])?$`)
+var deploymentName = lazy.Compile(`^[A-Za-z0-9]([A-Za-z0-9._-]{0,98}[A-Za-z0-9_-])?$`)
 
 // CheckName refuses a deployment name that is not safe as the name of a folder.
 func CheckName(deployment string) error {

@@ -43,7 +43,7 @@ func RunSubprocess(args []string) (exitCode int, handled bool) {
 func (w *Workspace) launch(ctx context.Context, declared *blueprint.Plugin, dir string) (pluginhost.Client, error) {
 	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
-	options := plugin.LaunchOptions{Env: pluginEnvironment()}
+	options := plugin.LaunchOptions{Env: pluginEnvironment(), FixedValues: true}
 	if w.config.Trace != nil {
 		options.Stderr = w.config.Trace(declared.Name)
 	}
@@ -86,7 +86,7 @@ func pluginEnvironment() []string {
 }
 
 // warmEarly starts the GCP plugin while a blueprint that mentions it loads,
-// since making the certificates for mutual TLS takes as long as that.
+// since starting its process takes as long as that.
 func warmEarly(ctx context.Context, plugins *pluginhost.Host, path string) {
 	file, err := userfile.Open(path)
 	if err != nil {

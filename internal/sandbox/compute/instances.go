@@ -3,10 +3,10 @@ package compute
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
@@ -97,7 +97,7 @@ func (p *pendingResource) checkHardware() (err error) {
 	)
 }
 
-var metadataKeyPattern = regexp.MustCompile(`^[\w-]{1,128}$`)
+var metadataKeyPattern = lazy.Compile(`^[\w-]{1,128}$`)
 
 func checkMetadata(b object, field string) error {
 	keys, total := map[string]bool{}, 0

@@ -2,10 +2,10 @@ package compute
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -89,7 +89,7 @@ func isHollow(v any) bool {
 }
 
 // baseNamePattern is the discovery document's. Hashes at the end ask for numbered names.
-var baseNamePattern = regexp.MustCompile(`^([a-z][-a-z0-9]{0,57}|[a-z][-a-z0-9]{0,51}-#{1,10}(\[\d{1,10}\])?)$`)
+var baseNamePattern = lazy.Compile(`^([a-z][-a-z0-9]{0,57}|[a-z][-a-z0-9]{0,51}-#{1,10}(\[\d{1,10}\])?)$`)
 
 func prepareManagedGroup(p *pendingResource) error {
 	b := p.body

@@ -2,7 +2,8 @@ package core
 
 import (
 	"fmt"
-	"regexp"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // Check refuses the field unless ok. Several checks chain with cmp.Or.
@@ -41,8 +42,8 @@ func (o Object) Count(fields ...string) int {
 }
 
 var (
-	labelKeyPattern   = regexp.MustCompile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
-	labelValuePattern = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelKeyPattern   = lazy.Compile(`^[\p{Ll}\p{Lo}][\p{Ll}\p{Lo}\p{N}_-]*$`)
+	labelValuePattern = lazy.Compile(`^[\p{Ll}\p{Lo}\p{N}_-]*$`)
 )
 
 // CheckLabels applies the rules for labels that all APIs share.
@@ -60,4 +61,4 @@ func CheckLabels(labels Object) error {
 }
 
 // NamePattern matches an RFC 1035 label, the usual form of a name.
-var NamePattern = regexp.MustCompile(`^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$`)
+var NamePattern = lazy.Compile(`^[a-z](?:[-a-z0-9]{0,61}[a-z0-9])?$`)

@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // ProjectNumber gives the number that goes with a project's id.
@@ -18,7 +20,7 @@ func StableID(path string) string {
 // User is the account that operations name as their caller.
 func User(project string) string { return "sandbox@" + project + ".iam.gserviceaccount.com" }
 
-var projectPattern = regexp.MustCompile(`^[-\w.:]{1,100}$`)
+var projectPattern = lazy.Compile(`^[-\w.:]{1,100}$`)
 
 // IsPublicProject picks out Google's own projects, which are never created.
 func (c *Cloud) IsPublicProject(project string) bool {

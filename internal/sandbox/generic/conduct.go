@@ -5,17 +5,17 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 // A conduct is what a service does with one kind of object beyond keeping it. Every field is optional.
 type conduct struct {
-	ids         *regexp.Regexp // what a new object's id must match
+	ids         lazy.Regexp // what a new object's id must match
 	defaults    object
 	required    []string
 	fixed       []string // cannot change, though the documents do not mark them

@@ -3,10 +3,10 @@ package generic
 import (
 	"cmp"
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -28,7 +28,7 @@ func init() {
 }
 
 var (
-	gkeNames = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$`)
+	gkeNames = lazy.Compile(`^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$`)
 	// newClusters fill a new cluster only, since an update that turns one off leaves an empty message.
 	newClusters = parse(`{
 		"addonsConfig": {"gcePersistentDiskCsiDriverConfig": {"enabled": true}, "kubernetesDashboard": {"disabled": true}, "networkPolicyConfig": {"disabled": true}},

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -20,7 +20,7 @@ const (
 )
 
 func init() {
-	ids := regexp.MustCompile(`^[-\w]{1,63}$`)
+	ids := lazy.Compile(`^[-\w]{1,63}$`)
 	conducts["cloudkms.KeyRing"] = conduct{ids: ids}
 	conducts["cloudkms.CryptoKey"] = conduct{
 		ids: ids, required: []string{"purpose"}, fixed: []string{"versionTemplate.protectionLevel"}, prepare: prepareKey,

@@ -1,10 +1,10 @@
 package generic
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -14,7 +14,7 @@ const (
 )
 
 func init() {
-	ids := regexp.MustCompile(`^([a-zA-Z0-9][-\w.]{0,99}|_Default|_Required)$`)
+	ids := lazy.Compile(`^([a-zA-Z0-9][-\w.]{0,99}|_Default|_Required)$`)
 	conducts["logging/v2.LogSink"] = conduct{
 		ids: ids, required: []string{"destination"}, defaultMask: "destination,filter,includeChildren", admit: addBuiltInSinks, prepare: prepareSink,
 		beforeDelete: func(_ *call, r *core.Resource) error {

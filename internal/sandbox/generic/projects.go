@@ -3,11 +3,11 @@ package generic
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -20,8 +20,8 @@ const (
 )
 
 var (
-	projectIDs   = regexp.MustCompile(`^[a-z][-a-z0-9]{4,28}[a-z0-9]$`)
-	displayNames = regexp.MustCompile(`^([-a-zA-Z0-9'" !]{4,30})?$`)
+	projectIDs   = lazy.Compile(`^[a-z][-a-z0-9]{4,28}[a-z0-9]$`)
+	displayNames = lazy.Compile(`^([-a-zA-Z0-9'" !]{4,30})?$`)
 )
 
 func projectKey(id string) string { return keyPrefix + "cloudresourcemanager/projects/" + id }

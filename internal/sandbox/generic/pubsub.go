@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -19,7 +19,7 @@ const (
 )
 
 func init() {
-	ids := regexp.MustCompile(`^[a-zA-Z][-\w.~+%]{2,254}$`)
+	ids := lazy.Compile(`^[a-zA-Z][-\w.~+%]{2,254}$`)
 	conducts["pubsub.Topic"] = conduct{
 		ids: ids, prepare: func(_ *call, key string, body, _ object) error { return checkPubSub(key, body) },
 		apply: func(s service, w *core.Work) error {

@@ -1,10 +1,10 @@
 package generic
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -12,7 +12,7 @@ func roleKey(name string) string { return keyPrefix + "iam/" + name }
 
 func init() {
 	conducts["iam.Role"] = conduct{
-		ids: regexp.MustCompile(`^[\w.]{3,64}$`), prepare: prepareRole, apply: applyRole,
+		ids: lazy.Compile(`^[\w.]{3,64}$`), prepare: prepareRole, apply: applyRole,
 		beforeDelete: func(_ *call, r *core.Resource) error {
 			return need(!r.Object().Bool("deleted"), "The role '%s' is already deleted.", nameOf(r.Path))
 		},

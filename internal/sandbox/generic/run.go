@@ -3,11 +3,11 @@ package generic
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -15,7 +15,7 @@ const runService = "run/v2.GoogleCloudRunV2Service"
 
 func init() {
 	conducts[runService] = conduct{
-		ids:      regexp.MustCompile(`^([a-z]([-a-z0-9]{0,47}[a-z0-9])?|\d{19})$`), // The latter is of the sandbox's own choice.
+		ids:      lazy.Compile(`^([a-z]([-a-z0-9]{0,47}[a-z0-9])?|\d{19})$`), // The latter is of the sandbox's own choice.
 		required: []string{"template"}, prepare: prepareRunService, apply: applyRunService,
 	}
 	methods["run.revisions.get"] = (*call).get

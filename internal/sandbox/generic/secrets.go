@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"hash/crc32"
 	"maps"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -21,7 +21,7 @@ func init() {
 	showNumber := func(_ service, key string, body object) {
 		body["name"] = strings.Replace(body.Str("name"), "/"+projectOf(key)+"/", "/"+core.ProjectNumber(projectOf(key))+"/", 1)
 	}
-	conducts["secretmanager.Secret"] = conduct{ids: regexp.MustCompile(`^[-\w]{1,255}$`), prepare: prepareSecret, view: showNumber}
+	conducts["secretmanager.Secret"] = conduct{ids: lazy.Compile(`^[-\w]{1,255}$`), prepare: prepareSecret, view: showNumber}
 	conducts["secretmanager.SecretVersion"] = conduct{
 		key: func(_ *call, container, id string, _ object) string {
 			return idOf(versionKey(parentOf(container+"/"+id), id))

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -15,7 +16,7 @@ const keySQLInstances = keyPrefix + "sqladmin:projects/*/instances/*"
 
 func init() {
 	conducts["sqladmin.DatabaseInstance"] = conduct{
-		ids: regexp.MustCompile(`^[a-z]([-a-z0-9]*[a-z0-9])?$`), fixed: []string{"region", "diskEncryptionConfiguration.kmsKeyName"},
+		ids: lazy.Compile(`^[a-z]([-a-z0-9]*[a-z0-9])?$`), fixed: []string{"region", "diskEncryptionConfiguration.kmsKeyName"},
 		defaults: parse(`{
 			"databaseVersion": "MYSQL_8_0", "region": "us-central1", "backendType": "SECOND_GEN",
 			"settings": {
