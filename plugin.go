@@ -62,6 +62,9 @@ func (p *gcpPlugin) Invoke(ctx context.Context, call *plugin.Invocation, host pl
 	return p.Plugin.Invoke(ctx, call, host)
 }
 
+// LeavesPeersUnchanged lets [plugin.Serve] share a peer's values among calls.
+func (*gcpPlugin) LeavesPeersUnchanged() {}
+
 func (p *gcpPlugin) Discover(ctx context.Context, query plugin.Query) (plugin.Discovery, error) {
 	if query.Parameters[preflight.Parameter] != nil {
 		return preflight.Discover(ctx, query)

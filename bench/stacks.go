@@ -1,6 +1,7 @@
 package main
 
 import (
+	_ "embed"
 	"fmt"
 	"os"
 	"strings"
@@ -13,6 +14,8 @@ import (
 type stack struct {
 	name                     string
 	blueprint, configuration string
+	// files lie beside the blueprint.
+	files map[string]string
 	// The most mutations that must follow one another, by the blueprint and by
 	// the configuration, to install and to uninstall.
 	blueprintChain, configurationChain chain
@@ -25,20 +28,88 @@ type stack struct {
 
 type chain struct{ install, uninstall int }
 
-const latency = 2 * time.Second
+const (
+	latency = 2 * time.Second
+	// operationsInFlight is GCP's cap, so a larger fleet's VMs take several rounds.
+	operationsInFlight = 500
+)
 
-// webStack is the example. The configuration's group waits for its VMs, as the
-// provider's does, which makes its chain longer.
-func webStack() (stack, error) {
-	blueprint, err := os.ReadFile("examples/web/blueprint.yaml")
+func example(name string) (string, error) {
+	blueprint, err := os.ReadFile("examples/" + name + "/blueprint.yaml")
 	if err != nil {
-		return stack{}, fmt.Errorf("run this from the repository's root: %w", err)
+		return "", fmt.Errorf("run this from the repository's root: %w", err)
+	}
+	return string(blueprint), nil
+}
+
+// webStack is the web example. The configuration's group waits for its VMs, as the
+// provider's does, which makes its chain longer.
+func webStack(blueprint string) stack {
+	return stack{
+		name: "web", blueprint: blueprint, configuration: peers.WebStack,
+		blueprintChain: chain{6, 6}, configurationChain: chain{9, 8}, latency: latency,
+	}
+}
+
+//go:embed app.tf
+var appConfiguration string
+
+// appStack is the app example. The blueprint's secret waits for the generated password, and its
+// service is made public by a call of its own, which makes its chain longer.
+func appStack(blueprint string) stack {
+	return stack{
+		name: "app", blueprint: blueprint, configuration: appConfiguration,
+		blueprintChain: chain{17, 13}, configurationChain: chain{install: 14}, latency: latency,
+	}
+}
+
+// components is count copies of the web stack, each a deployment of its own.
+func components(web stack, count int) stack {
+	blueprint := componentsHeader
+	for n := range count {
+		blueprint += fmt.Sprintf(component, n)
 	}
 	return stack{
-		name: "web", blueprint: string(blueprint), configuration: peers.WebStack,
-		blueprintChain: chain{6, 6}, configurationChain: chain{9, 8}, latency: latency,
-	}, nil
+		name: fmt.Sprintf("%d components", count), blueprint: blueprint, files: map[string]string{"web/blueprint.yaml": web.blueprint},
+		blueprintChain: web.blueprintChain, latency: latency,
+	}
 }
+
+// linked is two nodes of size VMs, where each of the one is linked to all of the other.
+func linked(size int) stack {
+	return stack{name: fmt.Sprintf("linked %d × %[1]d, no latency", size), blueprint: fmt.Sprintf(linkedNodes, size)}
+}
+
+const componentsHeader = `tosca_definitions_version: cloudify_dsl_1_4
+imports: [cloudify/types/types.yaml]
+node_templates:
+`
+
+const component = `  site%[1]d:
+    type: cloudify.nodes.Component
+    properties:
+      resource_config:
+        blueprint: {blueprint_archive: web, main_file_name: blueprint.yaml}
+        deployment:
+          id: site%[1]d
+          inputs: {project: ` + project + `, domain: site%[1]d.example.}
+`
+
+const linkedNodes = `tosca_definitions_version: cloudify_dsl_1_4
+imports: [cloudify/types/types.yaml, "plugin:cloudify-gcp-plugin"]
+node_templates:
+  db:
+    type: cloudify.nodes.gcp.Instance
+    capabilities: &size {scalable: {properties: {default_instances: %d}}}
+    properties: &vm
+      gcp_config: {project: ` + project + `, zone: us-central1-a}
+      image_id: projects/debian-cloud/global/images/family/debian-12
+  app:
+    type: cloudify.nodes.gcp.Instance
+    capabilities: *size
+    properties: *vm
+    relationships: [{type: cloudify.relationships.connected_to, target: db}]
+`
 
 // fleet is a network, a subnet, a DNS zone, and size VMs with an A record each.
 func fleet(size int) stack {
@@ -47,9 +118,10 @@ func fleet(size int) stack {
 	for n := range size {
 		fmt.Fprintf(&blueprint, fleetMember, n)
 	}
+	longest := 3 + (size+operationsInFlight-1)/operationsInFlight
 	return stack{
 		name: fmt.Sprintf("fleet %d", size), blueprint: blueprint.String(), configuration: fmt.Sprintf(fleetConfiguration, size),
-		blueprintChain: chain{4, 4}, configurationChain: chain{4, 4}, latency: latency,
+		blueprintChain: chain{longest, longest}, configurationChain: chain{longest, longest}, latency: latency,
 	}
 }
 

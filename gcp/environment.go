@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
@@ -56,7 +56,7 @@ func (a Access) endpoints() (endpoints, error) {
 	return roots, nil
 }
 
-var versionSuffix = regexp.MustCompile(`(/(v\d\w*|beta))?/*$`)
+var versionSuffix = lazy.Compile(`(/(v\d\w*|beta))?/*$`)
 
 // override returns the URL that takes the place of an API's host, without a version, or "".
 func (a Access) override(api string) (string, error) {
@@ -75,7 +75,7 @@ var shortNames = map[string]string{
 	"metastore": "dataprocmetastore", "dlp": "datalossprevention",
 }
 
-var terraformVariable = regexp.MustCompile(`^GOOGLE_(\w+?)(_?V?\d)?_CUSTOM_ENDPOINT=(.+)`)
+var terraformVariable = lazy.Compile(`^GOOGLE_(\w+?)(_?V?\d)?_CUSTOM_ENDPOINT=(.+)`)
 
 // terraformEndpoint finds a variable such as GOOGLE_SECRET_MANAGER_CUSTOM_ENDPOINT, whose words the API's name runs together.
 func terraformEndpoint(api string) string {

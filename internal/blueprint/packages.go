@@ -7,13 +7,13 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/agext/levenshtein"
 	"github.com/hashicorp/go-version"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 )
 
@@ -82,8 +82,8 @@ func lenientVersion(text string) *version.Version {
 }
 
 var (
-	specifier    = regexp.MustCompile(`^\s*(===?|~=|!=|<=|>=|<|>|=)?\s*(v?\d[\w.+-]*?)(\.\*)?\s*$`)
-	pythonSuffix = regexp.MustCompile(`\.((?:dev|post|rc|a|b)\d*)$`)
+	specifier    = lazy.Compile(`^\s*(===?|~=|!=|<=|>=|<|>|=)?\s*(v?\d[\w.+-]*?)(\.\*)?\s*$`)
+	pythonSuffix = lazy.Compile(`\.((?:dev|post|rc|a|b)\d*)$`)
 )
 
 // parseSpecifiers reads Python's comma-joined version clauses.

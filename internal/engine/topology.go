@@ -20,6 +20,9 @@ type topology struct {
 	// retired are the retired objects, by their instance's ID.
 	retired map[string][]*instance
 
+	// described holds the last *description of each instance that has many neighbours.
+	described sync.Map
+
 	mu sync.Mutex
 	// nearby indexes a node's instances by their slots in some enclosing units.
 	nearby map[string]map[string][]*instance

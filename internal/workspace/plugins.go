@@ -49,7 +49,7 @@ func (w *Workspace) launch(ctx context.Context, declared *blueprint.Plugin, dir 
 	}
 	ctx, cancel := UntilStopped(ctx, w.config.Stop)
 	defer cancel()
-	options := plugin.LaunchOptions{Env: append(pluginEnvironment(), w.rehearsalVariable())}
+	options := plugin.LaunchOptions{Env: append(pluginEnvironment(), w.rehearsalVariable()), FixedValues: true}
 	if w.config.Trace != nil {
 		options.Stderr = w.config.Trace(declared.Name)
 	}
@@ -92,7 +92,7 @@ func pluginEnvironment() []string {
 }
 
 // warmEarly starts the GCP plugin while a blueprint that mentions it loads,
-// since making the certificates for mutual TLS takes as long as that.
+// since starting its process takes as long as that.
 func warmEarly(ctx context.Context, plugins *pluginhost.Host, path string) {
 	file, err := userfile.Open(path)
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -22,6 +23,12 @@ type candidate struct {
 func (c *candidate) values(field string) []string {
 	if field == "name" {
 		return []string{lastSegment(c.resource.Path)}
+	}
+	if field == "status" && strings.HasSuffix(c.resource.Parent, "/operations") { // Clients poll thousands by it.
+		if c.resource.Work != nil {
+			return []string{"RUNNING"}
+		}
+		return []string{"DONE"}
 	}
 	if c.body == nil {
 		c.body = core.Decode(core.Encode(c.cloud.view(c.resource)))
@@ -46,7 +53,7 @@ func valuesAt(v any, path []string) (values []string) {
 
 type filter func(*candidate) bool
 
-var comparisonPattern = regexp.MustCompile(`^([\w.-]+)(?:\s+(eq|ne)\s+|\s*(!=|<=|>=|=|<|>|:)\s*)("(?:\\.|[^"\\])*"|'[^']*'|(?:[^\s()]|\([^\s()]*\))+)`)
+var comparisonPattern = lazy.Compile(`^([\w.-]+)(?:\s+(eq|ne)\s+|\s*(!=|<=|>=|=|<|>|:)\s*)("(?:\\.|[^"\\])*"|'[^']*'|(?:[^\s()]|\([^\s()]*\))+)`)
 
 // A filterParser reads Compute's two filter languages. In both, OR binds tighter than AND, and AND may be left out.
 type filterParser struct {
@@ -129,9 +136,26 @@ func (p *filterParser) term() (filter, error) {
 	return func(c *candidate) bool { return slices.ContainsFunc(c.values(field), test) != negated }, err
 }
 
+var plainAlternatives = lazy.Compile(`^\([-\w|]*\)$`)
+
+// textsOf gives the texts of a pattern such as (a|b), for which a set is far quicker, and nil for any other.
+func textsOf(pattern string) map[string]bool {
+	if !plainAlternatives.MatchString(pattern) {
+		return nil
+	}
+	texts := map[string]bool{}
+	for text := range strings.SplitSeq(strings.Trim(pattern, "()"), "|") {
+		texts[text] = true
+	}
+	return texts
+}
+
 func (p *filterParser) test(operator, literal string) (func(string) bool, error) {
 	if operator == "eq" || operator == "ne" {
 		p.regex = true
+		if names := textsOf(literal); names != nil {
+			return func(value string) bool { return names[value] }, nil
+		}
 		pattern, err := regexp.Compile("^(?:" + literal + ")$")
 		return func(value string) bool { return pattern.MatchString(value) }, err
 	}
