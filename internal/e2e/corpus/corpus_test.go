@@ -1,4 +1,4 @@
-// Package corpus runs the public blueprints in the folder that PROVISION_CORPUS names.
+// Package corpus runs the public blueprints in the folders that PROVISION_CORPUS and PROVISION_SERVICE_CORPUS name.
 package corpus
 
 import (
@@ -24,22 +24,31 @@ var prerequisites = map[string]string{"st-external-nets": "st-external-nets-setu
 var ownSchema = filepath.Join(e2e.Root(), "plugin.yaml")
 
 func TestServedSandbox(t *testing.T) {
-	eachCase(t, func(t *testing.T, name string) { runServed(t, name, ownSchema) })
+	eachCase(t, corpora, func(t *testing.T, folder string) { runServed(t, folder, ownSchema) })
 }
 
 func TestVendoredSchemaOfRelease1(t *testing.T) {
-	eachCase(t, func(t *testing.T, name string) {
+	eachCase(t, corpora[:1], func(t *testing.T, folder string) {
 		// gcp-internal-lb has types that came later.
-		if !sourceOf(t, name).Vendored || name == "gcp-internal-lb" {
+		if !sourceOf(t, folder).Vendored || filepath.Base(folder) == "gcp-internal-lb" {
 			t.Skip("the case takes no plugin.yaml of release 1.0")
 		}
-		runServed(t, name, filepath.Join("testdata", "plugin-1.0.yaml"))
+		runServed(t, folder, filepath.Join("testdata", "plugin-1.0.yaml"))
 	})
 }
 
-func runServed(t *testing.T, name, schema string) {
-	p := e2e.New(t, sandbox.Options{})
-	args := installCase(t, p, name, schema)
+func TestVendoredSchemaOfServices(t *testing.T) {
+	eachCase(t, corpora[1:], func(t *testing.T, folder string) {
+		if !sourceOf(t, folder).Vendored {
+			t.Skip("the case takes no plugin.yaml")
+		}
+		runServed(t, folder, filepath.Join("testdata", "plugin-services.yaml"))
+	})
+}
+
+func runServed(t *testing.T, folder, schema string) {
+	p, name := e2e.New(t, sandbox.Options{}), filepath.Base(folder)
+	args := installCase(t, p, folder, schema)
 	if len(p.Cloud.Resources()) == 0 {
 		t.Error("nothing was made")
 	}
@@ -58,15 +67,16 @@ func runServed(t *testing.T, name, schema string) {
 
 func TestEmbeddedSandbox(t *testing.T) {
 	e2e.NeedLong(t)
-	eachCase(t, func(t *testing.T, name string) {
-		p := e2e.New(t, sandbox.Options{})
+	eachCase(t, corpora, func(t *testing.T, folder string) {
+		p, name := e2e.New(t, sandbox.Options{}), filepath.Base(folder)
 		p.Flags = []string{"--sandbox"}
-		args := installCase(t, p, name, ownSchema)
+		args := installCase(t, p, folder, ownSchema)
 		p.Run(append([]string{"plan", "--detailed-exitcode"}, args...)...)
 		if again := p.Run(append([]string{"install", "--verbose"}, args...)...); mutation.MatchString(again.Stderr) {
 			t.Errorf("a second install sent a mutation:\n%s", again.Stderr)
 		}
-		if found := importAll(p, "before.yaml"); !strings.Contains(found, "type: cloudify.") {
+		// st-logging makes nothing in the cases' project.
+		if found := importAll(p, "before.yaml"); !strings.Contains(found, "type: cloudify.") && name != "st-logging" {
 			t.Errorf("nothing was made:\n%s", found)
 		}
 		p.Run("uninstall", "-d", name)
@@ -95,21 +105,25 @@ func importAll(p *e2e.Project, file string) string {
 	return string(content)
 }
 
-func eachCase(t *testing.T, test func(t *testing.T, name string)) {
-	corpus := os.Getenv("PROVISION_CORPUS")
-	if corpus == "" {
-		t.Skip("PROVISION_CORPUS is not set")
+var corpora = []string{"PROVISION_CORPUS", "PROVISION_SERVICE_CORPUS"}
+
+// eachCase gives a test the folder of each case of the corpora that those variables name.
+func eachCase(t *testing.T, variables []string, test func(t *testing.T, folder string)) {
+	variables = slices.DeleteFunc(slices.Clone(variables), func(name string) bool { return os.Getenv(name) == "" })
+	if len(variables) == 0 {
+		t.Skip("no corpus is set")
 	}
-	sources, err := filepath.Glob(filepath.Join(corpus, "*", "source.json"))
-	if err != nil || len(sources) == 0 {
-		t.Fatalf("there are no cases in %s: %v", corpus, err)
-	}
-	for _, source := range sources {
-		name := filepath.Base(filepath.Dir(source))
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			test(t, name)
-		})
+	for _, variable := range variables {
+		sources, err := filepath.Glob(filepath.Join(os.Getenv(variable), "*", "source.json"))
+		if err != nil || len(sources) == 0 {
+			t.Fatalf("there are no cases in %s: %v", os.Getenv(variable), err)
+		}
+		for _, source := range sources {
+			t.Run(filepath.Base(filepath.Dir(source)), func(t *testing.T) {
+				t.Parallel()
+				test(t, filepath.Dir(source))
+			})
+		}
 	}
 }
 
@@ -118,14 +132,14 @@ type source struct {
 	Vendored bool `json:"imports_plugin_yaml"`
 }
 
-func sourceOf(t *testing.T, name string) (s source) {
-	readJSON(t, name, "source.json", &s)
+func sourceOf(t *testing.T, folder string) (s source) {
+	readJSON(t, folder, "source.json", &s)
 	return s
 }
 
-func readJSON(t *testing.T, name, file string, into any) {
+func readJSON(t *testing.T, folder, file string, into any) {
 	t.Helper()
-	content, err := os.ReadFile(filepath.Join(os.Getenv("PROVISION_CORPUS"), name, file))
+	content, err := os.ReadFile(filepath.Join(folder, file))
 	if err == nil {
 		err = json.Unmarshal(content, into)
 	}
@@ -135,20 +149,22 @@ func readJSON(t *testing.T, name, file string, into any) {
 }
 
 // installCase copies, validates and installs a case as a deployment of its name, and returns the arguments of install.
-func installCase(t *testing.T, p *e2e.Project, name, schema string) []string {
+func installCase(t *testing.T, p *e2e.Project, folder, schema string) []string {
+	name := filepath.Base(folder)
 	if prerequisite := prerequisites[name]; prerequisite != "" {
-		installCase(t, p, prerequisite, schema)
+		installCase(t, p, filepath.Join(folder, "..", prerequisite), schema)
 	}
-	if err := os.CopyFS(filepath.Join(p.Dir, name), os.DirFS(filepath.Join(os.Getenv("PROVISION_CORPUS"), name))); err != nil {
+	if err := os.CopyFS(filepath.Join(p.Dir, name), os.DirFS(folder)); err != nil {
 		t.Fatal(err)
 	}
-	origin := sourceOf(t, name)
+	origin := sourceOf(t, folder)
 	if origin.Vendored {
 		content, err := os.ReadFile(schema)
 		if err != nil {
 			t.Fatal(err)
 		}
 		p.Write(name+"/plugin.yaml", string(content))
+		p.Write("plugin.yaml", string(content)) // for a case that is meant to be run from its own root
 	}
 	args := []string{name + "/" + origin.Entry, "-d", name, "-i", name + "/inputs.yaml", "--secrets", name + "/secrets.yaml"}
 	if name == "st-https-forwarding" {
@@ -167,7 +183,7 @@ func installCase(t *testing.T, p *e2e.Project, name, schema string) []string {
 			Relationships []struct{ Type, Target string }
 		}
 	}
-	readJSON(t, name, "expected.json", &want)
+	readJSON(t, folder, "expected.json", &want)
 	if p.JSON(&got, slices.Concat([]string{"validate"}, args)...); !reflect.DeepEqual(got, want) {
 		t.Errorf("validate gives\n%+v\nwant\n%+v", got, want)
 	}

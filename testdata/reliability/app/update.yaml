@@ -1,0 +1,2 @@
+release: two
+account: app-two

@@ -1,0 +1,3 @@
+release: two
+tier: db-g1-small
+nodes: 2

@@ -1,0 +1,2 @@
+release: two
+deadline: 30
