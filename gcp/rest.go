@@ -56,6 +56,8 @@ func (p restProtocol) url(path string) (*url.URL, error) {
 		root = strings.TrimRight(p.client.access.SandboxURL, "/") + "/" + api
 	case err != nil:
 		return nil, err
+	case root != "" && api == "sqladmin": // Terraform's ends in sql/v1beta4, and only that version's paths start so
+		root = strings.TrimSuffix(root, "/sql")
 	case root != "":
 	case match != nil && match[1] != "global" && regionalHosts[api] != "":
 		root = "https://" + fmt.Sprintf(regionalHosts[api], match[1]) + ".googleapis.com"

@@ -60,6 +60,8 @@ type Binding struct {
 	// Target is the relationship's. It and Lookups are for Add, where the holder shows its entries.
 	Target Peer
 	*Lookups
+	// Again says, for Add, that we had added the entry before, and the holder has lost it.
+	Again bool
 	// Restore is, for Remove, what belongs in the entry's place.
 	Restore Object
 	// Wanted is, for Remove, what the holder's node asks for, which must stay.

@@ -79,7 +79,7 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 		rec.Added, rec.Displaced = false, nil
 	}
 	rec.ID, rec.Added = id, rec.Added || ours
-	lookups := r.lookups(ctx)
+	lookups, again := r.lookups(ctx), rec.Added
 	live, err = r.sender.Edit(ctx, rec, live, func(live Object) ([]gcp.Request, mutation.Intent) {
 		holds := e.Holds(live, rec.Entry)
 		if e.Shared {
@@ -88,7 +88,7 @@ func (e *Effect) add(ctx context.Context, r *Run, rec *mutation.Record, ours boo
 		if holds {
 			return nil, mutation.Intent{}
 		}
-		requests := e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Target: r.Target(), Lookups: lookups})
+		requests := e.Add(Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry, Target: r.Target(), Lookups: lookups, Again: again})
 		if lookups.err != nil {
 			return nil, mutation.Intent{}
 		}

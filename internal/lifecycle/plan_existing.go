@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"net/url"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -28,12 +29,13 @@ func (d *planBuilder) planDeferred(t *Type, rec *mutation.Record) {
 }
 
 func (d *planBuilder) replace(ctx context.Context, t *Type, main *resource) error {
+	rec := d.memo.Main()
 	// While the old object lasts, it would keep a doomed one from being deleted.
-	d.CreateFirst = t.CreateFirst && d.memo.Main().Made() && !d.Spec.External() && len(d.Doomed) == 0
+	d.CreateFirst = rec.Made() && (t.CreateFirst || t.RenameFirst && rec.Ref != main.ref) && !d.Spec.External() && len(d.Doomed) == 0
 	d.Action = plugin.ActionReplace
 	d.checkAsked(t)
 	err := d.newObject(ctx, t, main)
-	if rec := d.memo.Main(); t.HoldsName != "" && rec.Made() && rec.Ref == main.ref {
+	if t.HoldsName != "" && rec.Made() && rec.Ref == main.ref {
 		d.Refused = t.HoldsName
 	}
 	return err
@@ -62,13 +64,21 @@ func (d *planBuilder) checkAsked(t *Type) {
 // namePath is what a plan calls the last part of a ref.
 const namePath = "name"
 
+// plainName returns that part as its user wrote it.
+func plainName(ref gcp.Ref) string {
+	if name, err := url.PathUnescape(ref.Name()); err == nil && ref.Host() != "" {
+		return name
+	}
+	return ref.Name()
+}
+
 func (d *planBuilder) noteMove(from, to gcp.Ref) {
 	if from == to {
 		return
 	}
 	change := plugin.FieldChange{Path: "location", Old: string(from), New: fields.ToContract(string(to)), Replaces: true}
 	if from.Siblings() == to.Siblings() {
-		change.Path, change.Old, change.New = namePath, from.Name(), fields.ToContract(to.Name())
+		change.Path, change.Old, change.New = namePath, plainName(from), fields.ToContract(plainName(to))
 	}
 	d.Fields = append(d.Fields, change)
 }

@@ -87,7 +87,7 @@ func (d *planBuilder) listFields(main *resource, body Object) {
 		d.Reason = "it exists already"
 	}
 	if main.ref != "" && !main.kind.NoURL && (!main.kind.ServerNamed || d.Spec.External()) {
-		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, New: fields.ToContract(main.ref.Name())})
+		d.Fields = append(d.Fields, plugin.FieldChange{Path: namePath, New: fields.ToContract(plainName(main.ref))})
 	}
 	for _, name := range fields.Keys(body) {
 		d.Fields = append(d.Fields, plugin.FieldChange{Path: name, New: fields.ToContract(body[name])})

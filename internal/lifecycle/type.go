@@ -103,7 +103,8 @@ type Kind struct {
 	// HoldsName, if set, says why a replacement cannot have the same name.
 	HoldsName string
 	// CreateFirst suits a kind whose users can be pointed at a new object.
-	CreateFirst bool
+	// RenameFirst is the same, but only for a replacement that has another name anyway.
+	CreateFirst, RenameFirst bool
 	// LosesData reports whether deleting an object with that body destroys data,
 	// and what goes with the object, if anything.
 	LosesData func(body Object) (loses bool, along string)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -33,7 +34,7 @@ func TestScenarios(t *testing.T) {
 func TestRealProjectMode(t *testing.T) {
 	cloud := poseAsProject(t)
 	t.Cleanup(func() {
-		if left := cloud.Resources(); len(left) > 0 || cloud.Stats().Mutations == 0 {
+		if left := slices.DeleteFunc(cloud.Resources(), isSpent); len(left) > 0 || cloud.Stats().Mutations == 0 {
 			t.Errorf("%d mutations left %s", cloud.Stats().Mutations, e2e.Text(left))
 		}
 	})
@@ -49,7 +50,7 @@ func TestEitherSideOfOpenQuestions(t *testing.T) {
 		"strict": {Latency: latency, Behaviors: []sandbox.Behavior{
 			sandbox.EarlyWait, sandbox.HideUnfinished, sandbox.LateErrors, sandbox.ExclusiveInstances, sandbox.ExclusiveNetworks,
 			sandbox.FixedMTU, sandbox.RefuseUnknownFields, sandbox.SmallPages, sandbox.DNSRefusesRepeats, sandbox.ForgetRequests,
-			sandbox.CNAMEConflict409, sandbox.ZoneDescriptionRequired, sandbox.ObjectWriteLimit,
+			sandbox.CNAMEConflict409, sandbox.ZoneDescriptionRequired, sandbox.ObjectWriteLimit, sandbox.SlowAccounts,
 		}},
 		"lenient": {Behaviors: []sandbox.Behavior{
 			sandbox.InstantOperations, sandbox.RetryFailedRequests, sandbox.EarlyErrors, sandbox.KeepInsertLabels,
@@ -62,8 +63,8 @@ func TestEitherSideOfOpenQuestions(t *testing.T) {
 
 func TestEveryTypeIsInAScenario(t *testing.T) {
 	var schema struct {
-		Nodes         map[string]any `yaml:"node_types"`
-		Relationships map[string]any `yaml:"relationships"`
+		Nodes         map[string]e2e.Object `yaml:"node_types"`
+		Relationships map[string]e2e.Object `yaml:"relationships"`
 	}
 	e2e.Must(t, yaml.Unmarshal([]byte(e2e.Read(t, e2e.Root(), "plugin.yaml")), &schema))
 	used := map[string]bool{}
@@ -76,12 +77,13 @@ func TestEveryTypeIsInAScenario(t *testing.T) {
 			used[respell.Replace(match[1])] = true
 		}
 	}
-	for _, types := range []map[string]any{schema.Nodes, schema.Relationships} {
+	for _, types := range []map[string]e2e.Object{schema.Nodes, schema.Relationships} {
 		if len(types) == 0 {
 			t.Error("a section of plugin.yaml is empty")
 		}
-		for name := range types {
-			if !used[respell.Replace(name)] {
+		for name, declared := range types {
+			// A node type with no operations of its own is covered by its parent.
+			if shares := declared["interfaces"] == nil && schema.Nodes[e2e.Text(declared["derived_from"])] != nil; !used[respell.Replace(name)] && !shares {
 				t.Errorf("%s is in no scenario of testdata/acceptance", name)
 			}
 		}
@@ -133,7 +135,7 @@ func run(t *testing.T, inSandbox bool, projectFor func(testing.TB) *project) {
 			env.Defer(func() { s.saveRequests(own) })
 			e2e.Aim(env, s.sandbox, s.flags...)
 			env.Vars = append(env.Vars, s.env...)
-			env.Vars = append(env.Vars, "P="+s.prefix, "PROJECT="+s.id, "ZONE="+s.zone, "REGION="+s.region(),
+			env.Vars = append(env.Vars, "P="+s.prefix, "ROLE_P="+strings.ReplaceAll(s.prefix, "-", "_"), "NOW="+time.Now().UTC().Format(time.RFC3339), "PROJECT="+s.id, "ZONE="+s.zone, "REGION="+s.region(),
 				"FAR_REGION="+s.farRegion(), "DOMAIN="+s.prefix+"."+s.domain, "HEADER="+e2e.Header,
 				"GOOGLE_PROJECT="+s.id, "GOOGLE_ZONE="+s.zone, "GOOGLE_REGION=", "GCLOUD_REGION=", "CLOUDSDK_COMPUTE_REGION=",
 				"SMALL=image_id: debian-cloud/debian-12, instance_type: e2-micro")

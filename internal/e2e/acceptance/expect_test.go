@@ -51,6 +51,9 @@ func checkExpectations(ts *script, args []string) {
 func lookUp(ts *script, kind, name string) (found []any) {
 	s := scenarioOf(ts)
 	holder := map[string]string{"records": "managedZones", "members": "instanceGroups", "endpoints": "networkEndpointGroups"}[kind]
+	if of, isPolicy := strings.CutSuffix(kind, ".policy"); isPolicy {
+		return policyOf(ts, of, name)
+	}
 	if holder != "" {
 		kind, holder = holder, kind
 	}
@@ -69,6 +72,27 @@ func lookUp(ts *script, kind, name string) (found []any) {
 	ts.Check(err)
 	for _, object := range objects {
 		found = append(found, object)
+	}
+	return found
+}
+
+// policyOf returns the IAM policy of an object or, for the kind project, the bindings in the project's whose role matches.
+func policyOf(ts *script, kind, name string) (found []any) {
+	s := scenarioOf(ts)
+	if kind == "project" {
+		bindings, err := s.list(http.MethodPost, "/cloudresourcemanager/v1/projects/"+s.id+":getIamPolicy", "bindings")
+		ts.Check(err)
+		for _, binding := range bindings {
+			if matchesGlob(name, e2e.Text(binding["role"])) {
+				found = append(found, binding)
+			}
+		}
+		return found
+	}
+	for _, object := range lookUp(ts, kind, name) {
+		policy, err := s.call(http.MethodGet, e2e.Text(e2e.At(object, "selfLink"))+":getIamPolicy", nil)
+		ts.Check(err)
+		found = append(found, policy)
 	}
 	return found
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,19 +15,31 @@ import (
 
 func newPrefix() string { return "pacc-" + strings.ToLower(rand.Text()[:7]) + "0" }
 
-// A SecurityGroup puts ctx-sg- before its name.
-var prefixed = regexp.MustCompile(`^(?:ctx-sg-)?(pacc-[a-z2-7]{7}0)-`)
+// A SecurityGroup puts ctx-sg- before its name, and a role's has no hyphens.
+var prefixed = regexp.MustCompile(`^(?:ctx-sg-)?(pacc[-_][a-z2-7]{7}0)[-_](.*)`)
+
+// nameOf returns the name that a scenario chose for an object.
+func nameOf(object e2e.Object) string {
+	name := e2e.Text(object["name"])
+	if strings.Contains(name, "/groups/") || strings.Contains(name, "/uptimeCheckConfigs/") { // GCP names these
+		return e2e.Text(object["displayName"])
+	} else if strings.HasPrefix(name, "projects/") {
+		return path.Base(name)
+	}
+	return name
+}
 
 // prefixOf returns the prefix of the scenario that made an object, or "".
 func prefixOf(object e2e.Object) string {
-	if match := prefixed.FindStringSubmatch(e2e.Text(object["name"])); match != nil {
-		return match[1]
+	if match := prefixed.FindStringSubmatch(nameOf(object)); match != nil {
+		return strings.ReplaceAll(match[1], "_", "-")
 	}
 	return ""
 }
 
 // collections are all that scenarios make, each before those that it can refer to.
 var collections = []string{
+	"run/services", "container/clusters", "sqladmin/sqlInstances",
 	"global/forwardingRules", "aggregated/forwardingRules",
 	"aggregated/targetHttpProxies", "aggregated/targetHttpsProxies", "aggregated/targetTcpProxies", "global/targetSslProxies", "aggregated/targetPools",
 	"aggregated/urlMaps", "aggregated/sslCertificates", "aggregated/sslPolicies",
@@ -37,11 +50,16 @@ var collections = []string{
 	"global/images", "global/snapshots", "aggregated/disks", "aggregated/resourcePolicies",
 	"aggregated/routers", "global/addresses", "aggregated/addresses",
 	"global/firewalls", "dns/managedZones", "aggregated/subnetworks", "global/networks", "storage/objects",
+	"storage/buckets", "secretmanager/secrets", "cloudkms/cryptoKeys", "logging/sinks", "logging/exclusions", "logging/metrics",
+	"monitoring/uptimeCheckConfigs", "monitoring/groups", "pubsub/subscriptions", "pubsub/topics", "iam/roles", "iam/serviceAccounts",
 }
 
 // objects lists one of the collections. Each object gets a selfLink that call accepts.
 func (p *project) objects(collection string) ([]e2e.Object, error) {
 	target, field := "/compute/v1/projects/"+p.id+"/"+collection, "items"
+	if api, _, _ := strings.Cut(collection, "/"); versions[api] != "" && collection != "storage/objects" {
+		return p.serviceObjects(collection)
+	}
 	switch collection {
 	case "dns/managedZones":
 		target, field = "/dns/v1/projects/"+p.id+"/managedZones", "managedZones"
@@ -70,7 +88,7 @@ func (s *scenario) find(kind, glob string) (found []e2e.Object, err error) {
 			return nil, err
 		}
 		for _, object := range objects {
-			_, name, _ := strings.Cut(e2e.Text(object["name"]), s.prefix+"-")
+			name := prefixed.ReplaceAllString(nameOf(object), "$2")
 			seen := slices.ContainsFunc(found, func(other e2e.Object) bool { return other["selfLink"] == object["selfLink"] })
 			if s.owns(object) && matchesGlob(glob, name) && !seen {
 				found = append(found, object)

@@ -102,12 +102,19 @@ func (p *project) farRegion() string {
 // call sends a request to a selfLink or a path such as /dns/v1/projects/..., and awaits its operation.
 func (p *project) call(method, target string, body any) (e2e.Object, error) {
 	api, _, _ := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(target, "https://www.googleapis.com"), "/"), "/")
-	if p.roots[api] == "" {
+	root := p.roots[api]
+	switch {
+	case root != "":
+	case versions[api] == "":
 		return nil, fmt.Errorf("%s is in none of the APIs", target)
+	case strings.HasPrefix(p.roots["compute"], "http://"): // a sandbox serves them all
+		root = p.roots["compute"]
+	default:
+		root, target = "https://"+api+".googleapis.com", strings.TrimPrefix(target, "/"+api)
 	}
 	const attempts, pause = 10, 8 * time.Second // together they outlast a rate quota's minute
 	for attempt := 1; ; attempt++ {
-		reply, err := e2e.Call(p.client, p.roots[api], method, target, body)
+		reply, err := e2e.Call(p.client, root, method, target, body)
 		status, _ := e2e.At(reply, "error.code").(float64)
 		passing := status == http.StatusTooManyRequests || status == http.StatusServiceUnavailable ||
 			e2e.At(reply, "error.errors.0.reason") == "rateLimitExceeded"
@@ -138,6 +145,8 @@ func (p *project) list(method, target, field string) (objects []e2e.Object, err 
 		if token == "" {
 			return objects, nil
 		}
-		query = "?pageToken=" + url.QueryEscape(token)
+		if query = "?pageToken=" + url.QueryEscape(token); strings.Contains(target, "?") {
+			query = "&" + query[1:]
+		}
 	}
 }

@@ -19,7 +19,7 @@ import (
 const requestsVariable = "PROVISION_ACC_REQUESTS"
 
 // incidental matches what differs between two runs of one build. The last is the end of an instance's id.
-var incidental = regexp.MustCompile(`pacc-\w+|\[provision \w+\]|requestId=[\w-]+|operation-[\w-]+|/changes/\d+|[fF]ingerprint":"[^"]*|` +
+var incidental = regexp.MustCompile(`pacc[-_]\w+|\[provision \w+\]|requestId=[\w-]+|operation-[\w-]+|/changes/\d+|[fF]ingerprint":"[^"]*|` +
 	`ssh-rsa [^ "]+|-----BEGIN[^"]+|\b(198\.1[89]|10\.\d+)\.\d+\.\d+"|"(id|\w+Timestamp|provision)":"[^"]*|[-_][a-z0-9]{6}\b`)
 
 // saveRequests writes every mutation, and once each kind of read, in a fixed order.

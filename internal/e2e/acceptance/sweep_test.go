@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -32,6 +33,12 @@ func (p *project) sweep(chosen func(e2e.Object) bool) (swept []string, failures 
 
 func (p *project) remove(object e2e.Object) error {
 	link := e2e.Text(object["selfLink"])
+	if api := strings.Split(link, "/")[1]; versions[api] != "" && object["kind"] != "storage#object" {
+		return p.removeFromService(object)
+	}
+	if object["purpose"] == "VPC_PEERING" { // the peering holds the range, unless it was never made
+		_, _ = p.call(http.MethodPost, e2e.Text(object["network"])+"/removePeering", e2e.Object{"name": "servicenetworking-googleapis-com"})
+	}
 	peerings, _ := object["peerings"].([]any)
 	for _, peering := range peerings {
 		if _, err := p.call(http.MethodPost, link+"/removePeering", e2e.Object{"name": e2e.At(peering, "name")}); err != nil {
@@ -52,12 +59,17 @@ func (p *project) remove(object e2e.Object) error {
 	return err
 }
 
-// leftFor chooses what any scenario made at least that long ago.
+// leftFor chooses what any scenario made at least that long ago. An object that shows no time goes with the rest of its scenario.
 func leftFor(age time.Duration) func(e2e.Object) bool {
+	old := map[string]bool{}
 	return func(object e2e.Object) bool {
-		stamp := cmp.Or(object["creationTimestamp"], object["creationTime"], object["timeCreated"])
+		stamp := cmp.Or(object["creationTimestamp"], object["creationTime"], object["timeCreated"], object["createTime"])
 		made, err := time.Parse(time.RFC3339, e2e.Text(stamp))
-		return prefixOf(object) != "" && err == nil && time.Since(made) >= age
+		if err != nil {
+			return prefixOf(object) != "" && (age == 0 || old[prefixOf(object)])
+		}
+		old[prefixOf(object)] = old[prefixOf(object)] || time.Since(made) >= age
+		return prefixOf(object) != "" && time.Since(made) >= age
 	}
 }
 
@@ -92,7 +104,7 @@ func TestSweeperTakesOnlyLeftovers(t *testing.T) {
 		}
 	}
 	links := func() (links []string) {
-		for _, resource := range cloud.Resources() {
+		for _, resource := range slices.DeleteFunc(cloud.Resources(), isSpent) {
 			links = append(links, e2e.Text(resource["kind"])+" "+e2e.Text(resource["name"]))
 		}
 		slices.Sort(links)

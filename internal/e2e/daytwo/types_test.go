@@ -16,7 +16,7 @@ import (
 // life is a row of the table in testdata/daytwo/types: all that can happen to
 // the node "it".
 type life struct {
-	// Object is the kind and name of its API object, and perhaps a path inside that.
+	// Object is the kind and name of its API object, or the method and URL that read it, and perhaps a path inside that.
 	Object  string
 	Stack   object
 	Created map[string]string
@@ -28,6 +28,8 @@ type life struct {
 	// Users join the stack before the replacements, and must follow them.
 	Users        object
 	Replacements []edit
+	// Leaves are the kinds that an uninstall cannot delete.
+	Leaves []string
 }
 
 // edit is a change to the blueprint.
@@ -41,6 +43,10 @@ type edit struct {
 	Stops, Final bool
 	// Shrinks says that VMs are deleted for it.
 	Shrinks bool
+	// Outage says that something other than a VM stops serving for it.
+	Outage bool
+	// Asked says that the replacement is refused without --replace.
+	Asked bool
 	// Twice says that the old certificate serves on until a second install.
 	Twice bool
 	// Sends, if set, are the very mutations of an update.
@@ -70,17 +76,18 @@ func readLives(t *testing.T) map[string]life {
 
 func TestTheTableHasEveryType(t *testing.T) {
 	var schema struct {
-		Types object `yaml:"node_types"`
+		Types map[string]object `yaml:"node_types"`
 	}
 	if err := yaml.Unmarshal([]byte(e2e.Read(t, e2e.Root(), "plugin.yaml")), &schema); err != nil || len(schema.Types) == 0 {
 		t.Fatalf("plugin.yaml has no types: %v", err)
 	}
 	covered := map[any]bool{}
 	for _, row := range readLives(t) {
-		covered[e2e.At(row.Stack, "it.is")] = true
+		covered[template(row.Stack["it"].(object))["type"]] = true
 	}
-	for name := range schema.Types {
-		if !covered[name[strings.LastIndex(name, ".")+1:]] {
+	for name, declared := range schema.Types {
+		// One with no operations of its own shares the row of its parent.
+		if shares := declared["interfaces"] == nil && schema.Types[e2e.Text(declared["derived_from"])] != nil; !covered[name] && !shares {
 			t.Errorf("testdata/daytwo/types has no row for %s", name)
 		}
 	}
@@ -113,7 +120,7 @@ func TestEveryType(t *testing.T) {
 			l.drift()
 			l.deleteByHand()
 			l.replace()
-			l.Uninstall()
+			l.uninstall()
 		})
 	}
 }
@@ -131,7 +138,11 @@ func (l *living) locate() (holder, own object) {
 		return nil, l.Status("it")[0].Attributes
 	}
 	words := append(strings.Fields(l.Object), "")
-	holder = l.get(words[0], words[1])
+	if strings.HasPrefix(words[1], "/") {
+		holder = l.API(words[0], words[1], nil)
+	} else {
+		holder = l.get(words[0], words[1])
+	}
 	own, _ = e2e.At(holder, words[2]).(object)
 	return holder, own
 }
@@ -151,9 +162,9 @@ func (l *living) expectAll(fields map[string]string) {
 }
 
 // planned returns what the plan does to the node, which must be that action.
-func (l *living) planned(action string, cause any) e2e.Change {
+func (l *living) planned(action string, cause any, flags ...string) e2e.Change {
 	l.T.Helper()
-	changes := l.Plan(blueprintFile)
+	changes := l.Plan(append(flags, blueprintFile)...)
 	at := slices.IndexFunc(changes, func(c e2e.Change) bool { return c.Node == "it" })
 	if at < 0 || changes[at].Action != action {
 		l.T.Fatalf("after %v the plan is not to %s it: %+v", cause, action, changes)
@@ -166,7 +177,7 @@ func (l *living) update() {
 	first, base, undone := l.current(), l.nodes, map[string]string{}
 	for _, change := range l.steps() {
 		l.set(change.applyTo(l.nodes))
-		if planned := l.planned("update", change); planned.Disruptive != (change.Stops || change.Shrinks) || planned.Drift || planned.LosesData != change.Shrinks {
+		if planned := l.planned("update", change); planned.Disruptive != (change.Stops || change.Shrinks || change.Outage) || planned.Drift || planned.LosesData != change.Shrinks {
 			l.T.Errorf("after %v the plan has the wrong flags: %+v", change, planned)
 		}
 		sent := l.Mutations(func() { l.carryOut(change) })
@@ -194,7 +205,7 @@ func (l *living) update() {
 			l.T.Errorf("with its edit undone, %s is %s, want %s", path, got, want)
 		}
 	}
-	l.expect(last, "id", e2e.Text(first["id"]))
+	l.expectSame(last, first)
 }
 
 func (l *living) carryOut(change edit) {
@@ -204,7 +215,23 @@ func (l *living) carryOut(change edit) {
 			l.T.Errorf("after %v nothing is left for a second install", change)
 		}
 	}
-	l.install()
+	l.install(change.flags()...)
+}
+
+func (e edit) flags() []string {
+	if e.Asked {
+		return []string{"--replace", "it"}
+	}
+	return nil
+}
+
+func (l *living) uninstall() {
+	if l.Leaves == nil {
+		l.Uninstall()
+		return
+	}
+	l.Run("uninstall")
+	l.expectSet("the kinds that are left", e2e.Column(l.Cloud.Resources(), "kind"), l.Leaves)
 }
 
 // steps returns the updates one by one in the long suite, and otherwise as two
@@ -256,7 +283,17 @@ func (l *living) drift() {
 		}
 		l.repair()
 		l.expectAll(l.Created)
-		l.expect(l.current(), "id", e2e.Text(before["id"]))
+		l.expectSame(l.current(), before)
+	}
+}
+
+// expectSame checks that an object was not recreated, as far as its kind shows that.
+func (l *living) expectSame(now, before object) {
+	l.T.Helper()
+	for _, field := range []string{"id", "uid", "uniqueId", "createTime"} {
+		if now["kind"] != "storage#object" { // each upload has a new id
+			l.expect(now, field, e2e.Text(before[field]))
+		}
 	}
 }
 
@@ -284,7 +321,10 @@ func (l *living) replace() {
 		}
 		before := l.current()
 		l.set(change.applyTo(l.nodes))
-		planned := l.planned("replace", change)
+		if change.Asked {
+			l.refuses("install "+blueprintFile, "--replace it")
+		}
+		planned := l.planned("replace", change, change.flags()...)
 		explained := len(planned.Reasons) > 0
 		for _, field := range planned.Fields {
 			explained = explained || field.Replaces

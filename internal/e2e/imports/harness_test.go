@@ -50,7 +50,7 @@ func (p *project) fill(calls string) {
 	}
 }
 
-// call is a POST to a path within the project, unless that starts with another method.
+// call is a POST to a path within the project, unless that starts with another method. In API/VERSION/~/PATH, ~ is the project.
 type call struct {
 	path string
 	body object
@@ -74,7 +74,9 @@ func parseCalls(t testing.TB, text string) (calls []call) {
 }
 
 func (p *project) url(path string) string {
-	if strings.HasPrefix(path, "managedZones") {
+	if api, rest, isElsewhere := strings.Cut(path, "/~/"); isElsewhere {
+		return "/" + api + "/projects/" + p.id + "/" + rest
+	} else if strings.HasPrefix(path, "managedZones") {
 		return "/dns/v1/projects/" + p.id + "/" + path
 	}
 	return "/compute/v1/projects/" + p.id + "/" + path

@@ -25,6 +25,9 @@ func TestOutlinesSurvive(t *testing.T) {
 	for _, of := range nodes.Types() {
 		kinds, _ := of.Import.([]importer.Kind)
 		for _, kind := range kinds {
+			if kind.API != "" { // TestServicesSurvive has those
+				continue
+			}
 			listed := func(each object) bool {
 				return strings.Contains(e2e.Text(each["selfLink"]), "/"+path.Base(kind.List)+"/")
 			}

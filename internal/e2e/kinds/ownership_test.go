@@ -180,7 +180,7 @@ func TestAnyAPITakesAnEndpoint(t *testing.T) {
 	s.Write(blueprint, e2e.Header+fmt.Sprintf(`
 dsl_definitions: {gcp: &gcp {project: p, region: us-east1, endpoints: {redis: %q}}}
 node_templates:
-  key: {type: cloudify.nodes.gcp.Resource, properties: {gcp_config: *gcp, kind: secretmanager/v1/projects.secrets}}
+  key: {type: cloudify.nodes.gcp.Resource, properties: {gcp_config: *gcp, kind: secretmanager/v1/projects.secrets, body: {replication: {automatic: {}}}}}
   topic: {type: cloudify.nodes.gcp.Resource, properties: {gcp_config: *gcp, kind: pubsub/topics}}
   cache: {type: cloudify.nodes.gcp.Resource, properties: {gcp_config: *gcp, kind: redis/instances}}`, s.Cloud.URL()+"/redis"))
 	if output := s.install().Stderr; strings.Contains(output, "shape only") {

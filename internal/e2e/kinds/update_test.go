@@ -67,7 +67,7 @@ func TestAnEmptyObjectIsAValue(t *testing.T) {
 	s.write(subscription(", expiration_policy: {}")).install()
 	e2e.Expect(t, policy(), "", "{}")
 	s.write(subscription("")).install()
-	e2e.Expect(t, policy(), "", "null")
+	e2e.Expect(t, policy(), "ttl", "2678400s") // the default
 }
 
 func TestTheUserChoosesTheMaskAndTheParameters(t *testing.T) {

@@ -225,8 +225,12 @@ type campaign struct {
 }
 
 func (c campaign) points(t *testing.T, k *stack, phase string) (points []killPoint) {
-	for _, mutation := range k.referenceRun(t).mutations[phase] {
-		for _, fate := range fates {
+	for i, mutation := range k.referenceRun(t).mutations[phase] {
+		for j, fate := range fates {
+			// As the manual says, nothing keeps a version that is added late from being a second one.
+			if k.sparse && (uint64(i)+seed())%uint64(len(fates)) != uint64(j) || fate == late && strings.Contains(mutation, ":addVersion") {
+				continue
+			}
 			if c.only == nil || c.only.MatchString(mutation) {
 				points = append(points, killPoint{mutation, fate})
 			}

@@ -40,9 +40,9 @@ func (h *history) play(c command) bool {
 			if touched.collection == "disks" && (touched.verb == "delete" || touched.verb == "insert") {
 				h.doomed[touched.names[0]] = h.doomed[touched.names[0]] && slices.Contains(diskNames, touched.names[0]) || touched.verb == "delete"
 			}
-			if !slices.ContainsFunc(plan, func(change e2e.Change) bool { return touched.belongsTo(change, former[change.Instance]) }) {
-				h.T.Errorf("no change of the plan, with the right marks, covers %+v", touched)
-			}
+		}
+		if part := h.uncovered(m, plan, former); part != "" {
+			h.T.Errorf("no change of the plan, with the right marks, covers %s", part)
 		}
 	}
 	for n, id := range disks { // a disk can also go with a VM, by no request of its own
@@ -112,6 +112,15 @@ func describeMutations(sent []*mutation) (text string) {
 		text += strings.Join(m.subjects(), "; ") + "; "
 	}
 	return text
+}
+
+func uncoveredInCompute(m *mutation, plan []e2e.Change, former map[string]string) string {
+	for _, touched := range m.touches() {
+		if !slices.ContainsFunc(plan, func(change e2e.Change) bool { return touched.belongsTo(change, former[change.Instance]) }) {
+			return fmt.Sprintf("%+v", touched)
+		}
+	}
+	return ""
 }
 
 // A touch is what a mutation does to one object.

@@ -5,7 +5,31 @@ package reliability
 import (
 	"fmt"
 	"text/template"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
 )
+
+// A randomStack is a blueprint with choices, and what a history may do to it.
+type randomStack struct {
+	knobs    map[string][]any
+	text     *template.Template
+	takeable map[string]func(name string) string
+	// replaceable are nodes for --replace, and scalings the arguments of scale.
+	replaceable, scalings []string
+	// furnish, if set, gives a site what the stack expects of others.
+	furnish func(*site)
+	// uncovered describes the part of a mutation that no change of a plan covers, or returns "".
+	uncovered func(m *mutation, plan []e2e.Change, former map[string]string) string
+}
+
+var machines = &randomStack{
+	knobs: knobs, text: stackText, takeable: takeable, uncovered: uncoveredInCompute,
+	replaceable: words("web db group service subnet guard zone front"), scalings: []string{"--by 1", "--by -1", "--to 1", "--to 4"},
+}
+
+func parseStack(text string) *template.Template {
+	return template.Must(template.New("stack").Option("missingkey=error").Funcs(template.FuncMap{"node": node, "f": fmt.Sprintf}).Parse(text))
+}
 
 var either = []any{false, true}
 
@@ -23,7 +47,7 @@ var knobs = map[string][]any{
 	"side": {"a", "b"}, "peered": either, "pool": {"", "a", "b"}, "poolSize": {1, 2},
 }
 
-var stackText = template.Must(template.New("stack").Option("missingkey=error").Funcs(template.FuncMap{"node": node, "f": fmt.Sprintf}).Parse(`
+var stackText = parseStack(`
 {{- $guard := f "guard-%s" .guard }}{{ $zone := f "zone-%s" .zone }}
 {{- node "net" "Network" (f "name: net-%s, auto_subnets: false" .net) }}
 {{- node "subnet" "SubNetwork" (f "name: subnet, subnet: %s" .cidr) "contained_in_network net" }}
@@ -55,7 +79,7 @@ var stackText = template.Must(template.New("stack").Option("missingkey=error").F
 {{- if .pool }}
 {{- node "template" "InstanceTemplate" (f "name: template, instance_type: %s, image_id: debian-cloud/debian-12" .machine) }}
 {{- node "pool" "ManagedInstanceGroup" (f "name: pool-%s, size: %d" .pool .poolSize) "depends_on template" }}
-{{- end }}`))
+{{- end }}`)
 
 // takeable are the knobs whose names another deployment may take, with the node that does so.
 var takeable = map[string]func(name string) string{

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"net/http"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,11 +21,21 @@ import (
 // another deployment take the names that come free. PROVISION_SEED picks the first seed.
 func TestRandomKillsAndEdits(t *testing.T) {
 	t.Parallel()
-	for offset := range size(3, 200) {
+	playHistories(t, machines, size(3, 200))
+}
+
+func TestRandomKillsAndEditsOfServices(t *testing.T) {
+	e2e.NeedLong(t)
+	t.Parallel()
+	playHistories(t, services, 12)
+}
+
+func playHistories(t *testing.T, k *randomStack, count int) {
+	for offset := range count {
 		number := seed() + uint64(offset)
 		t.Run(fmt.Sprint("seed ", number), func(t *testing.T) {
 			t.Parallel()
-			h := newHistory(t, number)
+			h := newHistory(t, k, number)
 			h.play(command{args: installIt, kill: h.pickKill(h.chance(2))})
 			for range 4 {
 				h.round()
@@ -37,8 +48,10 @@ func TestRandomKillsAndEdits(t *testing.T) {
 // A history is the random life of one deployment, beside another.
 type history struct {
 	*site
+	*randomStack
 	random  *rand.Rand
 	choices map[string]any
+	edits   int
 	// seen are the names that the cloud has held, and taken the other deployment's.
 	seen, taken map[string]bool
 	theirNodes  string
@@ -48,21 +61,24 @@ type history struct {
 	theirs map[string]string
 }
 
-func newHistory(t *testing.T, number uint64) *history {
+func newHistory(t *testing.T, k *randomStack, number uint64) *history {
 	h := &history{
-		site: newSiteWithSharedZone(t), random: rand.New(rand.NewPCG(number, 1)),
+		site: k.newSite(t), randomStack: k, random: rand.New(rand.NewPCG(number, 1)),
 		choices: map[string]any{}, seen: map[string]bool{}, taken: map[string]bool{}, doomed: map[string]bool{},
 		theirNodes: node("shared", "DNSZone", "use_external_resource: true, resource_id: shared"),
 	}
 	h.theirs = h.texts()
-	h.edit(len(knobs))
+	h.edit(len(k.knobs))
 	return h
 }
 
-func newSiteWithSharedZone(t *testing.T) *site {
+func (k *randomStack) newSite(t *testing.T) *site {
 	s := newSite(t, sandbox.Options{})
 	s.signInWithToken()
 	s.API(http.MethodPost, recordsPath, `{"name": "shared", "dnsName": "shared.example."}`)
+	if k.furnish != nil {
+		k.furnish(s)
+	}
 	return s
 }
 
@@ -72,23 +88,25 @@ func pick[T any](h *history, options ...T) T { return options[h.random.IntN(len(
 
 // edit turns some knobs, and writes the blueprint.
 func (h *history) edit(count int) {
-	names := slices.Sorted(maps.Keys(knobs))
+	names := slices.Sorted(maps.Keys(h.knobs))
 	for _, at := range h.random.Perm(len(names))[:count] {
-		h.choices[names[at]] = pick(h, knobs[names[at]]...)
+		h.choices[names[at]] = pick(h, h.knobs[names[at]]...)
 	}
+	h.edits++
+	h.choices["edits"] = h.edits
 	h.T.Logf("choices: %v", h.choices)
 	h.writeStack(h.site)
 }
 
 func (h *history) writeStack(s *site) {
 	var nodes strings.Builder
-	e2e.Must(h.T, stackText.Execute(&nodes, h.choices))
+	e2e.Must(h.T, h.text.Execute(&nodes, h.choices))
 	s.writeBlueprint(nodes.String())
 }
 
 // avoidTakenNames renames as a clash tells the user to.
 func (h *history) avoidTakenNames() {
-	for knob := range takeable {
+	for knob := range h.takeable {
 		for h.taken[fmt.Sprint(knob, "-", h.choices[knob])] {
 			h.choices[knob] = fmt.Sprint(h.choices[knob], "x")
 		}
@@ -106,11 +124,13 @@ func (h *history) round() {
 	if h.edit(pick(h, 0, 2, 5, 12)); !h.chance(5) {
 		h.avoidTakenNames()
 	}
-	args := words(pick(h,
-		"install blueprint.yaml", "install blueprint.yaml", "install blueprint.yaml --rolling 1",
-		"install blueprint.yaml --replace "+pick(h, "web", "db", "group", "service", "subnet", "guard", "zone", "front"),
-		"scale web "+pick(h, "--by 1", "--by -1", "--to 1", "--to 4"), "heal", "uninstall",
-	))
+	commands := []string{
+		"install blueprint.yaml", "install blueprint.yaml", "install blueprint.yaml --rolling 1", "install blueprint.yaml --replace " + pick(h, h.replaceable...),
+	}
+	if h.scalings != nil {
+		commands = append(commands, "scale web "+pick(h, h.scalings...))
+	}
+	args := words(pick(h, append(commands, "heal", "uninstall")...))
 	if h.chance(4) {
 		h.play(command{args: args, declined: true})
 	}
@@ -122,8 +142,8 @@ func (h *history) takeFreedNames() {
 	before, nodes := h.texts(), h.theirNodes
 	for _, name := range slices.Sorted(maps.Keys(h.seen)) {
 		knob, _, _ := strings.Cut(name, "-")
-		if takeable[knob] != nil && !h.taken[name] && !slices.Contains(h.names(), name) {
-			h.taken[name], h.theirNodes = true, h.theirNodes+takeable[knob](name)
+		if h.takeable[knob] != nil && !h.taken[name] && !slices.Contains(h.names(), name) {
+			h.taken[name], h.theirNodes = true, h.theirNodes+h.takeable[knob](name)
 		}
 	}
 	if nodes == h.theirNodes {
@@ -157,11 +177,11 @@ func (h *history) finish() {
 	}
 	h.Settled("blueprint.yaml")
 	h.choices["servers"] = len(h.Status("web"))
-	fresh := newSiteWithSharedZone(h.T.(*testing.T))
+	fresh := h.newSite(h.T.(*testing.T))
 	h.writeStack(fresh)
 	fresh.Run(installIt...)
 	got := h.inventoryOf(func(r e2e.Object) bool { return h.theirs[keyOf(r)] == "" })
-	compareInventories(h.T, orderless(got), orderless(fresh.inventoryOf(func(r e2e.Object) bool { return r["name"] != "shared" })))
+	compareInventories(h.T, orderless(got), orderless(fresh.inventoryOf(func(r e2e.Object) bool { return path.Base(e2e.Text(r["name"])) != "shared" })))
 	h.play(command{args: uninstall})
 }
 
@@ -187,17 +207,18 @@ func keyOf(resource e2e.Object) string {
 // texts returns each resource in full.
 func (h *history) texts() map[string]string {
 	texts := map[string]string{}
-	for _, resource := range h.Cloud.Resources() {
+	for _, resource := range slices.DeleteFunc(h.Cloud.Resources(), isSpent) {
 		texts[keyOf(resource)] = e2e.Text(resource)
 	}
 	return texts
 }
 
-// names returns those of the resources, and of a record its first label.
+var firstLabel = regexp.MustCompile(`^[^.@]*`)
+
+// names returns the short ones of the resources, and of a record or an account its first label.
 func (h *history) names() (names []string) {
 	for _, name := range e2e.Column(h.Cloud.Resources(), "name") {
-		label, _, _ := strings.Cut(name, ".")
-		names = append(names, label)
+		names = append(names, firstLabel.FindString(path.Base(name)))
 	}
 	return names
 }

@@ -24,8 +24,9 @@ import (
 )
 
 const (
-	projectPath = "/compute/v1/projects/crash-test"
-	zonePath    = projectPath + "/zones/us-east1-b"
+	projectPath     = "/compute/v1/projects/crash-test"
+	projectResource = "/cloudresourcemanager/v1/projects/crash-test"
+	zonePath        = projectPath + "/zones/us-east1-b"
 )
 
 var (
@@ -40,6 +41,8 @@ type stack struct {
 	// update is the blueprint and the flags of the second install, which must make these calls.
 	update, calls []string
 	keyFiles      []string
+	// sparse has each call meet one fate, which the seed picks, in place of all four.
+	sparse bool
 }
 
 var (
@@ -59,6 +62,9 @@ var (
 			calls: words("vm.removeResourcePolicies data.addResourcePolicies data.resize updateNetworkInterface PUT recreateInstances"),
 		},
 		{name: "kinds", folder: "kinds", update: updatedStack, calls: words("instances.cache queues.one notificationChannels")},
+		{name: "app", folder: "app", update: updatedStack, sparse: true, calls: words("token:addVersion token:setIamPolicy services.web upload")},
+		{name: "databases", folder: "databases", update: updatedStack, sparse: true, calls: words("sql.users pool:setSize setResourceLabels")},
+		{name: "events", folder: "events", update: updatedStack, sparse: true, calls: words("sinks.audit groups.ID uptimeCheckConfigs.ID")},
 	}
 )
 
@@ -67,6 +73,9 @@ func install(blueprint []string) []string { return append([]string{"install"}, b
 func testdata(name ...string) string {
 	return filepath.Join(e2e.Root(), "testdata", "reliability", filepath.Join(name...))
 }
+
+// sharesCode matches the types that add at most a default to their parent.
+var sharesCode = regexp.MustCompile(`\.(Project|sinks|exclusions)$`)
 
 func TestStackHasEveryTypeAndRelationship(t *testing.T) {
 	t.Parallel()
@@ -86,7 +95,7 @@ func TestStackHasEveryTypeAndRelationship(t *testing.T) {
 	}
 	for name, declared := range plugin.Nodes {
 		_, derivesFromOurs := plugin.Nodes[declared.DerivedFrom]
-		if olderSpelling := derivesFromOurs && declared.Description == ""; !olderSpelling && !slices.Contains(used, name) {
+		if alias := derivesFromOurs && (declared.Description == "" || sharesCode.MatchString(name)); !alias && !slices.Contains(used, name) {
 			t.Errorf("no stack.yaml has %s", name)
 		}
 	}
@@ -173,17 +182,19 @@ func (s *site) makeTheirVM() {
 // freely: ids, times, addresses, keys, marks and generations.
 type inventory map[string]string
 
-var incidental = regexp.MustCompile(`\s*"(id|uid|etag|provision-nonce|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
+var incidental = regexp.MustCompile(`\s*"(id|uid|etag|provision-nonce|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id|` +
+	`\w*[gG]eneration|initialNodeCount|timeCreated|timeFinalized|timeStorageClassUpdated|updated|mediaLink|settingsVersion|version|latest\w+Revision)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
 	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|2001:db8:(0|8000):[\da-f:]+|/images/debian-\d+[-\w]*|ns-cloud-\w+|/\d{15,}`)
 
 func (s *site) inventory() inventory { return s.inventoryOf(func(e2e.Object) bool { return true }) }
 
 func (s *site) inventoryOf(chosen func(e2e.Object) bool) inventory {
-	found := inventory{}
+	found := inventory{"the project's policy": e2e.Text(s.API(http.MethodPost, projectResource+":getIamPolicy", "{}")["bindings"])}
 	for _, resource := range s.Cloud.Resources() {
-		if !chosen(resource) {
+		if !chosen(resource) || isSpent(resource) {
 			continue
 		}
+		s.addUnlisted(resource)
 		if resource["kind"] == "compute#instanceGroup" {
 			resource["members"] = s.API(http.MethodPost, fmt.Sprint(resource["selfLink"], "/listInstances"), "{}")["items"]
 		}

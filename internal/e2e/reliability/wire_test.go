@@ -38,7 +38,7 @@ type mutation struct {
 	body    []byte
 }
 
-var reading = regexp.MustCompile(`/(wait|listInstances|listManagedInstances|listNetworkEndpoints|getHealth|token)$|^/sandbox/`)
+var reading = regexp.MustCompile(`/(wait|listInstances|listManagedInstances|listNetworkEndpoints|getHealth)$|^/token$|:getIamPolicy$|^/sandbox/`)
 
 func (w *wire) wrap(cloud http.Handler) http.Handler {
 	w.cloud = cloud

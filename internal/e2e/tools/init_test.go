@@ -25,7 +25,7 @@ func TestEveryExampleIsAStarterThatInstalls(t *testing.T) {
 				if p.Run("install", "blueprint.yaml"); len(p.Status()) == 0 {
 					t.Error("nothing was installed")
 				}
-				p.Run("plan", "blueprint.yaml", "-i", "project=my-project") // as init suggests
+				p.Run("plan", "blueprint.yaml", "-i", "project=my-project", "-d", "real") // as init suggests; a real run has a state of its own
 			}
 		})
 	}

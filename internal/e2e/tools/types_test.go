@@ -20,7 +20,7 @@ func TestTypesPageIsCurrent(t *testing.T) {
 	if page != e2e.Read(t, e2e.Root(), "docs", "types.md") {
 		t.Error("docs/types.md is stale; run: go run ./cmd/provision types --markdown > docs/types.md")
 	}
-	for _, once := range []string{"| `gcp_config` |", "| `deletion_policy` |", "| `boot_disk_size` |", "cloudify.gcp.nodes."} {
+	for _, once := range []string{"| `gcp_config` |", "| `ignore_changes` |", "| `boot_disk_size` |", "cloudify.gcp.nodes."} {
 		if count := strings.Count(page, once); count != 1 {
 			t.Errorf("the page has %q %d times, want once", once, count)
 		}

@@ -134,7 +134,7 @@ func (d *differ) leaf(path Path, want, applied, live any) {
 		return
 	case live == nil && d.IsDefault(path.Pattern(), want) && (applied == nil || !respelt):
 		return
-	case respelt && live == nil:
+	case respelt && live == nil, edited && applied != nil && slices.Contains(d.WriteOnly, path.Pattern()):
 		change.Old = applied
 	case !d.holds(path, live, want):
 	case edited && applied != nil && d.holds(path, live, applied) && !d.same(path, live, want):

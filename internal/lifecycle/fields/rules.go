@@ -25,7 +25,7 @@ type Rules struct {
 	// Chosen are the fields whose value the server picks if none is given, and
 	// then keeps. Dropping one from a blueprint changes nothing.
 	Chosen []string
-	// WriteOnly are the fields that the server takes and never shows.
+	// WriteOnly are the fields that the server takes and never shows, or shows only as they first were.
 	WriteOnly []string
 	// Schema, if set, says which fields are maps or write-only, and that an empty object counts as a value.
 	Schema Schema

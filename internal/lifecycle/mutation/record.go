@@ -36,7 +36,7 @@ type Record struct {
 	ParentID string `json:"parent_id,omitempty"`
 	// BeforeDelete is what such an object held when a delete, which may have
 	// landed, was sent. One that holds anything else is no longer ours.
-	BeforeDelete Object `json:"before_delete,omitempty"`
+	BeforeDelete Object `json:"before_delete,omitzero"`
 	// Wanted is what the blueprint asked for, where that is not Ref: the name
 	// without its generation's suffix, or an image's family.
 	Wanted  gcp.Ref        `json:"wanted,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"path"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -35,11 +36,15 @@ func cluster() *lifecycle.Type {
 		},
 		Complete: completeCluster, Judge: judgeCluster,
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
-			conventions.Rules.WriteOnly = []string{"initialNodeCount", "initialClusterVersion"}
+			conventions.Rules.WriteOnly = []string{"initialNodeCount", "initialClusterVersion", "nodeConfig", "nodePools.initialNodeCount"}
+			conventions.Rules.ListKeys = map[string]fields.KeyFunc{"nodePools": fields.ByField("name")}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
 			kind.RunsVMs = true
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { return updateCluster(api, e) }
+			// A node's version cannot be above the control plane's, so this comes second.
+			kind.Updates[0].Fields = strings.Join(gce.Without(strings.Fields(kind.Updates[0].Fields), ownPools...), " ")
+			kind.Updates = append(kind.Updates, lifecycle.Update{Fields: strings.Join(ownPools, " "), Judge: judgeOwnPool, Send: updateOwnPools})
 		},
 	}.Build()
 }

@@ -15,7 +15,7 @@ import (
 // setters are the methods that each change one field.
 var setters = map[string]string{
 	"resourceLabels": "setResourceLabels", "monitoringService": "setMonitoring", "loggingService": "setLogging", "legacyAbac": "setLegacyAbac",
-	"networkPolicy": "setNetworkPolicy", "maintenancePolicy": "setMaintenancePolicy", "initialNodeCount": "setSize",
+	"networkPolicy": "setNetworkPolicy", "maintenancePolicy": "setMaintenancePolicy",
 }
 
 // renamed are the fields that an update does not call by their own names.
@@ -40,23 +40,29 @@ func wayFor(path fields.Path) (part, desired string) {
 	return "", ""
 }
 
-func judgeCluster(change fields.Change, live, _ object) (verdict lifecycle.Verdict) {
+func judgeCluster(change fields.Change, _, _ object) (verdict lifecycle.Verdict) {
 	switch part, _ := wayFor(change.Path); part {
 	case "":
-		if verdict.Replace = true; fields.Under(change.Path.Pattern(), "nodePools", "nodeConfig") {
-			verdict.Because = "the nodes that come with a cluster cannot change; those of a KubernetesNodePool can"
-		}
-	case "initialNodeCount":
-		verdict.Ignore = change.Drift || fields.Find(live, "nodePools", "name", defaultPool) == nil
+		verdict.Replace = true
+	case "loggingService", "monitoringService":
 	case "initialClusterVersion":
 		verdict.Ignore, verdict.Outage = change.Drift || change.New == nil, "the control plane restarts for it"
 	case "networkPolicy", "shieldedNodes":
 		verdict.Outage = recreatesNodes
+	default:
+		verdict.Ignore = isDropped(change, part)
 	}
 	return verdict
 }
 
-const defaultPool = "default-pool"
+// isDropped reports whether a change leaves out a part that is a text or a number, whose default no call can ask for.
+func isDropped(change fields.Change, part string) bool {
+	switch change.Old.(type) {
+	case string, float64:
+		return change.New == nil && change.Path.Pattern() == part
+	}
+	return false
+}
 
 // updateCluster makes a call for each part, since GKE takes only one change at a time.
 func updateCluster(api generic.API, e lifecycle.Edit) (requests []gcp.Request) {
@@ -64,11 +70,10 @@ func updateCluster(api generic.API, e lifecycle.Edit) (requests []gcp.Request) {
 		part, desired, value := each.part, each.name, each.value
 		body := object{part: value}
 		switch part {
-		case "initialNodeCount":
-			requests = append(requests, generic.Find(nodePools).Call(setters[part], e.Ref.Child("nodePools", defaultPool), object{"nodeCount": value}))
-			continue
 		case "resourceLabels":
 			body["labelFingerprint"] = e.Live["labelFingerprint"]
+		case "loggingService", "monitoringService":
+			body[part] = cmp.Or(fields.Text(value), strings.TrimSuffix(part, "Service")+".googleapis.com/kubernetes")
 		case "legacyAbac":
 			body = object{"enabled": fields.Get(value, "enabled") == true}
 		case "networkPolicy":

@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 
 	"google.golang.org/api/compute/v1"
@@ -24,8 +25,16 @@ var policies = &mutation.Conventions{Name: "iam.policy", API: gce.API{}, Ownersh
 var Grants = &lifecycle.Effect{
 	Field: "grant", Holders: policies, Shared: true,
 	Holds:  func(holder, grant object) bool { return policy.Has(policy.Grants(holder), grant) },
-	Add:    func(b lifecycle.Binding) []gcp.Request { return change(b.Ref, []policy.Grant{b.Entry}, nil) },
+	Add:    func(b lifecycle.Binding) []gcp.Request { return change(b.Ref, []policy.Grant{b.Entry}, remains(b)) },
 	Remove: func(b lifecycle.Binding) []gcp.Request { return change(b.Ref, nil, []policy.Grant{b.Entry}) },
+}
+
+// remains returns what became of our grant when its account was deleted.
+func remains(b lifecycle.Binding) []policy.Grant {
+	return slices.DeleteFunc(policy.Grants(b.Live), func(grant policy.Grant) bool {
+		former, _, wasDeleted := strings.Cut(strings.TrimPrefix(fields.String(grant, "member"), "deleted:"), "?uid=")
+		return !b.Again || !wasDeleted || !policy.Has([]policy.Grant{b.Entry}, fields.Merge(grant, object{"member": former}))
+	})
 }
 
 func change(holder gcp.Ref, add, remove []policy.Grant) []gcp.Request {

@@ -36,6 +36,7 @@ func role() *lifecycle.Type {
 			conventions.Rules.Defaults = map[string][]string{"stage": {"ALPHA"}}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
+			kind.Serves, kind.RenameFirst = true, true
 			kind.Reclaim = api.Undeleted("GCP holds a deleted role's name for up to 44 days")
 		},
 	}.Build()

@@ -31,7 +31,9 @@ func serviceAccount() *lifecycle.Type {
 			id, _, _ := strings.Cut(email, "@")
 			return object{"name": id, "email": email, "member": accountPrefix + email}
 		},
-		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) { kind.Serves = true },
+		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
+			kind.Serves, kind.RenameFirst = true, true
+		},
 	}.Build()
 }
 

@@ -25,7 +25,8 @@ const (
 
 func key() *lifecycle.Type {
 	return generic.Typed{
-		Type: lifecycle.Type{Module: "kms.key"}, Table: keys, Parent: ringOf, Precious: true, Asked: true, Fixed: "versionTemplate.protectionLevel",
+		Type:  lifecycle.Type{Module: "kms.key", Check: checkKey, Finish: func(ctx context.Context, r *lifecycle.Run) error { return checkKey(ctx, r, r.Attributes()) }},
+		Table: keys, Parent: ringOf, Precious: true, Asked: true, Fixed: "versionTemplate.protectionLevel",
 		Name: generic.Named(`[-\w]{1,63}`, "at most 63 letters, digits, - and _", func(s *lifecycle.Spec) string { return lifecycle.Sanitize(s.Node.Name) }),
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object {
 			body := object{"purpose": cmp.Or(strings.ToUpper(s.Text("purpose")), "ENCRYPT_DECRYPT"), "labels": s.StringMap("labels"), ownerLabel: ownerOf(s)}
@@ -41,6 +42,7 @@ func key() *lifecycle.Type {
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
 			kind.HoldsName = "a key's name is never free again, so its replacement needs another one"
 			kind.Prepare, kind.Resolve, kind.Spare, kind.Reclaim = makeRing, resolve, destroyVersions, reclaim
+			kind.Closed, kind.Updates[0].First = []string{destroyedLabel}, restoreVersions
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request {
 				if slices.Contains(e.Changed(), "rotationPeriod") && e.Wanted[nextRotation] == nil {
 					e.Changes = append(e.Changes, fields.Change{Path: fields.Path{{Name: nextRotation}}, New: firstRotation(e.Next)[nextRotation]})

@@ -2,8 +2,10 @@ package kms
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"path"
+	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
@@ -22,28 +24,63 @@ func (a keyAPI) Delete(ref gcp.Ref, _ object) gcp.Request {
 	return request
 }
 
-// eachVersion returns the requests that a function gives for each of a key's versions, by its path and state.
-func eachVersion(ctx context.Context, cloud lifecycle.Cloud, key gcp.Ref, requests func(path, state string) []gcp.Request) (all []gcp.Request, _ error) {
-	collection := generic.Find(keys).Path(key) + "/cryptoKeyVersions"
-	versions, err := cloud.List(ctx, collection)
-	for _, each := range versions {
-		all = append(all, requests(collection+"/"+path.Base(fields.String(each, "name")), fields.String(each, "state"))...)
-	}
-	return all, err
+const scheduled = "DESTROY_SCHEDULED"
+
+func versionsOf(key gcp.Ref) string { return generic.Find(keys).Path(key) + "/cryptoKeyVersions" }
+
+func pathOf(key gcp.Ref, version object) string {
+	return versionsOf(key) + "/" + path.Base(fields.String(version, "name"))
 }
 
-func destroyVersions(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, _ object) ([]gcp.Request, error) {
+// destroyedLabel is on a key from before an uninstall destroys its versions, until an install has restored them.
+const destroyedLabel = "labels.provision-destroyed"
+
+func destroyVersions(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, live object) ([]gcp.Request, error) {
 	cloud, err := r.Cloud()
 	if err != nil {
 		return nil, err
 	}
 	r.Host.Log(plugin.LevelWarning, "its versions are scheduled for destruction; until then, installing it again restores them")
-	return eachVersion(ctx, cloud, rec.Ref, func(path, state string) []gcp.Request {
-		if state != "ENABLED" && state != "DISABLED" {
-			return nil
+	mark := generic.Find(keys).Call("patch", rec.Ref, fields.Merge(fields.Pick(live, "labels"), generic.Fields(object{destroyedLabel: "true"})))
+	mark.Query = map[string]string{"updateMask": "labels"}
+	requests := []gcp.Request{mark}
+	versions, err := cloud.List(ctx, versionsOf(rec.Ref))
+	for _, version := range versions {
+		if version["state"] == "ENABLED" || version["state"] == "DISABLED" {
+			requests = append(requests, gcp.Request{Method: http.MethodPost, Path: pathOf(rec.Ref, version) + ":destroy", Body: object{}})
 		}
-		return []gcp.Request{{Method: http.MethodPost, Path: path + ":destroy", Body: object{}}}
-	})
+	}
+	return requests, err
+}
+
+// restoreVersions undoes [destroyVersions]. It enables only the version in use, since an older one may have been withdrawn on purpose.
+func restoreVersions(e lifecycle.Edit) (requests []gcp.Request) {
+	if fields.Get(e.Live, destroyedLabel) == nil {
+		return nil
+	}
+	inUse, newest := fields.As[object](e.Live["primary"]), 0
+	for _, version := range e.List(versionsOf(e.Ref)) {
+		if version["state"] == scheduled {
+			requests = append(requests, gcp.Request{Method: http.MethodPost, Path: pathOf(e.Ref, version) + ":restore", Body: object{}})
+		}
+		if number, _ := strconv.Atoi(path.Base(fields.String(version, "name"))); e.Live["primary"] == nil && number > newest {
+			inUse, newest = version, number
+		}
+	}
+	if inUse["state"] == scheduled || inUse["state"] == "DISABLED" {
+		requests = append(requests, gcp.Request{
+			Method: http.MethodPatch, Path: pathOf(e.Ref, inUse), Query: map[string]string{"updateMask": "state"}, Body: object{"state": "ENABLED"},
+		})
+	}
+	return requests
+}
+
+// checkKey fails for a key that cannot encrypt.
+func checkKey(_ context.Context, _ *lifecycle.Run, live object) error {
+	if state := fields.String(live, "primary.state"); state != "" && state != "ENABLED" {
+		return fmt.Errorf("its primary version is %s; enable that, or make a new version the primary one", state)
+	}
+	return nil
 }
 
 // reclaim takes back a key that an earlier install of the deployment left.
@@ -52,14 +89,5 @@ func reclaim(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, ref 
 	if fields.String(live, ownerLabel) != ownerOf(s) {
 		return nil, nil, err
 	}
-	revive, err := eachVersion(ctx, cloud, ref, func(path, state string) []gcp.Request {
-		if state != "DESTROY_SCHEDULED" {
-			return nil
-		}
-		return []gcp.Request{
-			{Method: http.MethodPost, Path: path + ":restore", Body: object{}},
-			{Method: http.MethodPatch, Path: path, Query: map[string]string{"updateMask": "state"}, Body: object{"state": "ENABLED"}},
-		}
-	})
-	return live, revive, err
+	return live, nil, nil
 }

@@ -34,6 +34,7 @@ func described(module, table, input, imported string) generic.Typed {
 			Import: []importer.Kind{{NodeType: imported, API: table, Describe: func(d *importer.Describer) {
 				d.Omit("metricDescriptor.name", "metricDescriptor.type", "metricDescriptor.description")
 				d.Properties = object{"parent": "projects/" + d.Project, input: fields.Merge(d.Body(), object{"name": d.Name()})}
+				d.Set("unique_writer_identity", hasOwnWriter(d.Live))
 			}}},
 		},
 		Table: table, Names: generic.WholeName, Parent: parentOf,
@@ -67,6 +68,10 @@ func parentOf(s *lifecycle.Spec) string {
 // sharedWriter writes for the sinks that have no identity of their own.
 const sharedWriter = "serviceAccount:cloud-logs@system.gserviceaccount.com"
 
+func hasOwnWriter(sink object) bool {
+	return cmp.Or(fields.String(sink, "writerIdentity"), sharedWriter) != sharedWriter
+}
+
 func tuneSink(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
 	with := func(unique bool) generic.API {
 		own := api
@@ -78,6 +83,6 @@ func tuneSink(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
 	unique := s.Bool("unique_writer_identity", false)
 	kind.API = with(unique)
 	kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { // once it is unique, GCP refuses an update that does not say so
-		return with(unique || cmp.Or(fields.String(e.Live, "writerIdentity"), sharedWriter) != sharedWriter).Update(e)
+		return with(unique || hasOwnWriter(e.Live)).Update(e)
 	}
 }

@@ -65,6 +65,7 @@ func pull() *lifecycle.Type {
 		},
 		Run: func(ctx context.Context, r *lifecycle.Run, described object, _ bool) (object, error) {
 			count, idsByMessage := int(described["count"].(int64)), object{} // a message that comes again has a new id
+			r.Host.Progress("waiting for messages")
 			for pauses := new(pause.Backoff); len(idsByMessage) < count; {
 				reply, err := call(ctx, r, subscriptions, "pull", described, object{"maxMessages": count - len(idsByMessage), "returnImmediately": described["immediately"]})
 				if err != nil {
@@ -74,7 +75,6 @@ func pull() *lifecycle.Type {
 				for _, received := range fields.Objects(reply, "receivedMessages") {
 					idsByMessage[fields.String(received, "message.messageId")] = received["ackId"]
 				}
-				r.Host.Progress(fmt.Sprintf("waiting for messages: %d of %d have come", len(idsByMessage), count))
 				if len(idsByMessage) == before && !pauses.Pause(ctx, patience) {
 					return nil, cmp.Or(ctx.Err(), fmt.Errorf("only %d of %d messages came in %s; publish more, or lower max_messages", before, count, patience))
 				}

@@ -42,7 +42,7 @@ func service() *lifecycle.Type {
 			conventions.Rules.Alternatives = [][]string{{"value", "valueSource"}}
 		},
 		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
-			kind.Serves, kind.Updates[0].Send = true, deploy
+			kind.Serves, kind.RenameFirst, kind.Updates[0].Send = true, true, deploy
 		},
 	}.Build()
 }

@@ -54,7 +54,7 @@ func secret() *lifecycle.Type {
 			conventions.API, conventions.Rules.Chosen = secretAPI{*api}, []string{value}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
-			kind.Later = []string{value}
+			kind.Later, kind.RenameFirst = []string{value}, true
 			kind.Adjust = func(_ context.Context, s *lifecycle.Spec, _ lifecycle.Cloud, _, live object) error {
 				hide(s, live)
 				return nil

@@ -13,10 +13,12 @@ inputs:
 dsl_definitions:
   gcp: &gcp { project: crash-test, zone: us-east1-b }
 
+# A pull cannot be repeated without its message, nor a point at all. So they are undone only while no call is under way.
 node_templates:
   project:
     type: cloudify.nodes.gcp.project
     properties: { gcp_config: *gcp, project_id: crash-annex, name: { concat: [Annex-, { get_input: release }] } }
+    relationships: [{ type: cloudify.relationships.depends_on, target: points }]
   topic:
     type: cloudify.nodes.gcp.Topic
     properties: { gcp_config: *gcp, name: events }
@@ -53,15 +55,19 @@ node_templates:
     properties:
       gcp_config: *gcp
       log_sink: { name: audit, destination: storage.googleapis.com/audit, filter: { get_input: release } }
+    relationships: [{ type: cloudify.relationships.depends_on, target: acknowledge }]
   exclusion:
     type: cloudify.nodes.gcp.LoggingExclusion
     properties: { gcp_config: *gcp, log_exclusion: { name: noise, filter: severity<INFO } }
+    relationships: [{ type: cloudify.relationships.depends_on, target: acknowledge }]
   metric:
     type: cloudify.nodes.gcp.Logging.Projects.metrics
     properties: { gcp_config: *gcp, log_metric: { name: app/errors, filter: { get_input: release } } }
+    relationships: [{ type: cloudify.relationships.depends_on, target: acknowledge }]
   group:
     type: cloudify.nodes.gcp.StackDriverGroup
     properties: { gcp_config: *gcp, display_name: web, filter_name: { get_input: release } }
+    relationships: [{ type: cloudify.relationships.depends_on, target: acknowledge }]
   points:
     type: cloudify.nodes.gcp.StackDriverTimeSeries
     properties:
@@ -72,3 +78,4 @@ node_templates:
     properties:
       gcp_config: *gcp
       uptime_check_config: { displayName: { get_input: release }, timeout: 10s, httpCheck: { path: health }, monitoredResource: { type: uptime_url, labels: { host: example.com } } }
+    relationships: [{ type: cloudify.relationships.depends_on, target: acknowledge }]

@@ -53,3 +53,20 @@ node_templates:
     type: cloudify.nodes.gcp.DNSRecord
     properties: {resources: 10.1.0.9}
     relationships: [{type: cloudify.relationships.gcp.dns_record_contained_in_zone, target: zone}]
+  access: {type: cloudify.nodes.gcp.PrivateServiceAccess, properties: {name: {concat: [{get_input: prefix}, -range]}}, relationships: *in_subnet}
+  sql: {type: cloudify.nodes.gcp.SQLInstance, properties: {name: *name, database_version: POSTGRES_17}, relationships: *in_subnet}
+  cluster: {type: cloudify.nodes.gcp.KubernetesCluster, properties: {name: *name}, relationships: *in_subnet}
+  run: {type: cloudify.nodes.gcp.CloudRunService, properties: {name: *name, image: example/web}}
+  account: {type: cloudify.nodes.gcp.ServiceAccount, properties: {name: *name}}
+  role: {type: cloudify.nodes.gcp.IAM.Role, properties: {name: {string_replace: [*name, '-', _]}}}
+  bucket: {type: cloudify.nodes.gcp.Bucket, properties: {name: *name}}
+  page: {type: cloudify.nodes.gcp.BucketObject, properties: {bucket: {get_attribute: [bucket, name]}, name: *name}}
+  secret: {type: cloudify.nodes.gcp.Secret, properties: {name: *name}}
+  key: {type: cloudify.nodes.gcp.KMSKey, properties: {name: *name, key_ring: provision-acceptance}}
+  topic: {type: cloudify.nodes.gcp.Topic, properties: {name: *name}}
+  reader: {type: cloudify.nodes.gcp.Subscription, properties: {name: *name, topic: {get_attribute: [topic, name]}}}
+  sink: {type: cloudify.nodes.gcp.LoggingSink, properties: {name: *name, log_sink: {destination: storage.googleapis.com/logs}}}
+  exclusion: {type: cloudify.nodes.gcp.LoggingExclusion, properties: {name: *name, log_exclusion: {filter: noise}}}
+  metric: {type: cloudify.nodes.gcp.Logging.Projects.metrics, properties: {name: *name, log_metric: {filter: errors}}}
+  watched: {type: cloudify.nodes.gcp.StackDriverGroup, properties: {display_name: *name, filter_name: web}}
+  uptime: {type: cloudify.nodes.gcp.StackDriverUpTimeCheckConfig, properties: {uptime_check_config: {displayName: *name, timeout: 10s}}}
