@@ -40,7 +40,8 @@ type Effect struct {
 	// Note, if set, returns what a plan says of adding an entry to a holder, which may be nil.
 	Note func(s *Spec, holder, entry Object) string
 	// Fallback returns other requests that take the entry out, once GCP has kept refusing those of Remove as in use.
-	Fallback func(s *Spec, b Binding) []gcp.Request
+	// If there are none, it tells the user what to do.
+	Fallback func(s *Spec, b Binding) (requests []gcp.Request, advice string)
 	// Outage, if set, says what stops serving when a node's entry is put into a holder that exists, or taken out.
 	Outage string
 	// EndsWithSource says that deleting the source's object removes the entry.

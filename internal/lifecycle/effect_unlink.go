@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"time"
 
@@ -130,13 +131,15 @@ func (e *Effect) remove(ctx context.Context, r *Run, rec *mutation.Record) error
 		live, err = r.sender.Edit(ctx, rec, live, undo)
 	}
 	for pauses := new(pause.Backoff); e.Fallback != nil && errors.Is(err, gcp.ErrInUse) && pauses.Pause(ctx, releasePatience); {
-		r.Host.Progress("waiting: " + err.Error())
+		r.Host.Progress("waiting for the " + e.Field + " to be released")
 		live, err = r.sender.Edit(ctx, rec, live, undo)
 	}
 	if e.Fallback != nil && errors.Is(err, gcp.ErrInUse) {
-		if requests := e.Fallback(r.Spec, Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry}); len(requests) > 0 {
-			live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return requests, mutation.Intent{} })
+		requests, advice := e.Fallback(r.Spec, Binding{Ref: rec.Ref, Live: live, Entry: rec.Entry})
+		if len(requests) == 0 {
+			return fmt.Errorf("%w. %s", err, advice)
 		}
+		live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return requests, mutation.Intent{} })
 	}
 	if errors.Is(err, gcp.ErrNotFound) && rec.Intent == nil { // the holder went meanwhile
 		return nil

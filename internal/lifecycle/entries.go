@@ -81,19 +81,26 @@ func (r *Run) convergeEntries(ctx context.Context, main *mutation.Record) error 
 		}
 		records = append(records, rec)
 	}
-	if err := r.eachEntry(records, func(rec *mutation.Record) error { return r.putIn(ctx, rec, main) }); err != nil {
+	if err := r.eachEntry(ctx, records, func(rec *mutation.Record) error { return r.putIn(ctx, rec, main) }); err != nil {
 		return err
 	}
 	return r.takeOutEntries(ctx, stale)
 }
 
 // eachEntry acts on records in turn or, if their holders merge requests, side by side.
-func (r *Run) eachEntry(records []*mutation.Record, act func(*mutation.Record) error) error {
+func (r *Run) eachEntry(ctx context.Context, records []*mutation.Record, act func(*mutation.Record) error) error {
 	failures := make([]error, len(records))
 	var acting sync.WaitGroup
 	for i, rec := range records {
 		if r.nodeType.Entry.Shared {
-			acting.Go(func() { failures[i] = act(rec) })
+			acting.Go(func() {
+				// One node may give up the very entry that another is putting in.
+				release, err := r.plugin.locks.hold(ctx, rec.Key)
+				if failures[i] = err; err == nil {
+					defer release()
+					failures[i] = act(rec)
+				}
+			})
 		} else if err := act(rec); err != nil {
 			return err
 		}
@@ -110,21 +117,30 @@ func (r *Run) putIn(ctx context.Context, rec, main *mutation.Record) (err error)
 		}
 		rec.Added = rec.Added && (recorded == "" || recorded == rec.ParentID)
 	}
+	added := rec.Added
 	if e, ours := r.nodeType.Entry, main.Made() && (rec.Ref == main.Ref || !r.nodeType.Entry.Shared); e.Members != nil {
 		err = e.addMember(ctx, r, rec, false, ours)
 	} else {
 		err = e.add(ctx, r, rec, ours)
 	}
-	if err == nil {
-		rec.State = mutation.Established
-		r.memo.Keep(rec)
+	if err != nil {
+		return err
+	}
+	rec.State = mutation.Established
+	if r.memo.Keep(rec); r.nodeType.Entry.Shared {
+		// Once another node leaves the entry to this one, only this record says that it is ours.
+		if rec.Added && !added {
+			err = r.sender.Checkpoint(ctx, rec)
+		}
+		r.outlook.want(rec.Key, r.Node.ID, err == nil)
 	}
 	return err
 }
 
 func (r *Run) takeOutEntries(ctx context.Context, records []*mutation.Record) error {
-	return r.eachEntry(records, func(rec *mutation.Record) error {
+	return r.eachEntry(ctx, records, func(rec *mutation.Record) error {
 		e := r.nodeType.Entry
+		r.outlook.want(rec.Key, r.Node.ID, false)
 		err := r.sender.FinishAdd(ctx, rec)
 		switch {
 		case err != nil, !rec.Added, e.Remove == nil, r.IsGoing(rec.Ref), e.Shared && r.outlook.othersWant(rec.Key, r.Node.ID):

@@ -8,7 +8,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 )
 
-// outlook is what the latest plan has shown of all its nodes, which no single subject tells. If it is
+// outlook is what plans have shown of all their nodes, which no single subject tells. One plan may take several sessions. If it is
 // lost, a run only fails sooner, or removes an entry that the next plan puts back.
 type outlook struct {
 	mutex sync.Mutex
@@ -17,10 +17,6 @@ type outlook struct {
 	// added are the shared entries that the deployment has added, and wanted has the instances that keep each.
 	added  map[string]bool
 	wanted map[string][]string
-}
-
-func (o *outlook) clear() {
-	o.edit(func() { o.provided, o.added, o.wanted = nil, nil, nil })
 }
 
 func (o *outlook) edit(change func()) {
@@ -63,8 +59,13 @@ func (o *outlook) share(key string, added bool) bool {
 	return added
 }
 
-func (o *outlook) want(key, instance string) {
-	o.edit(func() { o.wanted[key] = append(o.wanted[key], instance) })
+// want notes whether an instance keeps a shared entry.
+func (o *outlook) want(key, instance string, keeps bool) {
+	o.edit(func() {
+		if o.wanted[key] = slices.DeleteFunc(o.wanted[key], func(other string) bool { return other == instance }); keeps {
+			o.wanted[key] = append(o.wanted[key], instance)
+		}
+	})
 }
 
 func (o *outlook) othersWant(key, instance string) (wanted bool) {

@@ -71,8 +71,6 @@ func (d *planBuilder) shareEntries() {
 	stale := d.staleEntries()
 	for _, rec := range d.recordedEntries() {
 		d.outlook.share(rec.Key, rec.Added)
-		if rec.State == mutation.Established && d.Action != plugin.ActionReplace && !slices.Contains(stale, rec) {
-			d.outlook.want(rec.Key, d.Node.ID)
-		}
+		d.outlook.want(rec.Key, d.Node.ID, rec.State == mutation.Established && d.Action != plugin.ActionReplace && !slices.Contains(stale, rec))
 	}
 }

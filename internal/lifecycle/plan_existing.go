@@ -116,7 +116,12 @@ func (d *planBuilder) externalObject(ctx context.Context, t *Type, main *resourc
 func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, rec *mutation.Record) (err error) {
 	var live Object
 	if rec.Made() {
-		if live, err = d.parents().Read(ctx, d.get, d.parents().Through(d.get), rec); err != nil {
+		live, err = d.parents().Read(ctx, d.get, d.parents().Through(d.get), rec)
+		if err != nil && t.Dormant != nil && t.Dormant(err) != "" && d.goal != plugin.GoalReplace && len(d.Doomed) == 0 && rec.WantedRef() == main.ref {
+			d.Claim = string(rec.Ref)
+			d.Warnf("", "it is left as it is, and cannot be read, since %s", t.Dormant(err))
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if !rec.Is(live) {

@@ -128,7 +128,6 @@ func (p *Plugin) Validate(ctx context.Context, subject *plugin.Subject) (plugin.
 
 // Plan implements [plugin.Plugin].
 func (p *Plugin) Plan(context.Context) (plugin.Planner, error) {
-	p.outlook.clear()
 	return &planner{Plugin: p, cache: newCache(p.catalog)}, nil
 }
 

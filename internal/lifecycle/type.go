@@ -126,6 +126,8 @@ type Kind struct {
 	// Reclaim looks for an object that an earlier install left at a ref, to take back in place
 	// of a new one. It also returns the requests that make it usable again.
 	Reclaim func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref) (left Object, revive []gcp.Request, err error)
+	// Dormant, if set, says why a read has failed only for as long as the object's parent is stopped, or returns "".
+	Dormant func(err error) string
 	// Adjust edits the wanted body of an existing object by what other objects hold now.
 	Adjust func(ctx context.Context, s *Spec, cloud Cloud, body, live Object) error
 	// Needed says why an object that is due for deletion must stay until a later run, or "".

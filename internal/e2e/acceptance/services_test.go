@@ -45,6 +45,8 @@ func (p *project) serviceObjects(collection string) ([]e2e.Object, error) {
 		target, field = path.Dir(target)+"/instances", "items"
 	case "buckets":
 		target, query, field = root+"/b", "?project="+p.id, "items"
+	case "roles":
+		query = "?view=FULL"
 	case "serviceAccounts":
 		field = "accounts"
 	case "groups":
@@ -72,9 +74,9 @@ func (p *project) removeFromService(object e2e.Object) error {
 		return err
 	}
 	if object["kind"] == "storage#bucket" {
-		held, err := p.list(http.MethodGet, link+"/o", "items")
+		held, err := p.list(http.MethodGet, link+"/o?versions=true", "items")
 		for _, each := range held {
-			_, failure := p.call(http.MethodDelete, link+"/o/"+url.PathEscape(e2e.Text(each["name"])), nil)
+			_, failure := p.call(http.MethodDelete, link+"/o/"+url.PathEscape(e2e.Text(each["name"]))+"?generation="+e2e.Text(each["generation"]), nil)
 			err = errors.Join(err, failure)
 		}
 		if err != nil {

@@ -32,6 +32,8 @@ type recipe struct {
 	Nodes map[string]object
 	// Update is laid over its body.
 	Update object
+	// Skip says why the kind cannot go through the test.
+	Skip string
 }
 
 func TestEveryKind(t *testing.T) {
@@ -39,7 +41,7 @@ func TestEveryKind(t *testing.T) {
 	var recipes map[string]recipe
 	text, err := os.ReadFile("testdata/recipes.yaml")
 	e2e.Must(t, err, yaml.Unmarshal(text, &recipes))
-	kinds := slices.DeleteFunc(apikind.Search(""), func(k *apikind.Kind) bool { return k.Refusal != "" })
+	kinds := slices.DeleteFunc(apikind.Search(""), func(k *apikind.Kind) bool { return k.Refusal != "" || recipes[k.String()].Skip != "" })
 	if !e2e.Long() {
 		seed, _ := strconv.ParseUint(os.Getenv("PROVISION_SEED"), 10, 64) // 0 if unset
 		rand.New(rand.NewPCG(seed, 0)).Shuffle(len(kinds), func(i, j int) { kinds[i], kinds[j] = kinds[j], kinds[i] })

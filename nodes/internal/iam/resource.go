@@ -66,7 +66,9 @@ func parseResource(s *lifecycle.Spec, text string) gcp.Ref {
 	case strings.Contains(name, "@") && !strings.Contains(name, "/"):
 		return accountRef(s, strings.TrimPrefix(name, accountPrefix))
 	case !strings.Contains(name, "/"):
-		name = "projects/" + name
+		if name = "projects/" + name; name != generic.Project(s) && fields.Known(name) && strings.HasPrefix(s.Text("role"), "roles/storage.") {
+			s.Warnf("resource", "%q is taken as a project's id, so the role covers all of its buckets; for one bucket write gs://%[1]s", text)
+		}
 	}
 	for _, api := range usualAPIs {
 		if ref := "//" + api + ".googleapis.com/" + name; policy.MethodsOf(ref) != nil {

@@ -34,11 +34,11 @@ var ranges = &lifecycle.Effect{
 		return setRanges(b.Live, gce.Without(fields.Texts(b.Live[rangesField]), fields.String(b.Entry, "range")))
 	},
 	// GCP holds a connection for days after its last user has gone. Removing the peering leaks it, which matters only if the network stays.
-	Fallback: func(s *lifecycle.Spec, b lifecycle.Binding) []gcp.Request {
+	Fallback: func(s *lifecycle.Spec, b lifecycle.Binding) ([]gcp.Request, string) {
 		if network := networkOf(b.Ref); s.IsGoing(network) && len(fields.List(b.Live[rangesField])) == 1 {
-			return []gcp.Request{gce.Post(network, "removePeering", object{"name": peering})}
+			return []gcp.Request{gce.Post(network, "removePeering", object{"name": peering})}, ""
 		}
-		return nil
+		return nil, "GCP holds it for up to four days after its last instance is deleted; `provision forget " + s.Node.Name + "` leaves it there"
 	},
 }
 

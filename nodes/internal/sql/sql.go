@@ -2,6 +2,9 @@
 package sql
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
@@ -22,6 +25,14 @@ func instanceOf(s *lifecycle.Spec) string {
 	return generic.NameIn(s, "instance", "SQLInstance", func() string { return generic.Project(s) + "/instances" })
 }
 
+// whileStopped is the [lifecycle.Kind.Dormant] of what is in an instance.
+func whileStopped(err error) string {
+	if errors.Is(err, gcp.ErrRejected) && strings.Contains(err.Error(), "not running") {
+		return "its instance is stopped; install again once that runs"
+	}
+	return ""
+}
+
 func byNode(s *lifecycle.Spec) string { return s.Node.Name }
 
 func database() *lifecycle.Type {
@@ -34,5 +45,6 @@ func database() *lifecycle.Type {
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.Chosen = []string{"charset", "collation"}
 		},
+		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) { kind.Dormant = whileStopped },
 	}.Build()
 }

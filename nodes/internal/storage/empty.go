@@ -17,7 +17,7 @@ import (
 )
 
 // stateFile matches the objects that hold a deployment's state.
-var stateFile = regexp.MustCompile(`(^|/)deployments/[^/]+/(snapshot\.jsonl|lock)$`)
+var stateFile = regexp.MustCompile(`(^|/)deployments/[^/]+/(snapshot\.jsonl|journal-[-\d]+\.jsonl|lock)$`)
 
 // empty deletes all that a bucket holds, if it is told to. It needs no intents: what a crash leaves is listed again.
 func empty(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, _ object) ([]gcp.Request, error) {

@@ -64,3 +64,47 @@ compute/v1/vpnTunnels:
         peer_external_gateway_interface: 0
         router: {get_attribute: [router, selfLink]}
         shared_secret: not-a-secret
+cloudkms/v1/projects.locations.keyRings.cryptoKeys:
+  nodes:
+    it: {body: {purpose: ENCRYPT_DECRYPT}, parameters: {skipInitialVersionCreation: true}}
+cloudkms/v1/projects.locations.keyRings.cryptoKeys.cryptoKeyVersions:
+  skip: a version must be destroyed, by a method of its own, before it can be deleted
+cloudresourcemanager/v3/projects:
+  nodes:
+    it: {body: {project_id: made-by-kind}}
+iam/v1/organizations.roles: &role
+  nodes:
+    it: {name: reader}
+iam/v1/projects.roles: *role
+logging/v2/projects.exclusions: &exclusions
+  nodes:
+    it: {body: {filter: noise}}
+logging/v2/billingAccounts.exclusions: *exclusions
+logging/v2/folders.exclusions: *exclusions
+logging/v2/organizations.exclusions: *exclusions
+logging/v2/exclusions: *exclusions
+logging/v2/projects.sinks: &sinks
+  nodes:
+    it: {body: {destination: storage.googleapis.com/logs}}
+logging/v2/billingAccounts.sinks: *sinks
+logging/v2/folders.sinks: *sinks
+logging/v2/organizations.sinks: *sinks
+logging/v2/sinks: *sinks
+logging/v2/projects.metrics: *exclusions
+monitoring/v3/projects.uptimeCheckConfigs:
+  nodes:
+    it: {body: {timeout: 10s}}
+pubsub/v1/projects.subscriptions:
+  nodes:
+    topic: {is: Topic}
+    it: {body: {topic: {get_attribute: [topic, topic_path]}}}
+run/v2/projects.locations.services:
+  nodes:
+    it: {body: {template: {containers: [{image: example/web}]}}}
+secretmanager/v1/projects.secrets:
+  nodes:
+    it: {body: {replication: {automatic: {}}}}
+sqladmin/v1/databases:
+  update: {collation: utf8mb4_bin}
+sqladmin/v1/instances:
+  update: {settings: {tier: db-g1-small}}
