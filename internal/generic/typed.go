@@ -35,6 +35,8 @@ type Typed struct {
 	// Fixed are the fields that cannot change though they are not marked so, and Judge decides about any other.
 	Fixed string
 	Judge Judge
+	// Filled are the paths under which GCP adds entries of its own, which a strict plan does not list.
+	Filled string
 	// Precious says that deleting the object loses data, and Asked that it is replaced only with --replace.
 	Precious, Asked bool
 	// Names returns further runtime properties that follow from a ref. Without it, name is the short one.
@@ -64,6 +66,9 @@ func (t Typed) Build() *lifecycle.Type {
 	}
 	built.Body = func(s *lifecycle.Spec, ref gcp.Ref) any {
 		api, _ := adapted()
+		for path := range strings.FieldsSeq(t.Filled) {
+			s.Account(path)
+		}
 		body, _ := fields.Conform(Fields(t.Fields(s, ref)), api.Kind.Schema()) // the inputs were checked as they were read
 		return lifecycle.Overlay{Struct: api.Kind.Schema(), Fields: body, Finish: func(body Object) {
 			if t.Complete != nil {

@@ -129,7 +129,7 @@ func (s *Survey) describe() {
 	s.Nodes = slices.DeleteFunc(s.Nodes, func(n *Node) bool { return !n.Selected })
 	taken := map[string]bool{}
 	for _, n := range s.Nodes {
-		base := strings.ReplaceAll(gcp.Name(strings.NewReplacer("./", "-", ".", "-", "*", "any").Replace(n.Ref.Name())), "-", "_")
+		base := strings.ReplaceAll(gcp.Name(strings.NewReplacer("./", "-", ".", "-", "*", "any").Replace(n.title())), "-", "_")
 		n.name = base
 		if taken[n.name] {
 			base += "_" + strings.ToLower(n.kind.NodeType)
@@ -140,6 +140,16 @@ func (s *Survey) describe() {
 		}
 		taken[n.name] = true
 	}
+}
+
+// title is what a node's name is made from.
+func (n *Node) title() string {
+	if n.kind.API == "" {
+		return n.Ref.Name()
+	} else if n.Table().ServerNamed() {
+		return cmp.Or(fields.String(n.Live, "displayName"), n.Name())
+	}
+	return n.Name()
 }
 
 func (s *Survey) report(ctx context.Context) (plugin.Discovery, error) {

@@ -112,7 +112,7 @@ func (r *Run) delete(ctx context.Context, rec *mutation.Record, kind *Kind) erro
 		return err
 	}
 	defer release()
-	return r.sender.Delete(ctx, rec, func(live Object) (requests []gcp.Request, err error) {
+	plan := func(live Object) (requests []gcp.Request, err error) {
 		switch {
 		case kind == nil:
 			return []gcp.Request{rec.Of.API.Delete(rec.Ref, live)}, nil
@@ -122,7 +122,13 @@ func (r *Run) delete(ctx context.Context, rec *mutation.Record, kind *Kind) erro
 			requests, err = kind.Spare(ctx, r, rec, live)
 		}
 		return append(requests, kind.API.Delete(rec.Ref, live)), err
-	})
+	}
+	// An interrupted step of it may land in the midst of these, and have its repeat refused.
+	interrupted := rec.Unanswered != nil
+	if err = r.sender.Delete(ctx, rec, plan); interrupted && errors.Is(err, gcp.ErrRejected) {
+		return r.sender.Delete(ctx, rec, plan)
+	}
+	return err
 }
 
 // The deletion policies.

@@ -173,4 +173,7 @@ func TestAKeyOutlastsItsDeployment(t *testing.T) {
 	d.install()
 	d.expectSet("the versions", states(), []string{"ENABLED", "DISABLED"})
 	d.expect(d.API("GET", key, nil), "rotationPeriod", "2592000s", "labels.provision-destroyed", "null")
+
+	d.API("POST", key+"/cryptoKeyVersions/1:destroy", "{}")
+	e2e.Says(t, d.Run("plan", blueprintFile).Output(), "its primary version is DESTROY_SCHEDULED")
 }

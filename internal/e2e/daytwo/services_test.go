@@ -149,7 +149,7 @@ func TestAServiceIsDeployedAgainOnceItHasWhatItLacked(t *testing.T) {
 }
 
 func TestAClusterOutlastsStopAndWaitsOutOtherOperations(t *testing.T) {
-	d := slowly(t, `{cluster: {is: KubernetesCluster, name: shop}, pool: {is: KubernetesNodePool, cluster_id: $cluster.name}}`)
+	d := slowly(t, `{cluster: {is: KubernetesCluster, name: My_Shop}, pool: {is: KubernetesNodePool, cluster_id: My_Shop, links: [depends_on cluster]}}`)
 	d.Inject("busy,n=3,call=nodePools.create")
 	d.install()
 	d.WithoutMutations(func() { d.Run("run", "stop") })

@@ -16,8 +16,8 @@ func TestServicesSurvive(t *testing.T) {
 	p.WithoutMutations(func() { p.Run("install", "external.yaml", "-d", "external") })
 	p.Settled("external.yaml", "-d", "external")
 
-	blueprint, warnings := p.importing(blueprintFile, "--own")
-	if p.Settled(blueprintFile); warnings != "" || strings.Contains(blueprint, "use_external_resource") {
+	blueprint, warnings := p.takeOver()
+	if warnings != "" || strings.Contains(blueprint, "use_external_resource") {
 		t.Errorf("not all was taken over:\n%s\n%s", warnings, blueprint)
 	}
 	for _, of := range nodes.Types() {
@@ -28,6 +28,8 @@ func TestServicesSurvive(t *testing.T) {
 			}
 		}
 	}
+
+	e2e.Says(t, blueprint, "\n  front:\n") // and not the number that GCP chose
 
 	other := newProject(t, "second-home")
 	other.Write(blueprintFile, strings.ReplaceAll(blueprint, p.id, other.id))

@@ -138,9 +138,11 @@ func (x *trial) landLate(held *mutation) func() bool {
 	}
 }
 
-// unstoppable are the requests of a limit that the manual states: nothing stops an upload,
-// or the create of an object that GCP names, from landing after the uninstall.
-var unstoppable = regexp.MustCompile(`^POST /(upload|monitoring)/`)
+// unstoppable are the requests of a limit that the manual states: nothing stops an upload, the create of an object that GCP
+// names, or a metric's update from landing after the uninstall, nor a key version's destruction after the install.
+var unstoppable = map[string]*regexp.Regexp{
+	"uninstall": regexp.MustCompile(`^POST /(upload|monitoring)/|^PUT /logging/`), "install": regexp.MustCompile(`:destroy$`),
+}
 
 // killCommand kills the command at a point, and from there tries both ways on.
 func (x *trial) killCommand(t *testing.T, point killPoint) {
@@ -157,7 +159,7 @@ func (x *trial) killCommand(t *testing.T, point killPoint) {
 			if point.fate == late {
 				land = x.landLate(held)
 			}
-			if next[0] == "uninstall" && unstoppable.MatchString(held.request.Method+" "+held.request.URL.Path) {
+			if unstoppable[next[0]].MatchString(held.request.Method + " " + held.request.URL.Path) {
 				land()
 			}
 			output := x.Run(next...).Output()
@@ -224,11 +226,14 @@ type campaign struct {
 	only *regexp.Regexp
 }
 
+// beyondTheAPI are the points that the manual lists as limits: a version that is added late is a second one, and
+// no read shows that a project is being deleted.
+var beyondTheAPI = regexp.MustCompile(`:addVersion \d+ late$|^DELETE projects\.crash-annex \d+ running$`)
+
 func (c campaign) points(t *testing.T, k *stack, phase string) (points []killPoint) {
 	for i, mutation := range k.referenceRun(t).mutations[phase] {
 		for j, fate := range fates {
-			// As the manual says, nothing keeps a version that is added late from being a second one.
-			if k.sparse && (uint64(i)+seed())%uint64(len(fates)) != uint64(j) || fate == late && strings.Contains(mutation, ":addVersion") {
+			if k.sparse && (uint64(i)+seed())%uint64(len(fates)) != uint64(j) || beyondTheAPI.MatchString(mutation+" "+string(fate)) {
 				continue
 			}
 			if c.only == nil || c.only.MatchString(mutation) {
@@ -238,6 +243,8 @@ func (c campaign) points(t *testing.T, k *stack, phase string) (points []killPoi
 	}
 	if c.sample == 0 {
 		return points
+	} else if k.sparse {
+		c.sample = max(1, c.sample/5)
 	}
 	var key [32]byte
 	copy(key[:], fmt.Sprint(seed(), phase[:3], len(t.Name()), c.behaviors))

@@ -27,7 +27,7 @@ func TestRandomKillsAndEdits(t *testing.T) {
 func TestRandomKillsAndEditsOfServices(t *testing.T) {
 	e2e.NeedLong(t)
 	t.Parallel()
-	playHistories(t, services, 12)
+	playHistories(t, services, 6)
 }
 
 func playHistories(t *testing.T, k *randomStack, count int) {

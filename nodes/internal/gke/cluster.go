@@ -34,7 +34,7 @@ func cluster() *lifecycle.Type {
 			}
 			return body
 		},
-		Complete: completeCluster, Judge: judgeCluster,
+		Complete: completeCluster, Judge: judgeCluster, Filled: "nodeConfig nodePools",
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.WriteOnly = []string{"initialNodeCount", "initialClusterVersion", "nodeConfig", "nodePools.initialNodeCount"}
 			conventions.Rules.ListKeys = map[string]fields.KeyFunc{"nodePools": fields.ByField("name")}

@@ -3,6 +3,7 @@ package gke
 
 import (
 	"context"
+	"path"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
@@ -48,7 +49,11 @@ func locationOf(s *lifecycle.Spec) string {
 
 // clusterOf returns the name of the cluster that a node belongs to.
 func clusterOf(s *lifecycle.Spec) string {
-	return generic.NameIn(s, "cluster_id", "KubernetesCluster", func() string { return locationOf(s) + "/clusters" })
+	name := generic.NameIn(s, "cluster_id", "KubernetesCluster", func() string { return locationOf(s) + "/clusters" })
+	if parent, short := path.Split(name); fields.Known(short) { // cluster_id often repeats the cluster's name as it was typed
+		return parent + lifecycle.Sanitize(short)
+	}
+	return name
 }
 
 // stages are the original's further operations. There, start waits for the create and stop sends the delete.

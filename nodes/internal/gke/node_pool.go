@@ -27,7 +27,7 @@ func nodePool() *lifecycle.Type {
 		Names: func(ref gcp.Ref) object {
 			return object{"name": ref.Name(), "cluster_id": path.Base(path.Dir(ref.Siblings()))}
 		},
-		Judge: judgePool,
+		Judge: judgePool, Filled: "config.metadata.disable-legacy-endpoints config.resourceLabels.goog-gke-node-pool-provisioning-model",
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.WriteOnly = []string{"initialNodeCount"}
 		},

@@ -25,7 +25,11 @@ const (
 
 func key() *lifecycle.Type {
 	return generic.Typed{
-		Type:  lifecycle.Type{Module: "kms.key", Check: checkKey, Finish: func(ctx context.Context, r *lifecycle.Run) error { return checkKey(ctx, r, r.Attributes()) }},
+		Type: lifecycle.Type{
+			Module: "kms.key", Review: warnOfPrimary,
+			Check:  func(_ context.Context, _ *lifecycle.Run, live object) error { return checkPrimary(live) },
+			Finish: func(_ context.Context, r *lifecycle.Run) error { return checkPrimary(r.Attributes()) },
+		},
 		Table: keys, Parent: ringOf, Precious: true, Asked: true, Fixed: "versionTemplate.protectionLevel",
 		Name: generic.Named(`[-\w]{1,63}`, "at most 63 letters, digits, - and _", func(s *lifecycle.Spec) string { return lifecycle.Sanitize(s.Node.Name) }),
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object {

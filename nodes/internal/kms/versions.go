@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -75,12 +76,20 @@ func restoreVersions(e lifecycle.Edit) (requests []gcp.Request) {
 	return requests
 }
 
-// checkKey fails for a key that cannot encrypt.
-func checkKey(_ context.Context, _ *lifecycle.Run, live object) error {
+// checkPrimary fails for a key that cannot encrypt.
+func checkPrimary(live object) error {
 	if state := fields.String(live, "primary.state"); state != "" && state != "ENABLED" {
-		return fmt.Errorf("its primary version is %s; enable that, or make a new version the primary one", state)
+		return fmt.Errorf("its primary version is %s; restore and enable that, or make a new version the primary one", state)
 	}
 	return nil
+}
+
+// warnOfPrimary only warns, since someone may have withdrawn the version on purpose.
+func warnOfPrimary(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
+	restores := slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool { return f.Path == destroyedLabel })
+	if err := checkPrimary(next); err != nil && !restores {
+		s.Warnf("", "%v", err)
+	}
 }
 
 // reclaim takes back a key that an earlier install of the deployment left.

@@ -24,6 +24,7 @@ func uptimeCheck() *lifecycle.Type {
 		},
 		Table: table, Parent: projectOf, Name: standIn, Names: generic.WholeName,
 		Fixed:  "monitoredResource resourceGroup syntheticMonitor checkerType httpCheck.requestMethod",
+		Filled: "monitoredResource.labels.project_id",
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object { return generic.AsGiven(s, input, table) },
 		Complete: func(s *lifecycle.Spec, body object) {
 			s.Hide(fields.String(body, "httpCheck.authInfo.password"))

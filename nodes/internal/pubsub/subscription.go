@@ -19,7 +19,7 @@ func subscription() *lifecycle.Type {
 				"messageRetentionDuration": "604800s", "expirationPolicy.ttl": "2678400s",
 			}}},
 		},
-		Table: subscriptions, Name: named, Precious: true, Fixed: "topic filter enableMessageOrdering",
+		Table: subscriptions, Name: named, Precious: true, Fixed: "topic filter enableMessageOrdering", Filled: "pushConfig.attributes.x-goog-version",
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object {
 			body, topic := object{}, topicOf(s)
 			if s.NeedRef(topic); s.Has("push_config") {

@@ -29,7 +29,7 @@ func service() *lifecycle.Type {
 				}
 			},
 		},
-		Table: services, Parent: generic.InRegion, Fields: describe,
+		Table: services, Parent: generic.InRegion, Fields: describe, Filled: containers + "[0].resources.limits",
 		Name: generic.Named(`[a-z]([-a-z0-9]{0,47}[a-z0-9])?`, "at most 49 small letters, digits and hyphens, and start with a letter", generic.ByInstanceWithin(longest)),
 		Complete: func(s *lifecycle.Spec, body object) {
 			if fields.IsZero(fields.Get(body, "template.containers.0.image")) {
