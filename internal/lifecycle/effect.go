@@ -40,7 +40,8 @@ type Effect struct {
 	// Note, if set, returns what a plan says of adding an entry to a holder, which may be nil.
 	Note func(s *Spec, holder, entry Object) string
 	// Fallback returns other requests that take the entry out, once GCP has kept refusing those of Remove as in use.
-	Fallback func(s *Spec, b Binding) []gcp.Request
+	// If there are none, it tells the user what to do.
+	Fallback func(s *Spec, b Binding) (requests []gcp.Request, advice string)
 	// Outage, if set, says what stops serving when a node's entry is put into a holder that exists, or taken out.
 	Outage string
 	// EndsWithSource says that deleting the source's object removes the entry.
@@ -60,6 +61,8 @@ type Binding struct {
 	// Target is the relationship's. It and Lookups are for Add, where the holder shows its entries.
 	Target Peer
 	*Lookups
+	// Again says, for Add, that we had added the entry before, and the holder has lost it.
+	Again bool
 	// Restore is, for Remove, what belongs in the entry's place.
 	Restore Object
 	// Wanted is, for Remove, what the holder's node asks for, which must stay.

@@ -20,7 +20,9 @@ func (h *history) teamCommand() []string {
 			killed("rename allow permit")
 		}
 	case "adopt":
-		h.forgetAndAdopt(killed)
+		if h.choices["front"] != nil {
+			h.forgetAndAdopt(killed)
+		}
 	case "move":
 		if slices.Contains(nodes, "front") && killed("move front --to spare") && !killed("move front -d spare --to default") {
 			h.T.Fatal("the node could not be moved back")
@@ -28,7 +30,7 @@ func (h *history) teamCommand() []string {
 	}
 	switch pick(h, "only", "revision", "saved") {
 	case "only":
-		return words("install blueprint.yaml --only " + pick(h, "web", "db", "service", "api"))
+		return words("install blueprint.yaml --only " + pick(h, h.replaceable...))
 	case "revision":
 		return words("install --revision " + pick(h, "1", "2", "3"))
 	}

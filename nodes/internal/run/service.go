@@ -29,7 +29,7 @@ func service() *lifecycle.Type {
 				}
 			},
 		},
-		Table: services, Parent: generic.InRegion, Fields: describe,
+		Table: services, Parent: generic.InRegion, Fields: describe, Filled: containers + "[0].resources.limits",
 		Name: generic.Named(`[a-z]([-a-z0-9]{0,47}[a-z0-9])?`, "at most 49 small letters, digits and hyphens, and start with a letter", generic.ByInstanceWithin(longest)),
 		Complete: func(s *lifecycle.Spec, body object) {
 			if fields.IsZero(fields.Get(body, "template.containers.0.image")) {
@@ -42,7 +42,7 @@ func service() *lifecycle.Type {
 			conventions.Rules.Alternatives = [][]string{{"value", "valueSource"}}
 		},
 		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
-			kind.Serves, kind.Updates[0].Send = true, deploy
+			kind.Serves, kind.RenameFirst, kind.Updates[0].Send = true, true, deploy
 		},
 	}.Build()
 }
