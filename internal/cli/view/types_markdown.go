@@ -12,7 +12,7 @@ import (
 
 const referenceIntroduction = `# Types
 
-<!-- Generated from the plugins' plugin.yaml files: provision types --markdown > docs/types.md -->
+<!-- Generated from the plugins' plugin.yaml files: provision types --markdown --out docs -->
 
 The node and relationship types that a blueprint can use. ` + "`provision types NAME`" + ` prints one in full, with all that it
 inherits. A plugin's types come with its import, such as ` + "`plugin:cloudify-gcp-plugin`" + `; the base types are always there.
@@ -27,37 +27,63 @@ const (
 	repeatedRows = 5
 )
 
-// reference writes the catalog as one page.
+// reference writes the catalog as Markdown.
 type reference struct {
 	strings.Builder
 	types Catalog
 	// shared holds the table rows of the shared properties, by name.
 	shared map[string]string
+	// paged says that each service has a page, and page is the one being written, or "" for the index.
+	paged bool
+	page  string
 }
 
-// Markdown returns the whole type reference.
+// Markdown returns the whole type reference as one page.
 func (c Catalog) Markdown() string {
-	r := &reference{types: c, shared: c.sharedRows()}
+	r := c.startReference(false)
+	for i, t := range r.types {
+		if i == 0 || t.service() != r.types[i-1].service() {
+			fmt.Fprintf(r, "\n## %s\n", t.service().title)
+		}
+		r.writeType(t, r.types[:i])
+	}
+	return r.String()
+}
+
+// Pages returns it as an index and a page for each service, by their paths.
+func (c Catalog) Pages() map[string]string {
+	r := c.startReference(true)
+	pages := map[string]string{"types.md": r.String()}
+	for i, t := range r.types {
+		if own := t.service(); own.page != r.page {
+			r.Reset()
+			r.page = own.page
+			fmt.Fprintf(r, "# %s\n\nA part of [the type reference](../types.md), which is generated.\n", own.title)
+		}
+		r.writeType(t, r.types[:i])
+		pages["types/"+r.page+".md"] = r.String()
+	}
+	return pages
+}
+
+// startReference writes what comes before the types.
+func (c Catalog) startReference(paged bool) *reference {
+	r := &reference{types: c, shared: c.sharedRows(), paged: paged}
+	r.types = slices.SortedStableFunc(slices.Values(c), func(a, b *catalogType) int { return cmp.Compare(a.serviceNumber(), b.serviceNumber()) })
 	r.WriteString(referenceIntroduction)
 	r.writeIndex()
 	r.writeSpellings()
-	r.WriteString("\n## Shared properties\n\nEach type below says which of these it has.\n")
+	r.WriteString("\n## Shared properties\n\nEach type says which of these it has.\n")
 	r.writeTable(slices.Sorted(maps.Values(r.shared)))
-	for i, t := range c {
-		if i == 0 || t.section() != c[i-1].section() {
-			fmt.Fprintf(r, "\n## %s\n", t.section())
-		}
-		r.writeType(t, c[:i])
-	}
-	return r.String()
+	return r
 }
 
 func (r *reference) writeIndex() {
 	r.WriteString("\n| Section | Types |\n|---|---|\n")
 	var links []string
 	for i, t := range r.types {
-		if links = append(links, typeLink(ShortType(t.Name), t.Name)); i == len(r.types)-1 || t.section() != r.types[i+1].section() {
-			fmt.Fprintf(r, "| %s | %s |\n", t.section(), strings.Join(links, ", "))
+		if links = append(links, r.typeLink(ShortType(t.Name), t.Name)); i == len(r.types)-1 || t.service() != r.types[i+1].service() {
+			fmt.Fprintf(r, "| %s | %s |\n", t.service().title, strings.Join(links, ", "))
 			links = nil
 		}
 	}
@@ -66,13 +92,11 @@ func (r *reference) writeIndex() {
 func (r *reference) writeSpellings() {
 	type spelling struct{ usual, other string }
 	var order []spelling
-	aliased, others := map[spelling][]string{}, map[string][]string{}
+	aliased, counts := map[spelling][]string{}, map[string]int{}
 	for _, t := range r.types {
 		short := ShortType(t.Name)
 		usual := strings.TrimSuffix(t.Name, short)
-		if len(t.aliases) == 0 {
-			others[usual] = append(others[usual], short)
-		}
+		counts[usual]++
 		for _, alias := range t.aliases {
 			s := spelling{usual, strings.TrimSuffix(alias, short)}
 			if aliased[s] = append(aliased[s], short); len(aliased[s]) == 1 {
@@ -83,7 +107,7 @@ func (r *reference) writeSpellings() {
 	r.WriteString("\n## Other spellings\n\n| Type | Also spelt | For |\n|---|---|---|\n")
 	for _, s := range order {
 		scope := "all"
-		if len(others[s.usual]) > 0 {
+		if len(aliased[s]) < counts[s.usual] {
 			scope = codeList(aliased[s])
 		}
 		fmt.Fprintf(r, "| `%sNAME` | `%sNAME` | %s |\n", s.usual, s.other, scope)
@@ -121,12 +145,12 @@ func (r *reference) writeType(t *catalogType, earlier Catalog) {
 	fmt.Fprintf(r, "\n### %s\n", t.Name)
 	text := markdownText(t.Description)
 	if t.Parent != "" {
-		text += " Derived from " + typeLink(t.Parent, t.Parent) + "."
+		text += " Derived from " + r.typeLink(t.Parent, t.Parent) + "."
 	}
 	r.writeParagraph(text)
 	shared, own := r.split(t)
 	if len(shared) > 0 {
-		r.writeParagraph("[Shared properties](#shared-properties): " + codeList(shared) + ".")
+		r.writeParagraph("[Shared properties](" + r.pathTo("") + "#shared-properties): " + codeList(shared) + ".")
 	}
 	for _, other := range earlier {
 		_, theirs := r.split(other)
@@ -136,7 +160,7 @@ func (r *reference) writeType(t *catalogType, earlier Catalog) {
 			})
 		}
 		if repeated := slices.DeleteFunc(slices.Clone(own), func(p blueprint.PropertyInfo) bool { return !alike(p) }); len(repeated) >= repeatedRows {
-			r.writeParagraph("As on " + typeLink(ShortType(other.Name), other.Name) + ": " + codeList(propertyNames(repeated)) + ".")
+			r.writeParagraph("As on " + r.typeLink(ShortType(other.Name), other.Name) + ": " + codeList(propertyNames(repeated)) + ".")
 			own = slices.DeleteFunc(own, alike)
 		}
 	}
@@ -196,6 +220,22 @@ func markdownText(text string) string { return markdownEscapes.Replace(oneLine(t
 func codeList(names []string) string { return "`" + strings.Join(names, "`, `") + "`" }
 
 // typeLink leads to the anchor that GitHub gives a type's heading.
-func typeLink(text, name string) string {
-	return fmt.Sprintf("[%s](#%s)", text, strings.ToLower(strings.ReplaceAll(name, ".", "")))
+func (r *reference) typeLink(text, name string) string {
+	page := r.page
+	if t, err := r.types.find(name); err == nil {
+		page, name = t.service().page, t.Name
+	}
+	return fmt.Sprintf("[%s](%s#%s)", text, r.pathTo(page), strings.ToLower(strings.ReplaceAll(name, ".", "")))
+}
+
+func (r *reference) pathTo(page string) string {
+	switch {
+	case !r.paged || page == r.page:
+		return ""
+	case page == "":
+		return "../types.md"
+	case r.page == "":
+		return "types/" + page + ".md"
+	}
+	return page + ".md"
 }

@@ -3,6 +3,7 @@
 package manual
 
 import (
+	"io/fs"
 	"net/http"
 	"os"
 	"os/exec"
@@ -26,12 +27,11 @@ func read(t *testing.T, page string) string {
 }
 
 func pages(t *testing.T) []string {
-	found, err := filepath.Glob(filepath.Join(e2e.Root(), "docs", "*.md"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	for i, path := range found {
-		found[i] = filepath.Join("docs", filepath.Base(path))
+	var found []string
+	for _, pattern := range []string{"docs/*.md", "docs/*/*.md"} {
+		more, err := fs.Glob(os.DirFS(e2e.Root()), pattern)
+		e2e.Must(t, err)
+		found = append(found, more...)
 	}
 	return append(found, "README.md", "CONTRIBUTING.md")
 }

@@ -2,6 +2,7 @@ package tools
 
 import (
 	"encoding/json"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -16,10 +17,16 @@ import (
 
 func TestTypesPageIsCurrent(t *testing.T) {
 	t.Parallel()
-	page := offline(t).Run("types", "--markdown").Stdout
-	if page != e2e.Read(t, e2e.Root(), "docs", "types.md") {
-		t.Error("docs/types.md is stale; run: go run ./cmd/provision types --markdown > docs/types.md")
+	p := offline(t)
+	p.Run("types", "--markdown", "--out", ".")
+	written, err := fs.Glob(os.DirFS(p.Dir), "types/*.md")
+	e2e.Must(t, err)
+	for _, name := range append(written, "types.md") {
+		if e2e.Read(t, p.Dir, name) != e2e.Read(t, e2e.Root(), "docs", name) {
+			t.Errorf("docs/%s is stale; run: go run ./cmd/provision types --markdown --out docs", name)
+		}
 	}
+	page := p.Run("types", "--markdown").Stdout
 	for _, once := range []string{"| `gcp_config` |", "| `ignore_changes` |", "| `boot_disk_size` |", "cloudify.gcp.nodes."} {
 		if count := strings.Count(page, once); count != 1 {
 			t.Errorf("the page has %q %d times, want once", once, count)
