@@ -3,11 +3,12 @@ package gcp
 import (
 	"fmt"
 	"net/http"
-	"regexp"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // readingPost matches the paths of the reads that are sent by POST.
-var readingPost = regexp.MustCompile(`[^/]:getIamPolicy$|/(global|regions/[^/]+|zones/[^/]+)/` +
+var readingPost = lazy.Compile(`[^/]:getIamPolicy$|/(global|regions/[^/]+|zones/[^/]+)/` +
 	`(instanceGroups/[^/]+/listInstances|instanceGroupManagers/[^/]+/list(ManagedInstances|PerInstanceConfigs)|networkEndpointGroups/[^/]+/listNetworkEndpoints)$`)
 
 // readOnly lets nothing but reads leave.

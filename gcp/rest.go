@@ -8,11 +8,11 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/observe"
 	"github.com/gcp-provision/gcp-provision/internal/pause"
 )
@@ -41,7 +41,7 @@ var regionalHosts = map[string]string{
 	"parametermanager": "parametermanager.%s.rep", "secretmanager": "secretmanager.%s.rep",
 }
 
-var locationInPath = regexp.MustCompile(`/locations/([a-z0-9-]+)/`)
+var locationInPath = lazy.Compile(`/locations/([a-z0-9-]+)/`)
 
 func (p restProtocol) url(path string) (*url.URL, error) {
 	host, rest := Ref(path).cutHost()

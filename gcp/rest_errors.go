@@ -4,18 +4,19 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"regexp"
 
 	"google.golang.org/api/googleapi"
 	"google.golang.org/genproto/googleapis/rpc/code"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // These APIs give one status for several causes, so only the text tells them apart.
 var (
-	saysStale = regexp.MustCompile(`(?i)etag|fingerprint`)
-	saysBusy  = regexp.MustCompile(`(?i)(another|other|concurrent|incompatible|pending) operation|operation.* (in progress|is running)|` +
+	saysStale = lazy.Compile(`(?i)etag|fingerprint`)
+	saysBusy  = lazy.Compile(`(?i)(another|other|concurrent|incompatible|pending) operation|operation.* (in progress|is running)|` +
 		`being (created|updated|deleted)|unable to queue|another activation`)
-	saysInUse = regexp.MustCompile(`(?i)(nested|child) resources|is (already )?(being used|in use)|still using|not empty`)
+	saysInUse = lazy.Compile(`(?i)(nested|child) resources|is (already )?(being used|in use)|still using|not empty`)
 )
 
 func (restProtocol) classify(reply *googleapi.Error) Cause {

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/oauth2"
 	"google.golang.org/api/googleapi"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/observe"
 )
 
@@ -79,7 +80,7 @@ func (s *signer) sign(request *http.Request) error {
 type signInError struct{ error }
 
 // exchangeStatus finds the status in the errors of a token exchange, which the library gives only as text.
-var exchangeStatus = regexp.MustCompile(`oauth2/google[^ ]*: status code (\d{3})`)
+var exchangeStatus = lazy.Compile(`oauth2/google[^ ]*: status code (\d{3})`)
 
 var sessionExpired = regexp.MustCompile(`invalid_rapt|expired or revoked`)
 

@@ -10,11 +10,12 @@ import (
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 var (
-	placeholder = regexp.MustCompile(`\{[^}]*\}`)
+	placeholder = lazy.Compile(`\{[^}]*\}`)
 	prefix      = regexp.MustCompile(`^([a-z]+/)*v\d\w*/`)
 )
 

@@ -1,8 +1,9 @@
 package apikind
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // What the documents do not say, or say wrongly. It comes from their descriptions, and from the Terraform provider's source.
@@ -11,7 +12,7 @@ import (
 var nameFields = map[string]string{"dns/v1/responsePolicies": "responsePolicyName", "dns/v1/responsePolicyRules": "ruleName"}
 
 // clientNamed are kinds that take their name in the body, though its description does not say so.
-var clientNamed = regexp.MustCompile(`^(orgpolicy/|composer/|ml/|accesscontextmanager/v1/accessPolicies\.)|` +
+var clientNamed = lazy.Compile(`^(orgpolicy/|composer/|ml/|accesscontextmanager/v1/accessPolicies\.)|` +
 	`\.(sessionTemplates|glossaries|sessions\.contexts|catalogs\.models|keyvaluemaps\.entries)$|^datapipelines/.*pipelines$`)
 
 var refusals = map[string]string{

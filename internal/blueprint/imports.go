@@ -11,10 +11,10 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
@@ -24,18 +24,18 @@ var baseTypes []byte
 const baseTypesName = "cloudify/types/types.yaml"
 
 var (
-	namespacePrefix = regexp.MustCompile(`^([^/\\:?]+?--)(.+)$`)
-	urlScheme       = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
+	namespacePrefix = lazy.Compile(`^([^/\\:?]+?--)(.+)$`)
+	urlScheme       = lazy.Compile(`^[a-zA-Z][a-zA-Z0-9+.-]+://`)
 
 	cloudifySite  = `^https?://(?:www\.)?(?:getcloudify\.org|cloudify\.co|getcloudify\.org\.s3\.amazonaws\.com)/+spec/`
-	baseTypesURL  = regexp.MustCompile(cloudifySite + `cloudify/[^/]+/types(?:_1_\d)?\.yaml$`)
-	baseTypesPath = regexp.MustCompile(`^cloudify/types/types(?:_1_\d)?\.yaml$`)
-	pluginURL     = regexp.MustCompile(cloudifySite + `(?:cloudify-)?([^/]+-plugin)/[^/]+/[^/]+$`)
+	baseTypesURL  = lazy.Compile(cloudifySite + `cloudify/[^/]+/types(?:_1_\d)?\.yaml$`)
+	baseTypesPath = lazy.Compile(`^cloudify/types/types(?:_1_\d)?\.yaml$`)
+	pluginURL     = lazy.Compile(cloudifySite + `(?:cloudify-)?([^/]+-plugin)/[^/]+/[^/]+$`)
 
 	// Cloudify's own repositories serve the same files. A fork's may differ, and is fetched.
 	cloudifyRepository     = `^https?://(?:raw\.githubusercontent\.com|github\.com)/cloudify-(?:cosmo|incubator)/`
-	baseTypesRepositoryURL = regexp.MustCompile(cloudifyRepository + `cloudify-manager/.+/cloudify/types/types(?:_1_\d)?\.yaml$`)
-	pluginRepositoryURL    = regexp.MustCompile(cloudifyRepository + `(cloudify-[^/]+-plugin)/(?:raw/|releases/download/)?[^/]+/(?:v2_)?plugin(?:_1_\d)?\.yaml$`)
+	baseTypesRepositoryURL = lazy.Compile(cloudifyRepository + `cloudify-manager/.+/cloudify/types/types(?:_1_\d)?\.yaml$`)
+	pluginRepositoryURL    = lazy.Compile(cloudifyRepository + `(cloudify-[^/]+-plugin)/(?:raw/|releases/download/)?[^/]+/(?:v2_)?plugin(?:_1_\d)?\.yaml$`)
 )
 
 // source is a file that an import resolves to, not yet read.

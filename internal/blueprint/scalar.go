@@ -2,16 +2,17 @@ package blueprint
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // The forms of YAML 1.1, which Cloudify reads and the YAML library does not.
 var (
-	integerForm = regexp.MustCompile(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][0-9_]*|0x[0-9a-fA-F_]+)$`)
-	floatForm   = regexp.MustCompile(`^([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?$`)
-	base60Form  = regexp.MustCompile(`^[-+]?[1-9][0-9_]*(:[0-5]?[0-9]){1,8}$`)
+	integerForm = lazy.Compile(`^[-+]?(0b[01_]+|0[0-7_]*|[1-9][0-9_]*|0x[0-9a-fA-F_]+)$`)
+	floatForm   = lazy.Compile(`^([-+]?[0-9][0-9_]*\.[0-9_]*|\.[0-9][0-9_]*)([eE][-+][0-9]+)?$`)
+	base60Form  = lazy.Compile(`^[-+]?[1-9][0-9_]*(:[0-5]?[0-9]){1,8}$`)
 )
 
 // resolveScalar reads an unquoted scalar. What JSON cannot carry stays text:

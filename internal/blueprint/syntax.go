@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 const noBreakMessage = "this is a no-break space, as pasting from a web page leaves; replace it with an ordinary space"
@@ -16,8 +18,8 @@ const noBreakMessage = "this is a no-break space, as pasting from a web page lea
 var (
 	nestingMessage = fmt.Sprintf("values are nested deeper than the limit of %d levels", maxNesting)
 
-	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	syntaxMessage = lazy.Compile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	unknownAnchor = lazy.Compile(`^unknown anchor '(.*)' referenced`)
 )
 
 // commonMistakes are usual causes of a syntax error. Each pattern's group is the culprit.

@@ -7,10 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
@@ -98,7 +98,7 @@ func (c *collection) readInputs(record object, tenant string) {
 }
 
 // An id becomes a key in the state, and the name of a folder.
-var validID = regexp.MustCompile(`^[^/\\~.\pC][^/\\~\pC]{0,254}$`)
+var validID = lazy.Compile(`^[^/\\~.\pC][^/\\~\pC]{0,254}$`)
 
 func readInstance(record object) (*Instance, error) {
 	i := &Instance{

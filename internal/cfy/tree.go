@@ -6,16 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // The files of a tree that hold records. Each pattern's groups make the deployment's id, as far as the path tells it.
 var (
 	// A local run keeps a file for each instance. Before 6.3 there was no folder deployments, and no extension.
-	localFile = regexp.MustCompile(`(?:^|([^/]+)/)(?:node-instances/[^/]+|deployment\.json)$`)
+	localFile = lazy.Compile(`(?:^|([^/]+)/)(?:node-instances/[^/]+|deployment\.json)$`)
 	// A snapshot of 7.0.0 has a folder for each type, and later ones have numbered files that say their type.
-	snapshotFile = regexp.MustCompile(`(?:^|/)tenants/([^/]+/)(?:node_instances/([^/]+)|deployments/[^/]+|\d+)\.json$`)
+	snapshotFile = lazy.Compile(`(?:^|/)tenants/([^/]+/)(?:node_instances/([^/]+)|deployments/[^/]+|\d+)\.json$`)
 )
 
 // deepest is the depth of the instances' folder below a home folder.

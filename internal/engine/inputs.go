@@ -3,11 +3,11 @@ package engine
 import (
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // UseCredentials lets stored revisions sign in with the present inputs. The key
@@ -74,7 +74,7 @@ func (e *Engine) renewal(stored *blueprint.Evaluator) *blueprint.Evaluator {
 }
 
 // credentialName matches names such as auth, private_key and db_password.
-var credentialName = regexp.MustCompile(`(?i)(^|_)(auth|credentials?|key|pass(word|wd)?|secret|token)(_|$)`)
+var credentialName = lazy.Compile(`(?i)(^|_)(auth|credentials?|key|pass(word|wd)?|secret|token)(_|$)`)
 
 // withCredentials takes from the present value what has a credential's name.
 // All else may say which thing to delete, and so stays as it was.

@@ -3,9 +3,9 @@ package gce
 import (
 	"cmp"
 	"path"
-	"regexp"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -59,7 +59,7 @@ func Region(s *lifecycle.Spec) gcp.Ref {
 	return s.Config.Project().Child("regions", s.Public(region))
 }
 
-var zonePattern = regexp.MustCompile(`^([a-z]+-[a-z]+\d+)-[a-z0-9]+$`)
+var zonePattern = lazy.Compile(`^([a-z]+-[a-z]+\d+)-[a-z0-9]+$`)
 
 // RegionOf returns the region of a zone, or "" if the text names no zone.
 func RegionOf(zone string) string {

@@ -3,20 +3,20 @@ package generic
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // origin is what may come before a resource's name in a URL or a full resource name.
-var origin = regexp.MustCompile(`^(https?://[^/]+/([a-z]+/)*(v\d\w*|beta)/|//[^/]+/)`)
+var origin = lazy.Compile(`^(https?://[^/]+/([a-z]+/)*(v\d\w*|beta)/|//[^/]+/)`)
 
 // SplitName reads a whole name, such as projects/p/topics/t.
 func SplitName(k *apikind.Kind, name string) (parent, last string, isWhole bool) {

@@ -2,12 +2,12 @@ package generic
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -47,7 +47,7 @@ func filterWithin(value any, field fields.Field, keep func(fields.Field) bool) a
 	}
 }
 
-var projectInName = regexp.MustCompile(`^(?:https?://[^/]+/(?:\w+/)*?v\d\w*/|//[^/]+/)?projects/([^/]+)(/.+)$`)
+var projectInName = lazy.Compile(`^(?:https?://[^/]+/(?:\w+/)*?v\d\w*/|//[^/]+/)?projects/([^/]+)(/.+)$`)
 
 // sameSpelt reports whether two texts are spellings of one duration, or of one resource's name.
 func sameSpelt(_ fields.Path, a, b string) bool {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -114,7 +114,7 @@ func overlay(base, over object) object {
 	return merge(base, over).(object)
 }
 
-var functionName = regexp.MustCompile(`^(get_\w+|string_\w+|concat|merge)$`)
+var functionName = lazy.Compile(`^(get_\w+|string_\w+|concat|merge)$`)
 
 // looksLikeCall reports whether a blueprint would read a map of the user's own keys as a function.
 func looksLikeCall(value any) bool {

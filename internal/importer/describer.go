@@ -2,10 +2,10 @@ package importer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/digraph"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -23,7 +23,7 @@ func (d *Describer) Set(property string, value any, defaults ...any) {
 	}
 }
 
-var position = regexp.MustCompile(`\.\d+`)
+var position = lazy.Compile(`\.\d+`)
 
 // Copy is Set from a field of the object. URLs of other nodes become references to them.
 func (d *Describer) Copy(property, field string, defaults ...any) {

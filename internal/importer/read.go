@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -100,7 +100,7 @@ func ReadRecords(ctx context.Context, s *Survey, k *Kind, zone *Node) error {
 }
 
 // usualSOA has Google's contact and timers, with any name server and serial number.
-var usualSOA = regexp.MustCompile(` cloud-dns-hostmaster\.google\.com\. \d+ 21600 3600 259200 300$`)
+var usualSOA = lazy.Compile(` cloud-dns-hostmaster\.google\.com\. \d+ 21600 3600 259200 300$`)
 
 func cameWith(zone, set object) bool {
 	const usualTTL = 21600

@@ -2,11 +2,11 @@ package policy
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // Version is the one that shows conditions. A policy that is read in another would lose them when it is written.
@@ -23,9 +23,9 @@ type Methods struct {
 }
 
 var (
-	variable = regexp.MustCompile(`\{[^}]*\}`)
+	variable = lazy.Compile(`\{[^}]*\}`)
 	// methodPath has the API's version, the resource, and the verb.
-	methodPath = regexp.MustCompile(`^((?:[a-z]+/)*v\d\w*/)(.+)([:/][gs]etIamPolicy|/iam)$`)
+	methodPath = lazy.Compile(`^((?:[a-z]+/)*v\d\w*/)(.+)([:/][gs]etIamPolicy|/iam)$`)
 )
 
 // MethodsOf returns those of a resource, by its ref, or nil if it has no policy.

@@ -7,11 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -159,7 +159,7 @@ func why(err error) string {
 	return err.Error()
 }
 
-var plainWord = regexp.MustCompile(`^[-\w@:=,./]+$`)
+var plainWord = lazy.Compile(`^[-\w@:=,./]+$`)
 
 // command joins words for a shell, so that a blueprint's text stays text.
 func command(fixed string, words ...string) string {

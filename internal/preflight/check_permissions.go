@@ -7,11 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/policy"
 )
@@ -20,7 +20,7 @@ import (
 const mostTested = 100
 
 // grantedInside matches what even a project's owner holds only by the policy that a new bucket or dataset is given.
-var grantedInside = regexp.MustCompile(`^storage\.(objects\.|buckets\.(get|update|set))|^bigquery\.(tables|routines|models)\.`)
+var grantedInside = lazy.Compile(`^storage\.(objects\.|buckets\.(get|update|set))|^bigquery\.(tables|routines|models)\.`)
 
 func (c *checker) permissionsIn(in string) (names []string) {
 	for _, n := range c.needs {

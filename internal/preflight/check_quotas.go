@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -119,7 +119,7 @@ func limitOf(holder object, metric string) object {
 	return fields.Find(holder, "quotas", "metric", metric)
 }
 
-var customMachine = regexp.MustCompile(`custom-(\d+)-`)
+var customMachine = lazy.Compile(`custom-(\d+)-`)
 
 // cpusOf returns 0 for a type that cannot be read, which its lookup reports.
 func (c *checker) cpusOf(ctx context.Context, u usage, region object) int {

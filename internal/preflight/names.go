@@ -8,6 +8,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -18,7 +19,7 @@ const (
 	computeHost = "compute" + googleAPIs
 )
 
-var dnsRef = regexp.MustCompile(`^projects/[^/]+/(managedZones|policies|responsePolicies)/`)
+var dnsRef = lazy.Compile(`^projects/[^/]+/(managedZones|policies|responsePolicies)/`)
 
 // services are the APIs whose permissions go by another name.
 var services = map[string]string{
@@ -35,7 +36,7 @@ var families = map[string]string{
 }
 
 // lowerCase matches the families that are written in small letters.
-var lowerCase = regexp.MustCompile(`^(certificatemanager|datamigration|composer)\.|^(run|cloudbuild)\.workerPools$`)
+var lowerCase = lazy.Compile(`^(certificatemanager|datamigration|composer)\.|^(run|cloudbuild)\.workerPools$`)
 
 // freePolls are the services that have no permission for reading an operation.
 var freePolls = strings.Fields("accesscontextmanager aiplatform apikeys artifactregistry bigtable cloudidentity dns resourcemanager spanner")

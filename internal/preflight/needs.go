@@ -3,13 +3,13 @@ package preflight
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/policy"
@@ -64,7 +64,7 @@ type step struct {
 	had map[string]bool
 }
 
-var listKeys = regexp.MustCompile(`\[[^\]]*\]`)
+var listKeys = lazy.Compile(`\[[^\]]*\]`)
 
 func stepOf(planned Planned, part string, made bool) step {
 	switch {

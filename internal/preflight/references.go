@@ -1,20 +1,20 @@
 package preflight
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
 var (
-	accountField = regexp.MustCompile(`(?i)(^|\.)(serviceAccounts\.email|serviceAccount(Email|Name)?)$`)
-	accountEmail = regexp.MustCompile(`[^/@]+@([^/@.]+)\.iam\.gserviceaccount\.com$`)
-	ownImage     = regexp.MustCompile(`^[-\w]+-docker\.pkg\.dev/([^/]+)/`)
+	accountField = lazy.Compile(`(?i)(^|\.)(serviceAccounts\.email|serviceAccount(Email|Name)?)$`)
+	accountEmail = lazy.Compile(`[^/@]+@([^/@.]+)\.iam\.gserviceaccount\.com$`)
+	ownImage     = lazy.Compile(`^[-\w]+-docker\.pkg\.dev/([^/]+)/`)
 	// freeText are the fields that may quote a URL without using it.
-	freeText = regexp.MustCompile(`(^|\.)(metadata|description|labels)(\.|$)`)
+	freeText = lazy.Compile(`(^|\.)(metadata|description|labels)(\.|$)`)
 	// mustExist are the collections in which an object that a body names is looked for.
 	mustExist = strings.Fields("machineTypes images family snapshots networks subnetworks")
 )
@@ -87,7 +87,7 @@ func (n *needs) use(family, pattern string, ref gcp.Ref, now bool) {
 }
 
 // publicProject matches the best-known projects of public images, which anyone may use.
-var publicProject = regexp.MustCompile(`^projects/([-a-z]+-cloud|ml-images|deeplearning-platform-release)$`)
+var publicProject = lazy.Compile(`^projects/([-a-z]+-cloud|ml-images|deeplearning-platform-release)$`)
 
 func (n *needs) isPublic(ref gcp.Ref) bool {
 	return familyOf(ref) == "compute.images" && containerOf(ref) != n.Home && publicProject.MatchString(containerOf(ref))

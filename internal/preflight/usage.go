@@ -3,12 +3,12 @@ package preflight
 import (
 	"cmp"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
@@ -30,7 +30,7 @@ const (
 	leastDiskSize = 10
 )
 
-var wordStart = regexp.MustCompile(`[A-Z]`)
+var wordStart = lazy.Compile(`[A-Z]`)
 
 func (n *needs) addUsage(ref gcp.Ref, body object, sign int) {
 	scope, collection, _ := ref.Split()

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/go-version"
 
 	"github.com/gcp-provision/gcp-provision/internal/download"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -29,7 +29,7 @@ type InstallOptions struct {
 	Distribution, DistributionVersion, DistributionRelease string
 }
 
-var plainWord = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._+~-]{0,99}$`)
+var plainWord = lazy.Compile(`^[A-Za-z0-9][A-Za-z0-9._+~-]{0,99}$`)
 
 // Install adds the plugin in source, which is an executable, a folder that
 // holds one, a folder of Go source, an archive of either, or an archive's URL.

@@ -3,10 +3,11 @@ package sandbox
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // SetPermissions changes Options.Permissions.
@@ -15,7 +16,7 @@ func (s *Server) SetPermissions(permissions []string) {
 	s.granted.Store(&granted)
 }
 
-var permissionName = regexp.MustCompile(`^[\w./]+\.\w+\.\w+$`)
+var permissionName = lazy.Compile(`^[\w./]+\.\w+\.\w+$`)
 
 // ParseRole reads the permissions of a role, as `gcloud iam roles describe` prints one and `create --file` takes it.
 func ParseRole(text []byte) ([]string, error) {

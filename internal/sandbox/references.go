@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
@@ -38,7 +38,7 @@ func ProjectIn(path string) string {
 }
 
 // customVerb leaves alone the colon in a project's id such as example.com:shop.
-var customVerb = regexp.MustCompile(`:([a-z]+[A-Z][A-Za-z]*|access|enable|disable|undelete|move|publish|pull|acknowledge|destroy|restore)$`)
+var customVerb = lazy.Compile(`:([a-z]+[A-Z][A-Za-z]*|access|enable|disable|undelete|move|publish|pull|acknowledge|destroy|restore)$`)
 
 // providedParents are the collections along a path that no client makes.
 var providedParents = []string{"projects", "locations", "zones", "regions", "folders", "organizations"}
@@ -63,9 +63,9 @@ func ObjectsAlong(path string) (objects []string) {
 }
 
 var (
-	computeReference = regexp.MustCompile(`^(?:https://[^/]+/compute/\w+/|/)?(?:projects/([^/]+)/)?((?:global|regions/[^/]+|zones/[^/]+)/\w+/(?:family/)?[^/]+)$`)
-	namedReference   = regexp.MustCompile(`^(?:projects|organizations)/[^/]+/(topics|secrets|roles)/[^/]+$`)
-	objectReference  = regexp.MustCompile(`^https://storage\.googleapis\.com/([^/]+)/(.+)$`)
+	computeReference = lazy.Compile(`^(?:https://[^/]+/compute/\w+/|/)?(?:projects/([^/]+)/)?((?:global|regions/[^/]+|zones/[^/]+)/\w+/(?:family/)?[^/]+)$`)
+	namedReference   = lazy.Compile(`^(?:projects|organizations)/[^/]+/(topics|secrets|roles)/[^/]+$`)
+	objectReference  = lazy.Compile(`^https://storage\.googleapis\.com/([^/]+)/(.+)$`)
 	referenceAPIs    = map[string]string{"topics": "pubsub", "secrets": "secretmanager", "roles": "iam"}
 	// freeFields hold an object's own name, or what is not looked for.
 	freeFields = []string{"selfLink", "selfLinkWithId", "description", "labels", "metadata", "annotations"}
@@ -97,7 +97,7 @@ func References(path string, body map[string]any) (paths []string) {
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == "" })
 }
 
-var clusterRegion = regexp.MustCompile(`^/container/.*/locations/([a-z]+-[a-z]+\d+)`)
+var clusterRegion = lazy.Compile(`^/container/.*/locations/([a-z]+-[a-z]+\d+)`)
 
 func referenceIn(path, project, field, text string) string {
 	switch region := clusterRegion.FindStringSubmatch(path); {

@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"regexp"
 	"strconv"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // format is the newest layout that this program reads, and the one it writes.
@@ -23,7 +25,7 @@ type header struct {
 	Segment int    `json:"segment,omitzero"`
 }
 
-var segmentName = regexp.MustCompile(`^` + journalPrefix + `(\d{1,18})-(\d{1,9})\.jsonl$`)
+var segmentName = lazy.Compile(`^` + journalPrefix + `(\d{1,18})-(\d{1,9})\.jsonl$`)
 
 func (h header) segmentFile() string {
 	return fmt.Sprintf("%s%06d-%06d.jsonl", journalPrefix, h.Serial, h.Segment)

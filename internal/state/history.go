@@ -4,15 +4,16 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // keptRuns bounds a deployment's history. docs/state.md states it.
 const keptRuns = 100
 
-var runName = regexp.MustCompile(`^run-(\d{6,9})\.jsonl$`)
+var runName = lazy.Compile(`^run-(\d{6,9})\.jsonl$`)
 
 func runFile(number int) string { return fmt.Sprintf("run-%06d.jsonl", number) }
 

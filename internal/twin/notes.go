@@ -2,10 +2,11 @@ package twin
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // Gap is something of the original that the twin lacks.
@@ -36,7 +37,7 @@ type notes struct {
 	shared   sync.Map // the subnetworks of other projects that a project uses
 }
 
-var version = regexp.MustCompile(`^(/\w+)/v\d\w*/`)
+var version = lazy.Compile(`^(/\w+)/v\d\w*/`)
 
 func (n *notes) set(m mark, subject string) {
 	n.marks.Store(marked{m, version.ReplaceAllString(subject, "$1/")}, true)

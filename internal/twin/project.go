@@ -5,13 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/compute"
 )
@@ -52,7 +52,7 @@ func (r *reader) copyProject(target string) {
 	}
 }
 
-var defaultAccount = regexp.MustCompile(`^(\d+)-compute@`)
+var defaultAccount = lazy.Compile(`^(\d+)-compute@`)
 
 func (r *reader) addProject(project string, quiet bool) {
 	found, err := r.read(http.MethodGet, "/cloudresourcemanager/v1/projects/"+project, nil, nil)
@@ -74,7 +74,7 @@ func (r *reader) addProject(project string, quiet bool) {
 	}
 }
 
-var computeObject = regexp.MustCompile(`^(/compute/v1/projects/[^/]+)/(?:global|aggregated|regions/[^/]+|zones/[^/]+)/(\w+)`)
+var computeObject = lazy.Compile(`^(/compute/v1/projects/[^/]+)/(?:global|aggregated|regions/[^/]+|zones/[^/]+)/(\w+)`)
 
 // listOf gives the subject of the mark that says that a list, or the one that holds an object, has been copied.
 func listOf(target string) string {

@@ -6,13 +6,13 @@ import (
 	"net/http"
 	"net/url"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/policy"
 	"github.com/gcp-provision/gcp-provision/internal/rehearsal"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
@@ -147,7 +147,7 @@ func (r *reader) assume(object string, cause error) {
 	}
 }
 
-var policyVerb = regexp.MustCompile(`([:/])setIamPolicy$`)
+var policyVerb = lazy.Compile(`([:/])setIamPolicy$`)
 
 // policyRead gives the path that reads the policy that a path reads or writes, in the version that shows conditions.
 func policyRead(target string) (httpMethod, path string, body object) {

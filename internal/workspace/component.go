@@ -3,10 +3,10 @@ package workspace
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/internal/state"
@@ -59,7 +59,7 @@ func readComponent(s *plugin.Subject) *component {
 	return c
 }
 
-var notInName = regexp.MustCompile(`[^A-Za-z0-9._-]`)
+var notInName = lazy.Compile(`[^A-Za-z0-9._-]`)
 
 func (c *component) owned() string {
 	name, _ := c.Node.Memo[ownedKey].(string)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/cfy"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // Adoption is what a deployment would own after [Deployment.TakeOver].
@@ -135,7 +135,7 @@ func (d *Deployment) completeAdvice(plan *engine.Plan, b *Blueprint) {
 	}
 }
 
-var plainWord = regexp.MustCompile(`^[-\w./@%+:,]+$`)
+var plainWord = lazy.Compile(`^[-\w./@%+:,]+$`)
 
 func shellWord(text string) string {
 	if plainWord.MatchString(text) {

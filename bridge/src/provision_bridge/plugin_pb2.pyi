@@ -153,7 +153,7 @@ class Link(_message.Message):
     def __init__(self, types: _Optional[_Iterable[str]] = ..., properties: _Optional[_Union[Value, _Mapping]] = ..., operations: _Optional[_Iterable[_Union[Operation, _Mapping]]] = ..., memo: _Optional[_Union[Value, _Mapping]] = ..., peer: _Optional[_Union[Node, _Mapping]] = ...) -> None: ...
 
 class Subject(_message.Message):
-    __slots__ = ("environment", "settings", "node", "operations", "link", "links", "incoming", "host", "doomed", "generation", "retired", "verbatim", "installed", "defaults", "rolling", "strict")
+    __slots__ = ("environment", "settings", "node", "operations", "link", "links", "incoming", "host", "doomed", "generation", "retired", "verbatim", "installed", "defaults", "rolling", "strict", "follows_new", "new_node")
     class DoomedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -177,6 +177,8 @@ class Subject(_message.Message):
     DEFAULTS_FIELD_NUMBER: _ClassVar[int]
     ROLLING_FIELD_NUMBER: _ClassVar[int]
     STRICT_FIELD_NUMBER: _ClassVar[int]
+    FOLLOWS_NEW_FIELD_NUMBER: _ClassVar[int]
+    NEW_NODE_FIELD_NUMBER: _ClassVar[int]
     environment: Environment
     settings: Value
     node: Node
@@ -193,7 +195,9 @@ class Subject(_message.Message):
     defaults: Value
     rolling: int
     strict: bool
-    def __init__(self, environment: _Optional[_Union[Environment, _Mapping]] = ..., settings: _Optional[_Union[Value, _Mapping]] = ..., node: _Optional[_Union[Node, _Mapping]] = ..., operations: _Optional[_Iterable[_Union[Operation, _Mapping]]] = ..., link: _Optional[_Union[Link, _Mapping]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., incoming: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., host: _Optional[_Union[Node, _Mapping]] = ..., doomed: _Optional[_Mapping[str, str]] = ..., generation: _Optional[int] = ..., retired: _Optional[_Iterable[str]] = ..., verbatim: _Optional[_Iterable[str]] = ..., installed: bool = ..., defaults: _Optional[_Union[Value, _Mapping]] = ..., rolling: _Optional[int] = ..., strict: bool = ...) -> None: ...
+    follows_new: bool
+    new_node: bool
+    def __init__(self, environment: _Optional[_Union[Environment, _Mapping]] = ..., settings: _Optional[_Union[Value, _Mapping]] = ..., node: _Optional[_Union[Node, _Mapping]] = ..., operations: _Optional[_Iterable[_Union[Operation, _Mapping]]] = ..., link: _Optional[_Union[Link, _Mapping]] = ..., links: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., incoming: _Optional[_Iterable[_Union[Link, _Mapping]]] = ..., host: _Optional[_Union[Node, _Mapping]] = ..., doomed: _Optional[_Mapping[str, str]] = ..., generation: _Optional[int] = ..., retired: _Optional[_Iterable[str]] = ..., verbatim: _Optional[_Iterable[str]] = ..., installed: bool = ..., defaults: _Optional[_Union[Value, _Mapping]] = ..., rolling: _Optional[int] = ..., strict: bool = ..., follows_new: bool = ..., new_node: bool = ...) -> None: ...
 
 class Diagnostic(_message.Message):
     __slots__ = ("level", "message", "path")
@@ -448,3 +452,25 @@ class Discovery(_message.Message):
     templates: _containers.RepeatedCompositeFieldContainer[Template]
     warnings: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, shared: _Optional[_Union[Value, _Mapping]] = ..., templates: _Optional[_Iterable[_Union[Template, _Mapping]]] = ..., warnings: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Takeover(_message.Message):
+    __slots__ = ("subject", "resource", "recorded", "done")
+    SUBJECT_FIELD_NUMBER: _ClassVar[int]
+    RESOURCE_FIELD_NUMBER: _ClassVar[int]
+    RECORDED_FIELD_NUMBER: _ClassVar[int]
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    subject: Subject
+    resource: str
+    recorded: bool
+    done: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, subject: _Optional[_Union[Subject, _Mapping]] = ..., resource: _Optional[str] = ..., recorded: bool = ..., done: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Taken(_message.Message):
+    __slots__ = ("changes", "diagnostics", "kept")
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
+    KEPT_FIELD_NUMBER: _ClassVar[int]
+    changes: Changes
+    diagnostics: _containers.RepeatedCompositeFieldContainer[Diagnostic]
+    kept: _containers.RepeatedCompositeFieldContainer[FieldChange]
+    def __init__(self, changes: _Optional[_Union[Changes, _Mapping]] = ..., diagnostics: _Optional[_Iterable[_Union[Diagnostic, _Mapping]]] = ..., kept: _Optional[_Iterable[_Union[FieldChange, _Mapping]]] = ...) -> None: ...

@@ -3,7 +3,6 @@ package view
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/mattn/go-runewidth"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
 )
 
@@ -37,7 +37,7 @@ const (
 
 // mayHoldCredential matches a line that is not quoted: a blueprint that does not
 // load has not yet told which of its values are secret.
-var mayHoldCredential = regexp.MustCompile(
+var mayHoldCredential = lazy.Compile(
 	`(?i)(private_key|_secret|token|password|auth)["']?\s*:\s*[^\s{*&]|^\s*[A-Za-z0-9+/=]{40,}\s*$|^\s*(default|value)\s*:\s*[^\s{\[]\S{11}`)
 
 // quote shows a source line with a caret under the column.

@@ -3,12 +3,12 @@ package ansible
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // event is a line from our callback or from cloudify_runtime_property.
@@ -85,7 +85,7 @@ func (e *event) rejected() bool {
 		strings.Contains(e.Message, "incorrect password")
 }
 
-var hopeless = regexp.MustCompile(`Bad configuration option|command-line(:| )|unknown option|UNPROTECTED PRIVATE KEY|exec: .*not found|Failed to create temporary directory`)
+var hopeless = lazy.Compile(`Bad configuration option|command-line(:| )|unknown option|UNPROTECTED PRIVATE KEY|exec: .*not found|Failed to create temporary directory`)
 
 // worthWaiting is false when the fault lies in the settings, not with a booting host.
 func (e *event) worthWaiting() bool { return !hopeless.MatchString(e.Message) }

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/files"
 	"github.com/gcp-provision/gcp-provision/internal/companions/plain"
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -113,7 +113,7 @@ func (in *installer) fetch(ctx context.Context, kind string, command, names []st
 	return nil
 }
 
-var versionedCollection = regexp.MustCompile(`^(\w+\.\w+):(.+)$`)
+var versionedCollection = lazy.Compile(`^(\w+\.\w+):(.+)$`)
 
 func (in *installer) requirements(kind string, names []string) []byte {
 	var lines []string
@@ -152,8 +152,8 @@ func (in *installer) lacking(ctx context.Context, names []string) []string {
 }
 
 var (
-	versionPython     = regexp.MustCompile(`(?m)^\s*python version = .*\((/.*)\)$`)
-	versionExecutable = regexp.MustCompile(`(?m)^\s*executable location = (.*)$`)
+	versionPython     = lazy.Compile(`(?m)^\s*python version = .*\((/.*)\)$`)
+	versionExecutable = lazy.Compile(`(?m)^\s*executable location = (.*)$`)
 )
 
 // makeVenv makes a virtual environment. If it borrows an Ansible, it sees that

@@ -17,6 +17,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -257,7 +258,7 @@ func (r *runner) gatherFacts(ctx context.Context, hosts []string) error {
 }
 
 // chatter matches the lines that only -v brings.
-var chatter = regexp.MustCompile(`^(ansible-playbook \[|  (config file|configured module|ansible (python|collection)|executable location|python version|` +
+var chatter = lazy.Compile(`^(ansible-playbook \[|  (config file|configured module|ansible (python|collection)|executable location|python version|` +
 	`jinja version|libyaml)|No config file|Using |task path:|META:|redirecting |Skipping callback|PLAYBOOK:|\d+ plays? in|statically imported|<)`)
 
 // execute runs ansible-playbook once, and applies the properties that it set.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
 	"github.com/gcp-provision/gcp-provision/internal/companions/remote"
 	"github.com/gcp-provision/gcp-provision/internal/companions/script"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	input "github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -135,7 +135,7 @@ func runScript(ctx context.Context, call *plugin.Invocation, host plugin.Host) (
 
 // programName matches a first word that is safe to log; the rest of a command
 // may hold a password.
-var programName = regexp.MustCompile(`^\s*([\w./-]+)(\s|$)`)
+var programName = lazy.Compile(`^\s*([\w./-]+)(\s|$)`)
 
 func runCommands(ctx context.Context, call *plugin.Invocation, host plugin.Host) (plugin.Result, error) {
 	inputs := input.New(call.Operation.Inputs)

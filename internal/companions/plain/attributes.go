@@ -2,11 +2,11 @@ package plain
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -97,7 +97,7 @@ func Lookup(values plugin.Values, path string) (any, bool) {
 	return tree, true
 }
 
-var lastIndex = regexp.MustCompile(`^(.+)\[(\d{1,9})\]$`)
+var lastIndex = lazy.Compile(`^(.+)\[(\d{1,9})\]$`)
 
 // splitPath returns a path's keys as strings and its indexes as ints.
 func splitPath(path string) []any {

@@ -13,7 +13,6 @@ import (
 	"net"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -22,6 +21,7 @@ import (
 	"golang.org/x/crypto/ssh"
 
 	"github.com/gcp-provision/gcp-provision/internal/companions/process"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -170,7 +170,7 @@ func (m *Machine) asRoot(line string) (string, io.Reader) {
 	return "sudo -H -n " + line, nil
 }
 
-var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
+var variableName = lazy.Compile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
 // Run runs a command. Its environment travels in a private file, never as
 // arguments; a name that no shell variable can have is left out.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -52,7 +52,7 @@ var machines = sync.OnceValue(func() map[string]machine {
 	return all
 })
 
-var customMachinePattern = regexp.MustCompile(`^(?:\w+-)?custom-(\d{1,3}|micro|small|medium)-(\d{3,7})(?:-ext)?$`)
+var customMachinePattern = lazy.Compile(`^(?:\w+-)?custom-(\d{1,3}|micro|small|medium)-(\d{3,7})(?:-ext)?$`)
 
 func findMachine(name string) (machine, bool) {
 	if match := customMachinePattern.FindStringSubmatch(name); match != nil {

@@ -5,10 +5,10 @@ import (
 	"bytes"
 	"cmp"
 	"compress/gzip"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/storage"
 )
@@ -53,7 +53,7 @@ func prepareImage(p *pendingResource) error {
 	return err
 }
 
-var storageURLPattern = regexp.MustCompile(`^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/(.+)$`)
+var storageURLPattern = lazy.Compile(`^https://storage\.(?:googleapis|cloud\.google)\.com/([^/]+)/(.+)$`)
 
 // tarballSize gives the size of the disk in an uploaded tarball.
 func (c *cloud) tarballSize(url string) (int64, error) {

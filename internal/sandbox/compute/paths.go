@@ -2,15 +2,16 @@ package compute
 
 import (
 	"path"
-	"regexp"
 	"strings"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // Links name this host whatever the endpoint, as GCP's do.
 const linkPrefix = "https://www.googleapis.com/compute/v1/"
 
 var (
-	referencePattern = regexp.MustCompile(`^(?:https?://[^/]+/compute/\w+/|/)?(?:projects/)?(?:([^/]+)/)??((?:global|regions/[^/]+|zones/[^/]+)/\w+/(?:family/)?[^/]+)$`)
+	referencePattern = lazy.Compile(`^(?:https?://[^/]+/compute/\w+/|/)?(?:projects/)?(?:([^/]+)/)??((?:global|regions/[^/]+|zones/[^/]+)/\w+/(?:family/)?[^/]+)$`)
 )
 
 // A target is a position in Compute's tree: projects/PROJECT/SCOPE/COLLECTION/NAME.

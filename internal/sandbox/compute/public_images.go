@@ -1,9 +1,9 @@
 package compute
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -20,9 +20,9 @@ var imageProjects = map[string][]string{
 
 var (
 	debianReleases = map[string]string{"debian-9": "stretch", "debian-10": "buster", "debian-11": "bullseye", "debian-12": "bookworm", "debian-13": "trixie"}
-	imageVersion   = regexp.MustCompile(`-v\d{8}[a-z]?$|(-\d+){4}$`)
+	imageVersion   = lazy.Compile(`-v\d{8}[a-z]?$|(-\d+){4}$`)
 	// releasePattern matches the date or build number that a public image's name has, and a family's lacks.
-	releasePattern = regexp.MustCompile(`\d{8}|(-\d+){3}`)
+	releasePattern = lazy.Compile(`\d{8}|(-\d+){3}`)
 )
 
 func isImageProject(project string) bool {

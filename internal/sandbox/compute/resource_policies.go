@@ -3,10 +3,10 @@ package compute
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -57,7 +57,7 @@ func prepareResourcePolicy(p *pendingResource) error {
 	return nil
 }
 
-var startTimePattern = regexp.MustCompile(`^([01]?\d|2[0-3]):00([-+]\d+)?$`)
+var startTimePattern = lazy.Compile(`^([01]?\d|2[0-3]):00([-+]\d+)?$`)
 
 func prepareSnapshotSchedule(policy object) error {
 	schedule := policy.Obj("schedule")

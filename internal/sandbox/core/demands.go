@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 )
 
 // What a call demands follows Google's references for each method and field. Most methods take the permission of
@@ -16,7 +18,7 @@ var (
 	permissionServices = map[string]string{"cloudresourcemanager": "resourcemanager", "sqladmin": "cloudsql", "bigtableadmin": "bigtable", "firestore": "datastore"}
 	permissionVerbs    = map[string]string{"insert": "create", "patch": "update", "aggregatedList": "list", "wait": "get"}
 	// sharedWithZones are the regional collections that have the permissions of the zonal ones.
-	sharedWithZones = regexp.MustCompile(`^region(Disks|Autoscalers|InstanceGroups|InstanceGroupManagers|InstanceTemplates|Commitments|InstantSnapshots|DiskTypes|Zones)$`)
+	sharedWithZones = lazy.Compile(`^region(Disks|Autoscalers|InstanceGroups|InstanceGroupManagers|InstanceTemplates|Commitments|InstantSnapshots|DiskTypes|Zones)$`)
 )
 
 // methodDemands are for the methods that take other permissions, or more. The first pattern that fits counts, and $0 is the usual name.
@@ -133,10 +135,10 @@ func eachField(value any, field string, visit func(field string, value any)) {
 }
 
 var (
-	reference = regexp.MustCompile(`(?:^|/)projects/([^/]+)/(global|regions/[^/]+|zones/[^/]+)/(\w+)/\S+$`)
+	reference = lazy.Compile(`(?:^|/)projects/([^/]+)/(global|regions/[^/]+|zones/[^/]+)/(\w+)/\S+$`)
 	// notUsed are the fields whose links a request only echoes or quotes.
-	notUsed    = regexp.MustCompile(`(^|\.)(selfLink\w*|users|licenses|description|metadata\.items\.value|instanceGroup)$`)
-	onlyCopied = regexp.MustCompile(`source(Disk|Instance|\w*Image|\w*Snapshot)$`)
+	notUsed    = lazy.Compile(`(^|\.)(selfLink\w*|users|licenses|description|metadata\.items\.value|instanceGroup)$`)
+	onlyCopied = lazy.Compile(`source(Disk|Instance|\w*Image|\w*Snapshot)$`)
 	// ownInRegions are the collections whose regional objects have permissions of their own, and ownGlobally those whose global ones do.
 	ownInRegions = strings.Fields("backendServices healthChecks networkEndpointGroups securityPolicies sslCertificates sslPolicies targetHttpProxies targetHttpsProxies targetTcpProxies urlMaps")
 	ownGlobally  = strings.Fields("addresses networkEndpointGroups")

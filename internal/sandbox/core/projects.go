@@ -2,7 +2,6 @@ package core
 
 import (
 	"hash/crc32"
-	"regexp"
 	"slices"
 	"strconv"
 
@@ -49,7 +48,7 @@ func (c *Cloud) EnsureProject(project string) error {
 	return nil
 }
 
-var projectInPath = regexp.MustCompile(`(?:projects/|buckets:)([^/ ]+)`)
+var projectInPath = lazy.Compile(`(?:projects/|buckets:)([^/ ]+)`)
 
 func (c *Cloud) inDeletedProject(r *Resource) bool {
 	match := projectInPath.FindStringSubmatch(r.Path + " " + r.Parent)

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/netip"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/miekg/dns"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -117,7 +117,7 @@ func (z zoneCall) checkChange(deletions, additions []object) error {
 	return nil
 }
 
-var recordNamePattern = regexp.MustCompile(`^(\*\.)?([\w/-]+\.)+$`)
+var recordNamePattern = lazy.Compile(`^(\*\.)?([\w/-]+\.)+$`)
 
 // checkSet also normalizes the set, as Cloud DNS does.
 func (z zoneCall) checkSet(field string, set object) error {
@@ -177,8 +177,8 @@ func normalize(typ, data string) (string, bool) {
 }
 
 var (
-	textPiecePattern  = regexp.MustCompile(`^\s*(?:"((?:\\.|[^"\\])*)"|((?:\\.|[^\s"\\])+))`)
-	textEscapePattern = regexp.MustCompile(`\\(\d{3}|.)`)
+	textPiecePattern  = lazy.Compile(`^\s*(?:"((?:\\.|[^"\\])*)"|((?:\\.|[^\s"\\])+))`)
+	textEscapePattern = lazy.Compile(`\\(\d{3}|.)`)
 )
 
 // normalizeText quotes each string of a TXT record. Text outside quotes splits at spaces.

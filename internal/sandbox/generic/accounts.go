@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -102,7 +102,7 @@ func AccountLags(cloud *core.Cloud, email string) bool {
 	return cloud.Enabled(SlowAccounts) && cloud.Lagging(email) > 0
 }
 
-var serviceAgent = regexp.MustCompile(`^service-([a-z]+-)?\d+@|@gcp-sa-`)
+var serviceAgent = lazy.Compile(`^service-([a-z]+-)?\d+@|@gcp-sa-`)
 
 // accountExists takes Google's agents, the default accounts and the caller on trust.
 func (s service) accountExists(email string) bool {

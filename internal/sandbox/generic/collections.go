@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/conform"
 )
 
@@ -201,7 +201,7 @@ func fieldAt(schema, path string) apispec.Field {
 	return f
 }
 
-var pluralEnding = regexp.MustCompile(`(ss|x|ch|sh|alias|status)es$|s$`)
+var pluralEnding = lazy.Compile(`(ss|x|ch|sh|alias|status)es$|s$`)
 
 func singular(plural string) string {
 	if stem, ok := strings.CutSuffix(plural, "ies"); ok {

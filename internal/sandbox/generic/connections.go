@@ -2,10 +2,10 @@ package generic
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -42,7 +42,7 @@ func HideConnection(cloud *core.Cloud, network string) {
 	}
 }
 
-var numberedNetwork = regexp.MustCompile(`^projects/\d+/global/networks/[^/]+$`)
+var numberedNetwork = lazy.Compile(`^projects/\d+/global/networks/[^/]+$`)
 
 func serveConnection(c *call) (any, error) {
 	name := cmp.Or(c.Query.Get("network"), c.Body.Str("network"), c.Body.Str("consumerNetwork"))

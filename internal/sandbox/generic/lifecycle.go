@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -221,7 +221,7 @@ const pageSize = 500
 func (k *collection) listKey() string { return keyPrefix + k.api + ":" + strings.Join(k.pattern, "/") }
 
 // stateFilter is the one filter that lists understand.
-var stateFilter = regexp.MustCompile(`^state[:=]([A-Z_]+)$`)
+var stateFilter = lazy.Compile(`^state[:=]([A-Z_]+)$`)
 
 func (c *call) list() (any, error) {
 	state := stateFilter.FindStringSubmatch(c.Query.Get("filter"))

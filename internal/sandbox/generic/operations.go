@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -152,7 +152,7 @@ func (c *call) newOperation(w *core.Work) (op *core.Resource, pollable bool) {
 	return op, operations != ""
 }
 
-var upperCase = regexp.MustCompile(`[A-Z]`)
+var upperCase = lazy.Compile(`[A-Z]`)
 
 // olderOperation has a bare name and a status. Each API has its own choice of the other fields.
 func (c *call) olderOperation(w *core.Work, key, id string, now time.Time) object {
@@ -180,7 +180,7 @@ func (c *call) olderOperation(w *core.Work, key, id string, now time.Time) objec
 	return body
 }
 
-var schemaPrefix = regexp.MustCompile(`^.*\.(Google\w*?V\d+)?`)
+var schemaPrefix = lazy.Compile(`^.*\.(Google\w*?V\d+)?`)
 
 // typeURL is a guess, since the documents do not name an API's protocol buffer package.
 func typeURL(d *apispec.Document, schema string) string {

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -167,9 +167,9 @@ func grants(policy object, member string, fits func(role string) bool) bool {
 }
 
 var (
-	memberPattern = regexp.MustCompile(`^(allUsers|allAuthenticatedUsers|(deleted:)?(user|group|serviceAccount):[^@\s]+@[^@\s]+|` +
+	memberPattern = lazy.Compile(`^(allUsers|allAuthenticatedUsers|(deleted:)?(user|group|serviceAccount):[^@\s]+@[^@\s]+|` +
 		`serviceAccount:\S+\.svc\.id\.goog\[\S+/\S+\]|domain:[^@\s]+|project(Owner|Editor|Viewer):\S+|(deleted:)?principal(Set|Hierarchy)?://.+)$`)
-	rolePattern = regexp.MustCompile(`^((projects|organizations)/[^/]+/)?roles/[\w.]+$`)
+	rolePattern = lazy.Compile(`^((projects|organizations)/[^/]+/)?roles/[\w.]+$`)
 )
 
 func canonicalMember(member string) string {

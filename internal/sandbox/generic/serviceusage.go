@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"maps"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -22,7 +22,7 @@ const (
 
 var (
 	enabledAtFirst = []string{"cloudresourcemanager" + hostSuffix, "serviceusage" + hostSuffix, "storage" + hostSuffix}
-	serviceHosts   = regexp.MustCompile(`^[-a-z0-9.]+\.(googleapis\.com|goog)$`)
+	serviceHosts   = lazy.Compile(`^[-a-z0-9.]+\.(googleapis\.com|goog)$`)
 )
 
 func servicesKey(project string) string { return keyPrefix + "serviceusage/projects/" + project }

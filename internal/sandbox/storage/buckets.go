@@ -5,16 +5,16 @@ import (
 	"encoding/base64"
 	"encoding/binary"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/generic"
 )
 
-var bucketNamePattern = regexp.MustCompile(`^[a-z0-9][-a-z0-9_.]{1,61}[a-z0-9]$`)
+var bucketNamePattern = lazy.Compile(`^[a-z0-9][-a-z0-9_.]{1,61}[a-z0-9]$`)
 
 func bucketPath(bucket string) string { return "b/" + bucket }
 

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
@@ -39,7 +39,7 @@ func (b bucketCall) upload() (any, error) {
 	return core.RawReply{Status: http.StatusOK, Header: map[string]string{"Location": location}}, nil
 }
 
-var contentRangePattern = regexp.MustCompile(`^bytes (?:(\d+)-\d+|\*)/(\d+|\*)$`)
+var contentRangePattern = lazy.Compile(`^bytes (?:(\d+)-\d+|\*)/(\d+|\*)$`)
 
 func (b bucketCall) continueUpload() (result any, err error) {
 	s := b.sessions[b.Query.Get("upload_id")]

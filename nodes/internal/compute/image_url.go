@@ -2,17 +2,17 @@ package compute
 
 import (
 	"context"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
 
-var datedImage = regexp.MustCompile(`\d{8}[a-z]?$`)
+var datedImage = lazy.Compile(`\d{8}[a-z]?$`)
 
 // publicImages says how the names in the best-known public projects start.
 var publicImages = map[string]string{

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -73,4 +73,4 @@ func isDescribed(vm gcp.Ref, described object, attached gcp.Ref) bool {
 	return attached.Name() == vm.Name() || stem == vm.Name() || len(stem) >= longestStem && strings.HasPrefix(vm.Name(), stem)
 }
 
-var numbered = regexp.MustCompile(`-\d+$`)
+var numbered = lazy.Compile(`-\d+$`)

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -57,7 +57,7 @@ func resourcePolicyBody(s *lifecycle.Spec, _ gcp.Ref) any {
 	}}
 }
 
-var wholeHour = regexp.MustCompile(`^\d?\d:00`)
+var wholeHour = lazy.Compile(`^\d?\d:00`)
 
 func checkSnapshotSchedule(s *lifecycle.Spec, schedule object) {
 	cycles := fields.Pick(schedule, "hourlySchedule", "dailySchedule", "weeklySchedule")

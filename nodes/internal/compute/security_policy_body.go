@@ -3,13 +3,13 @@ package compute
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"slices"
 
 	"google.golang.org/api/compute/v1"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -89,7 +89,7 @@ func ruleSources(s *lifecycle.Spec, input string) []string {
 }
 
 // The discovery document lists the actions only in a description.
-var ruleActions = regexp.MustCompile(`^(allow|deny(\(\d+\))?|redirect|throttle|rate_based_ban|fairshare)$`)
+var ruleActions = lazy.Compile(`^(allow|deny(\(\d+\))?|redirect|throttle|rate_based_ban|fairshare)$`)
 
 func checkAction(s *lifecycle.Spec, input string, rule object) {
 	switch action := fields.String(rule, "action"); {

@@ -3,7 +3,6 @@ package iam
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -51,8 +51,8 @@ func Grant(s *lifecycle.Spec, resource gcp.Ref, role, member string, condition o
 }
 
 var (
-	validRole   = regexp.MustCompile(`^((projects|organizations)/[^/]+/)?roles/[\w.]+$`)
-	validMember = regexp.MustCompile(`^(allUsers|allAuthenticatedUsers|[a-z]\w*:\S+)$`)
+	validRole   = lazy.Compile(`^((projects|organizations)/[^/]+/)?roles/[\w.]+$`)
+	validMember = lazy.Compile(`^(allUsers|allAuthenticatedUsers|[a-z]\w*:\S+)$`)
 )
 
 // roleIn reads a role's whole name.

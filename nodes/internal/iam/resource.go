@@ -2,13 +2,13 @@ package iam
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/policy"
@@ -44,8 +44,8 @@ func refOf(peer lifecycle.Peer) gcp.Ref {
 var usualAPIs = strings.Fields("cloudresourcemanager iam pubsub secretmanager run cloudkms artifactregistry storage")
 
 var (
-	bucketName = regexp.MustCompile(`^(?:gs://|(?://storage\.googleapis\.com/)?projects/_/buckets/|https://www\.googleapis\.com/storage/v1/b/)([^/]+)/?$`)
-	ownHost    = regexp.MustCompile(`^(?:https:)?//(\w+)\.googleapis\.com/`)
+	bucketName = lazy.Compile(`^(?:gs://|(?://storage\.googleapis\.com/)?projects/_/buckets/|https://www\.googleapis\.com/storage/v1/b/)([^/]+)/?$`)
+	ownHost    = lazy.Compile(`^(?:https:)?//(\w+)\.googleapis\.com/`)
 )
 
 func parseResource(s *lifecycle.Spec, text string) gcp.Ref {

@@ -3,12 +3,12 @@ package logging
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/importer"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 )
@@ -51,7 +51,7 @@ func described(module, table, input, imported string) generic.Typed {
 	}
 }
 
-var validParent = regexp.MustCompile(`^(project|folder|organization|billingAccount)s/[^/]+$`)
+var validParent = lazy.Compile(`^(project|folder|organization|billingAccount)s/[^/]+$`)
 
 func parentOf(s *lifecycle.Spec) string {
 	parent := cmp.Or(s.Text("parent"), generic.Project(s))

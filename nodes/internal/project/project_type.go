@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -63,7 +63,7 @@ func projectID(s *lifecycle.Spec, name string) string {
 	return named(s, lifecycle.Sanitize(strings.ReplaceAll(name, " ", "-")))
 }
 
-var validParent = regexp.MustCompile(`^(folders|organizations)/\d+$`)
+var validParent = lazy.Compile(`^(folders|organizations)/\d+$`)
 
 // parentOf reads {type: folder, id: 1}, or folders/1.
 func parentOf(s *lifecycle.Spec) string {

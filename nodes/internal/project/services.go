@@ -3,12 +3,12 @@ package project
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -54,7 +54,7 @@ func services() *lifecycle.Type {
 	}
 }
 
-var validService = regexp.MustCompile(`^[a-z0-9][-a-z0-9.]+$`)
+var validService = lazy.Compile(`^[a-z0-9][-a-z0-9.]+$`)
 
 func versioned(ref gcp.Ref) string { return serviceUsage + "v1/" + ref.Relative() }
 

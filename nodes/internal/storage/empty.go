@@ -4,20 +4,20 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
 // stateFile matches the objects that hold a deployment's state.
-var stateFile = regexp.MustCompile(`(^|/)deployments/[^/]+/(snapshot\.jsonl|journal-[-\d]+\.jsonl|lock)$`)
+var stateFile = lazy.Compile(`(^|/)deployments/[^/]+/(snapshot\.jsonl|journal-[-\d]+\.jsonl|lock)$`)
 
 // empty deletes all that a bucket holds, if it is told to. It needs no intents: what a crash leaves is listed again.
 func empty(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, _ object) ([]gcp.Request, error) {
