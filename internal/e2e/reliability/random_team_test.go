@@ -3,6 +3,7 @@
 package reliability
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
