@@ -29,7 +29,8 @@ func privateAccess() *lifecycle.Type {
 		},
 		Kind: lifecycle.Kind{
 			Conventions: gce.Resources, Updates: []lifecycle.Update{gce.Labels()}, Serves: true,
-			Immutable: "name description address addressType ipCollection ipVersion ipv6EndpointType network networkTier prefixLength purpose subnetwork",
+			Immutable: `name description address addressType ipCollection ipVersion ipv6EndpointType network networkAttachment networkTier
+				prefixLength purpose serviceClassId subnetwork`,
 		},
 	}
 }
