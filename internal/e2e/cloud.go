@@ -137,5 +137,8 @@ func Link(resource Object) string {
 		return "/" + strings.TrimSuffix(host, ".googleapis.com") + "/" + rest
 	}
 	versions := apispec.Versions(api)
+	if api == "iam" { // its later versions have only other kinds
+		return fmt.Sprint("/iam/v1/", resource["name"])
+	}
 	return fmt.Sprint("/", versions[len(versions)-1], "/", resource["name"])
 }

@@ -182,7 +182,14 @@ func printChange(p *Printer, alike []engine.Change, lines []string) {
 const maxNamed = 10
 
 // ShortType returns the last part of a type's dotted name.
-func ShortType(name string) string { return name[strings.LastIndex(name, ".")+1:] }
+func ShortType(name string) string {
+	for _, prefix := range []string{"cloudify.nodes.gcp.", "cloudify.gcp.nodes."} { // some have dots, as IAM.Role has
+		if short, found := strings.CutPrefix(name, prefix); found {
+			return short
+		}
+	}
+	return name[strings.LastIndex(name, ".")+1:]
+}
 
 func detailLines(p *Printer, c engine.Change, full bool, width int) []string {
 	var lines []string

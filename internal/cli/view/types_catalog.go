@@ -84,6 +84,9 @@ func (c Catalog) find(name string) (*catalogType, error) {
 			matches = append(matches, t)
 		}
 	}
+	if exact := slices.DeleteFunc(slices.Clone(matches), func(t *catalogType) bool { return ShortType(t.Name) != name }); len(exact) == 1 {
+		matches = exact // project and Project differ only in case
+	}
 	switch {
 	case len(matches) == 0:
 		return nil, fmt.Errorf("there is no type %q%s; `provision types` lists them", name, spelling.Suggest(name, c.Names()))

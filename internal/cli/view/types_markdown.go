@@ -66,13 +66,11 @@ func (r *reference) writeIndex() {
 func (r *reference) writeSpellings() {
 	type spelling struct{ usual, other string }
 	var order []spelling
-	aliased, others := map[spelling][]string{}, map[string][]string{}
+	aliased, counts := map[spelling][]string{}, map[string]int{}
 	for _, t := range r.types {
 		short := ShortType(t.Name)
 		usual := strings.TrimSuffix(t.Name, short)
-		if len(t.aliases) == 0 {
-			others[usual] = append(others[usual], short)
-		}
+		counts[usual]++
 		for _, alias := range t.aliases {
 			s := spelling{usual, strings.TrimSuffix(alias, short)}
 			if aliased[s] = append(aliased[s], short); len(aliased[s]) == 1 {
@@ -83,7 +81,7 @@ func (r *reference) writeSpellings() {
 	r.WriteString("\n## Other spellings\n\n| Type | Also spelt | For |\n|---|---|---|\n")
 	for _, s := range order {
 		scope := "all"
-		if len(others[s.usual]) > 0 {
+		if len(aliased[s]) < counts[s.usual] {
 			scope = codeList(aliased[s])
 		}
 		fmt.Fprintf(r, "| `%sNAME` | `%sNAME` | %s |\n", s.usual, s.other, scope)

@@ -73,7 +73,9 @@ func (Defaults) View(r *Resource) any { return r.Body }
 func (Defaults) Finish(string) {}
 
 // Mutates is true except for testIamPermissions.
-func (Defaults) Mutates(m *apispec.Method) bool { return m.Verb() != "testIamPermissions" }
+func (Defaults) Mutates(m *apispec.Method) bool {
+	return m.Verb() != "testIamPermissions" && m.Verb() != "getIamPolicy"
+}
 
 // WaitsFor names no operation.
 func (Defaults) WaitsFor(*Call) string { return "" }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	api "google.golang.org/api/compute/v1"
+
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -26,6 +28,9 @@ func schemasByKind(t *testing.T) map[*lifecycle.Kind][]fields.Schema {
 			if imported.Model != nil && imported.Describe != nil {
 				schemas[&nodeType.Kind] = append(schemas[&nodeType.Kind], fields.SchemaOf(imported.Model))
 			}
+		}
+		if nodeType.Module == "sql.private_access" { // its range is imported as a GlobalAddress
+			schemas[&nodeType.Kind] = []fields.Schema{fields.SchemaOf(api.Address{})}
 		}
 		if schemas[&nodeType.Kind] == nil && len(listedPaths(&nodeType.Kind)) > 0 {
 			t.Errorf("%s names no model, so its fields cannot be checked", nodeType.Module)
