@@ -5,5 +5,5 @@ import "embed"
 
 // Starters has a folder for each example that needs nothing but provision.
 //
-//go:embed ansible app gke https vm web
+//go:embed ansible app environments gke https vm web
 var Starters embed.FS

@@ -31,7 +31,9 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	}
 	c, service := s.cloud.NewCall(r, method, params), s.cloud.Service(method.API())
 	err := c.Receive(w, r)
-	c.Granted = *s.granted.Load()
+	if granted := s.granted.Load(); granted != nil {
+		c.Granted = *granted
+	}
 	entry.Call, entry.Mutation = method.ID, c.Mutation
 	if s.opts.Dir == "" && json.Valid(c.Raw) {
 		entry.Body = service.Redact(c)

@@ -32,6 +32,7 @@ func TestScenarios(t *testing.T) {
 
 // The mode for real projects runs here against loopback, so that it cannot rot.
 func TestRealProjectMode(t *testing.T) {
+	e2e.NeedLong(t)
 	cloud := poseAsProject(t)
 	t.Cleanup(func() {
 		if left := slices.DeleteFunc(cloud.Resources(), isSpent); len(left) > 0 || cloud.Stats().Mutations == 0 {

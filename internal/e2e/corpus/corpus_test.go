@@ -28,6 +28,7 @@ func TestServedSandbox(t *testing.T) {
 }
 
 func TestVendoredSchemaOfRelease1(t *testing.T) {
+	e2e.NeedLong(t)
 	eachCase(t, corpora[:1], func(t *testing.T, folder string) {
 		// gcp-internal-lb has types that came later.
 		if !sourceOf(t, folder).Vendored || filepath.Base(folder) == "gcp-internal-lb" {
@@ -38,6 +39,7 @@ func TestVendoredSchemaOfRelease1(t *testing.T) {
 }
 
 func TestVendoredSchemaOfServices(t *testing.T) {
+	e2e.NeedLong(t)
 	eachCase(t, corpora[1:], func(t *testing.T, folder string) {
 		if !sourceOf(t, folder).Vendored {
 			t.Skip("the case takes no plugin.yaml")

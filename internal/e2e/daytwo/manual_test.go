@@ -19,6 +19,7 @@ var (
 // in a shell. The lines under a command must be in its output, where xxxxxx
 // stands for any id and … for any text.
 func TestTheWalkThrough(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	if _, err := exec.LookPath("openssl"); err != nil {
 		t.Skip("the walk-through needs openssl")

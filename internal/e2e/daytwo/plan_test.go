@@ -137,7 +137,7 @@ func TestRefusals(t *testing.T) {
 
 	d.set(object{}).edit(`other: {is: Address}`).refuses("install "+blueprintFile, "no node in common", "-d NAME")
 	d.Run("install", blueprintFile, "-d", "beside")
-	d.set(base).edit(`network: {name: theirs}`).refuses("install "+blueprintFile, "theirs", "use_external_resource", "import")
+	d.set(base).edit(`network: {name: theirs}`).refuses("install "+blueprintFile, "theirs", "use_external_resource", "provision adopt")
 	d.set(base).edit(`twin: {is: Volume, name: data}`).refuses("install "+blueprintFile, `so would node "data"`)
 	d.set(base).edit(`data: {count: 2}`).refuses("install "+blueprintFile, "several of its instances")
 	d.set(base).edit(`data: {deletion_policy: never}`).refuses("install "+blueprintFile, "delete, keep, protect")

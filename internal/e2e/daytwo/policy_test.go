@@ -137,7 +137,7 @@ func TestForget(t *testing.T) {
 	disk := fmt.Sprint(d.get("disk", "data")["id"])
 	d.WithoutMutations(func() { e2e.Says(t, d.Run("forget", "data").Stderr, "release data_") })
 	d.expectSet("the nodes", nodesOf(d), []string{"vm", "group", "zone", "www"})
-	d.refuses("install "+blueprintFile, "use_external_resource", "import")
+	d.refuses("install "+blueprintFile, "use_external_resource", "provision adopt")
 
 	// Until the blueprint is installed again, the stored one still has the node.
 	d.byHand(d.get("instance", "vm"), "POST @/stop")

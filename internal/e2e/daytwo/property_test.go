@@ -16,10 +16,8 @@ import (
 // TestRandomEdits changes a stack at random, in its blueprint and by hand.
 // -rapid.checks and -rapid.seed widen the search.
 func TestRandomEdits(t *testing.T) {
-	checks, rounds := "2", 2
-	if e2e.Long() {
-		checks, rounds = "60", 5
-	}
+	e2e.NeedLong(t)
+	const checks, rounds = "60", 5
 	for name, value := range map[string]string{"rapid.checks": checks, "rapid.seed": "1", "rapid.nofailfile": "true"} {
 		if !slices.ContainsFunc(os.Args, func(arg string) bool { return strings.HasPrefix(arg, "-"+name) }) {
 			if err := flag.Set(name, value); err != nil {

@@ -93,11 +93,8 @@ func TestTheTableHasEveryType(t *testing.T) {
 	}
 }
 
-// shortSuite has one type for each way of changing; the long suite runs all.
-var shortSuite = []string{
-	"Instance", "Volume", "SubNetwork", "FirewallRule", "SecurityGroup", "Router", "ManagedInstanceGroup",
-	"BackendService", "SslCertificate", "GlobalForwardingRule", "DNSRecord", "SecurityPolicy",
-}
+// shortSuite has a few types that change in different ways; the long suite runs all.
+var shortSuite = []string{"Instance", "SubNetwork", "SslCertificate", "DNSRecord"}
 
 // TestEveryType lives through each row. The short suite leaves out the variants
 // of a type, whose names have spaces, and all but a row's first replacement.

@@ -41,13 +41,11 @@ func TestOutlinesSurvive(t *testing.T) {
 
 // TestRandomObjectsSurvive gives each outline random fields of its discovery schema.
 func TestRandomObjectsSurvive(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	first, err := strconv.ParseUint(cmp.Or(os.Getenv("PROVISION_SEED"), "1"), 10, 64)
 	e2e.Must(t, err)
-	seeds := uint64(2)
-	if e2e.Long() {
-		seeds = 16
-	}
+	const seeds = 16
 	for seed := first; seed < first+seeds; seed++ {
 		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
 			t.Parallel()

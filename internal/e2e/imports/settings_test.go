@@ -132,6 +132,7 @@ var stacks = map[string]struct{ calls, object, field, want string }{
 }
 
 func TestSettingsSurvive(t *testing.T) {
+	e2e.NeedLong(t)
 	t.Parallel()
 	for name, stack := range stacks {
 		t.Run(name, func(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 // another deployment take the names that come free. PROVISION_SEED picks the first seed.
 func TestRandomKillsAndEdits(t *testing.T) {
 	t.Parallel()
-	playHistories(t, machines, size(3, 200))
+	playHistories(t, machines, size(2, 200))
 }
 
 func TestRandomKillsAndEditsOfServices(t *testing.T) {

@@ -65,7 +65,7 @@ func checkHost(host string) error {
 func (s service) serviceState(project, host string) string {
 	if state, ok := s.read(servicesKey(project))[host].(string); ok {
 		return state
-	} else if slices.Contains(enabledAtFirst, host) {
+	} else if slices.Contains(enabledAtFirst, host) || !s.Enabled(DisabledAPIs) && (host == "compute"+hostSuffix || host == "dns"+hostSuffix) {
 		return enabled
 	}
 	return disabled
