@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/picture"
@@ -117,7 +118,8 @@ func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.
 		return nil, err
 	}
 	var conditions map[string]picture.Condition
-	model, caption := b.Model, view.Plural(len(b.Model.Nodes), "node")
+	var model *blueprint.Model
+	caption := view.Plural(len(b.Model.Nodes), "node")
 	if byPlan {
 		plan, err := d.Plan(ctx, workspace.Install(b, engine.Options{}), nil)
 		if err != nil {

@@ -149,7 +149,7 @@ func (t Typed) locate(s *lifecycle.Spec, k *apikind.Kind) gcp.Ref {
 	}
 	parent, name, isWhole := SplitName(k, given)
 	if !isWhole {
-		if parent, name = "", given; t.Parent != nil {
+		if parent = ""; t.Parent != nil {
 			parent = t.Parent(s)
 		} else if k.Parent != "" {
 			parent = Project(s)

@@ -31,7 +31,7 @@ func (d *Describer) Copy(property, field string, defaults ...any) {
 }
 
 // Body returns the whole object, for a property that takes the API's own fields.
-func (d *Describer) Body() object {
+func (d *Describer) Body() fields.Object {
 	body := object{}
 	for name, value := range d.Want {
 		if value = d.Tidy(name, value); value != nil {

@@ -177,7 +177,7 @@ func (w *Workspace) Whole(ctx context.Context, name string, b *Blueprint) (*blue
 }
 
 func (d *Deployment) validate(ctx context.Context, b *Blueprint) (map[string]int, blueprint.Diagnostics, error) {
-	d.complete(b)
+	b.Diagnostics = d.complete(b)
 	d.family.origin, d.family.allowMissing = b.path, b.allowMissing
 	missing := blueprint.SeverityError
 	if b.allowMissing {

@@ -84,7 +84,7 @@ func (d *Deployment) runWorkflow(ctx context.Context, call *plugin.Invocation) (
 			}
 			return nil, err
 		}
-		defer other.Close() //nolint:errcheck // the run has made its changes durable
+		defer other.Close() // the run has made its changes durable
 	}
 	if !other.installed() && call.Operation.Phase == plugin.PhaseUninstall {
 		return nil, nil

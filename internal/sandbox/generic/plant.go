@@ -133,7 +133,7 @@ var plantsApart = map[string]func(*core.Planter, *call, object) error{
 		}
 		return nil
 	},
-	"serviceusage.services": func(planter *core.Planter, c *call, item object) error {
+	"serviceusage.services": func(_ *core.Planter, c *call, item object) error {
 		key, states := servicesKey(c.Params["v1Id1"]), object{idOf(item.Str("name")): item["state"]}
 		states.Merge(c.read(key))
 		c.Put(&core.Resource{Path: key, Body: core.Encode(states), Maker: core.BySandbox})
