@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/digraph"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -64,6 +65,28 @@ func (r *run) planDeletesAndUnlinks(ctx context.Context, p *planner, recorded *s
 			case plan.recreated() || plan.action == plugin.ActionDelete:
 			case !staying[l.key], maybeEstablished[l.key] != nil && !r.sameInputs(l, maybeEstablished[l.key], p):
 				r.endingLinks[i.key] = append(r.endingLinks[i.key], l)
+			}
+		}
+	}
+	return r.announceUnlinks(ctx, p)
+}
+
+// announceUnlinks tells the plugin of components which of its links end, since that may change other deployments.
+func (r *run) announceUnlinks(ctx context.Context, p *planner) error {
+	for _, i := range r.recorded.instances {
+		ending := r.endingLinks[i.key]
+		if plan := r.plans[i.key]; plan != nil && (plan.recreated() || plan.action == plugin.ActionDelete) {
+			ending = i.links
+		}
+		for _, l := range ending {
+			operations := slices.DeleteFunc(l.subject().bind(opUnlink), func(b binding) bool {
+				return b.plugin().PackageName != blueprint.CompositionPackage || !r.needsUndo(b)
+			})
+			if len(operations) == 0 {
+				continue
+			}
+			if _, err := p.ask(ctx, question{operations: operations, goal: plugin.GoalDelete}); err != nil {
+				return err
 			}
 		}
 	}

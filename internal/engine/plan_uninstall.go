@@ -52,6 +52,9 @@ func (e *Engine) planRemoval(ctx context.Context, removes func(*instance) bool, 
 			}
 		}
 	}
+	if err := r.announceUnlinks(ctx, p); err != nil {
+		return nil, err
+	}
 	changes := r.schedule(p)
 	return &Plan{Changes: changes, Refusals: p.refusals.Sorted(), run: r}, nil
 }

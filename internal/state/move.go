@@ -9,6 +9,9 @@ import (
 	"strings"
 )
 
+// ErrNoState is a move from a location that has none.
+var ErrNoState = errors.New("there is no state")
+
 // Move carries a state to a location that has none, and leaves a note in its
 // place that stops any command from using the old one. An interrupted move is
 // finished by repeating it.
@@ -27,7 +30,7 @@ func Move(ctx context.Context, from, to Location, options Options) (err error) {
 		return err
 	}
 	if source.opened.empty() {
-		return fmt.Errorf("there is no state in %s to move", from)
+		return fmt.Errorf("%w in %s to move", ErrNoState, from)
 	}
 	target, err := lockLog(ctx, to, options, func(error) {})
 	if err != nil {

@@ -51,7 +51,7 @@ func readComponent(s *plugin.Subject) *component {
 	if err := state.CheckName(c.id); err != nil && c.id != "" && fields.Known(c.id) {
 		c.Errorf(deploymentConfig+".id", "%v", err)
 	}
-	for _, unused := range []string{"client", "plugins", "resource_config.reexecute"} {
+	for _, unused := range []string{"client", "plugins", "resource_config.reexecute", "resource_config.executions_start_args.workflow_id"} {
 		if c.Has(unused) {
 			c.Warnf(unused, "%s is not used, since there is no Manager; docs/cloudify.md says what happens instead", unused)
 		}

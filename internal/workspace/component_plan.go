@@ -137,10 +137,16 @@ func (p composer) Propose(ctx context.Context, s *plugin.Subject, goal plugin.Go
 	if parent == nil { // it is planned aside, and its own components are left out
 		return plugin.Proposal{}, nil
 	} else if s.Link != nil {
-		return parent.proposeWorkflow(ctx, s)
+		return parent.proposeWorkflow(ctx, s, goal)
 	}
 	switch c := readComponent(s); {
 	case goal == plugin.GoalOperate && s.Operations[0].Task != "uninstall":
+		for _, operation := range s.Operations {
+			if workflow, passes := cascade(operation); passes && c.owned() != "" && err == nil {
+				parent.family.note(s.Node.ID, func(ch *child) { ch.operated = true })
+				err = parent.preview(ctx, s, operation, c.owned(), workflow)
+			}
+		}
 	case goal >= plugin.GoalDelete:
 		proposal.Keeps = c.owned() == ""
 		err = parent.planChildRemoval(ctx, c)
@@ -246,7 +252,11 @@ func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plu
 		if err != nil {
 			return nil, err
 		}
-		if other.belongsTo(c) && (len(names) == 1 || d.root().family.reserve(c.id, c.Node.ID)) && !d.descendsFrom(c.id) {
+		holder := d.Name() + " " + c.Node.ID
+		if len(names) == 1 { // the engine tells apart the instances of one node
+			holder = d.Name() + " " + c.Node.Name
+		}
+		if other.belongsTo(c) && d.root().family.reserve(c.id, holder) && !d.descendsFrom(c.id) {
 			proposal.Claim = claimOn(c.id)
 			// It is locked only now, so it may have been installed meanwhile.
 			if other, err = d.openChild(ctx, c); err != nil || other.belongsTo(c) {
@@ -256,7 +266,7 @@ func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plu
 	}
 	if c.shared = c.isProxy(); !c.shared {
 		proposal.Claim = claimOn(c.id)
-		proposal.Clash = fmt.Sprintf("deployment %q exists already, and is not this node's; choose another id, or set external_resource: true to read it", c.id)
+		proposal.Clash = fmt.Sprintf("deployment %q exists already, or another component has that id; choose another id, or set external_resource: true to read it", c.id)
 	}
 	return nil, nil
 }
@@ -288,6 +298,10 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 	} else if err != nil {
 		return false, err
 	}
+	if c.owned() != "" && c.owned() != c.id && len(plan.Refusals) > 0 {
+		plan.Refusals = append(plan.Refusals, refusal(fmt.Sprintf(
+			"its id changes from %q, so the new deployment is planned beside the old one; keep the id, or take the node out for one install", c.owned())))
+	}
 	d.family.note(c.Node.ID, func(ch *child) {
 		ch.node, ch.Deployment, ch.model, ch.install, ch.held = c.Node.Name, opened, b.Model, plan, hold(plan)
 	})
@@ -305,7 +319,8 @@ func (d *Deployment) nodesAmong(model *blueprint.Model) (names []string) {
 }
 
 func (d *Deployment) planChildRemoval(ctx context.Context, c *component) error {
-	if c.id = c.owned(); c.id == "" {
+	planned := d.family.child(c.Node.ID)
+	if c.id = c.owned(); c.id == "" || planned.install != nil && planned.Name() == c.id { // a child that keeps its name is replaced node by node
 		return nil
 	}
 	opened, err := d.openChild(ctx, c)

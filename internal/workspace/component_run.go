@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/state"
@@ -22,7 +23,12 @@ func (p composer) Invoke(ctx context.Context, call *plugin.Invocation, host plug
 		return result, err
 	}
 	c := readComponent(&call.Subject)
-	switch planned := d.family.child(c.Node.ID); call.Operation.Task {
+	planned := d.family.child(c.Node.ID)
+	if workflow, passes := cascade(call.Operation); passes && planned.operated {
+		c.id = c.owned()
+		return result, d.runInChild(ctx, c, workflow)
+	}
+	switch call.Operation.Task {
 	case "install", "refresh":
 		if call.Planned != nil && planned.install != nil {
 			err = d.installChild(ctx, c, planned, host)
@@ -77,7 +83,7 @@ func (d *Deployment) refresh(ctx context.Context, c *component, planned child) (
 
 func (d *Deployment) uninstallChild(ctx context.Context, c *component) error {
 	planned := d.family.child(c.Node.ID)
-	if planned.removal == nil || planned.install != nil && planned.Deployment == planned.leaving { // a child that keeps its name is replaced node by node
+	if planned.removal == nil {
 		return nil
 	}
 	if err := d.applyChild(ctx, planned.leaving, planned.removal); err != nil {
@@ -97,14 +103,29 @@ func (d *Deployment) checkChild(ctx context.Context, c *component) error {
 		}
 		return cmp.Or(err, c.Err())
 	}
+	return d.runInChild(ctx, c, execute(engine.Execution{Passes: []engine.Pass{{Operation: "cloudify.interfaces.validation.check_status"}}}))
+}
+
+// cascade returns what a workflow's stop or start of a component runs in the child.
+func cascade(operation plugin.Operation) (_ Workflow, passes bool) {
+	name, _ := strings.CutPrefix(operation.Name, "cloudify.interfaces.lifecycle.")
+	if name != "stop" && name != "start" {
+		return Workflow{}, false
+	}
+	workflow, err := Named(name, nil)
+	return workflow, err == nil
+}
+
+func (d *Deployment) runInChild(ctx context.Context, c *component, workflow Workflow) error {
 	opened, err := d.openChild(ctx, c)
-	if err != nil {
+	if err != nil || !opened.installed() {
 		return err
 	}
-	plan, err := opened.Plan(ctx, execute(engine.Execution{Passes: []engine.Pass{{Operation: "cloudify.interfaces.validation.check_status"}}}), d.family.ui)
+	plan, err := opened.Plan(ctx, workflow, d.family.ui)
 	if err != nil || len(plan.Changes) == 0 {
 		return err
 	}
+	d.root().deny(plan.Plan)
 	return d.applyChild(ctx, opened, plan)
 }
 

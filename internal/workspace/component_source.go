@@ -23,9 +23,12 @@ var errNotFetched = errors.New("it is not fetched offline, so the component is n
 // sourceOf returns the main file of a component's blueprint.
 func (w *Workspace) sourceOf(ctx context.Context, c *component) (string, error) {
 	id, origin := c.Text(blueprintConfig+".id"), c.Text(blueprintConfig+".blueprint_archive")
+	uploaded, _ := w.uploaded.Load(id)
 	switch supplied := cmp.Or(w.config.Blueprints[origin], w.config.Blueprints[id]); {
 	case supplied != "":
 		origin = supplied
+	case origin == "" && uploaded != nil:
+		return uploaded.(string), nil
 	case origin == "" && id == "":
 		return "", errors.New("it names no blueprint; set resource_config.blueprint.blueprint_archive to a folder, an archive or a URL")
 	case origin == "":
@@ -33,7 +36,11 @@ func (w *Workspace) sourceOf(ctx context.Context, c *component) (string, error) 
 	case !isURL(origin) && !filepath.IsAbs(origin):
 		origin = filepath.Join(c.Environment.BlueprintDir, origin)
 	}
-	return w.mainFileIn(ctx, origin, c.mainFile())
+	file, err := w.mainFileIn(ctx, origin, c.mainFile())
+	if err == nil && id != "" {
+		w.uploaded.LoadOrStore(id, file)
+	}
+	return file, err
 }
 
 // imported returns the main file of a blueprint that an import names.

@@ -43,8 +43,10 @@ type child struct {
 	// leaving is the deployment that removal uninstalls. It is another one if the child's name changes.
 	leaving *Deployment
 	removal *Plan
-	// previews are the plans of the workflows that its relationships run, by deployment.
+	// previews are the plans of the workflows that it runs in other deployments, by deployment and operation.
 	previews map[string]*Plan
+	// operated says that a workflow calls its operations by name.
+	operated bool
 	found    blueprint.Diagnostics
 }
 

@@ -29,36 +29,52 @@ func sharedWorkflow(s *plugin.Subject, operation plugin.Operation) (target *comp
 }
 
 // proposeWorkflow says what will run. What that changes depends on the moment, so it is planned and checked again then.
-func (d *Deployment) proposeWorkflow(ctx context.Context, s *plugin.Subject) (proposal plugin.Proposal, _ error) {
+func (d *Deployment) proposeWorkflow(ctx context.Context, s *plugin.Subject, goal plugin.Goal) (proposal plugin.Proposal, _ error) {
 	for _, operation := range s.Link.Operations {
 		target, name, workflow, err := sharedWorkflow(s, operation)
 		if err != nil {
 			proposal.Diagnostics = append(proposal.Diagnostics, plugin.Diagnostic{Level: plugin.LevelError, Message: err.Error()})
 		}
-		if name == "" || operation.Phase != plugin.PhaseInstall || s.Link.Memo[ranKey] != nil {
+		due := operation.Phase == plugin.PhaseInstall && s.Link.Memo[ranKey] == nil
+		if goal == plugin.GoalDelete {
+			due = operation.Phase == plugin.PhaseUninstall
+		}
+		if name == "" || !due {
 			continue
 		}
 		proposal.Action, proposal.Operations = plugin.ActionCreate, []string{operation.Key()}
 		proposal.Reason = fmt.Sprintf("it runs workflow %s in deployment %q", name, target.id)
-		if workflow.plan == nil || !fields.Known(target.id) || find(&d.workspace.roster.active, target.id) != nil {
-			continue
-		}
-		other, err := d.workspace.open(ctx, target.id, opening{mode: ModePlan, aside: true})
-		if err != nil || !other.installed() { // the target reports that
-			return proposal, err
-		}
-		plan, err := other.Plan(ctx, workflow, nil)
-		if err != nil {
-			return proposal, fmt.Errorf("workflow %s in deployment %q: %w", name, target.id, err)
-		}
-		d.family.note(s.Node.ID, func(ch *child) {
-			if ch.node = s.Node.Name; ch.previews == nil {
-				ch.previews = map[string]*Plan{}
+		if workflow.plan != nil && fields.Known(target.id) {
+			if err := d.preview(ctx, s, operation, target.id, workflow); err != nil {
+				return proposal, fmt.Errorf("workflow %s in deployment %q: %w", name, target.id, err)
 			}
-			ch.previews[target.id] = plan
-		})
+		}
 	}
 	return proposal, nil
+}
+
+// preview has the plan show what an operation's workflow would now do in another deployment.
+func (d *Deployment) preview(ctx context.Context, s *plugin.Subject, operation plugin.Operation, name string, workflow Workflow) error {
+	other, err := d.workspace.open(ctx, name, opening{mode: ModePlan, aside: true})
+	if err != nil || !other.installed() { // the target reports that
+		return err
+	}
+	plan, err := other.Plan(ctx, workflow, nil)
+	if err != nil {
+		return err
+	}
+	for i, c := range plan.Changes {
+		if c.New { // the run draws another id, which a saved plan must not hold against it
+			plan.Changes[i].Instance, plan.Changes[i].Resource, plan.Changes[i].Fields = c.Node, "", nil
+		}
+	}
+	d.family.note(s.Node.ID, func(ch *child) {
+		if ch.node = s.Node.Name; ch.previews == nil {
+			ch.previews = map[string]*Plan{}
+		}
+		ch.previews[name+" "+operation.Key()] = plan
+	})
+	return nil
 }
 
 // ranKey marks the memo of a relationship whose workflow has run.

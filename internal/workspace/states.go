@@ -2,6 +2,9 @@ package workspace
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/state"
 )
@@ -76,7 +79,7 @@ func (w *Workspace) Unlock(ctx context.Context, name string) (holder string, err
 	return state.Unlock(ctx, location)
 }
 
-// MoveState moves a deployment's state to another folder or bucket.
+// MoveState moves a deployment's state to another folder or bucket, after those of its components.
 func (w *Workspace) MoveState(ctx context.Context, name, destination string) error {
 	from, err := w.location(ctx, name)
 	if err != nil {
@@ -85,6 +88,16 @@ func (w *Workspace) MoveState(ctx context.Context, name, destination string) err
 	to, err := w.backend(ctx, destination)
 	if err != nil {
 		return err
+	}
+	// If it cannot be read, the move says why, or finishes one that had got past the components.
+	if recorded, err := state.Read(ctx, from, w.stateOptions()); err == nil {
+		for _, record := range recorded.Instances {
+			if child, owned := strings.CutPrefix(record.Claim, claimOn("")); owned {
+				if err := w.MoveState(ctx, child, destination); err != nil && !errors.Is(err, state.ErrNoState) {
+					return fmt.Errorf("component %q: %w", child, err)
+				}
+			}
+		}
 	}
 	return state.Move(ctx, from, to.location(name), w.stateOptions())
 }

@@ -49,17 +49,20 @@ func (d *Deployment) withChildren(own *engine.Plan) *Plan {
 		plan.Changes = append(plan.Changes, c)
 		ch := d.family.child(c.Instance)
 		if c.Action == plugin.ActionDelete || c.Operation != "" {
-			ch.install, ch.previews = nil, nil
+			ch.install = nil
 		}
-		if ch.removal != nil && (ch.install == nil || ch.leaving != ch.Deployment) && c.Verb() != "release" {
+		if ch.removal != nil && c.Verb() != "release" {
 			join(ch, part{Plan: ch.removal, name: ch.leaving.Name()})
 		}
 		if ch.install != nil {
 			join(ch, part{Plan: ch.install, name: ch.Name()})
 			changing[ch.install] = true
 		}
-		for _, name := range slices.Sorted(maps.Keys(ch.previews)) {
-			join(ch, part{Plan: ch.previews[name], name: name, preview: true})
+		for _, key := range slices.Sorted(maps.Keys(ch.previews)) {
+			if shown := ch.previews[key]; !changing[shown] {
+				join(ch, part{Plan: shown, name: shown.of.Name(), preview: true})
+				changing[shown] = true
+			}
 		}
 	}
 	if model, _ := own.Target(); model != nil {

@@ -92,6 +92,8 @@ type Workspace struct {
 	asking sync.Mutex
 	// unpacked and loaded hold a function for each archive and each blueprint of a component.
 	unpacked, loaded sync.Map
+	// uploaded has the file of each blueprint that a component has given an id, for those that follow it.
+	uploaded sync.Map
 	// commits holds one for each folder whose git commit was asked for.
 	commits sync.Map
 	// original is set in a twin, whose history and saved plans are those of that workspace.
