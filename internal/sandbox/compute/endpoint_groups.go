@@ -114,7 +114,7 @@ func (p *pendingResource) prepareEndpoint(endpoint object) error {
 	case "GCE_VM_IP_PORT":
 		return cmp.Or(endpoint.Require("port"), endpoint.Within("port", 1, 65535), p.prepareVMEndpoint(endpoint))
 	case "INTERNET_FQDN_PORT":
-		return endpoint.Require("fqdn")
+		return cmp.Or(endpoint.Require("fqdn"), endpoint.Check(endpoint.Str("instance") == "", "instance", "It cannot be given for this type."))
 	}
 	return endpoint.Check(ipErr == nil && endpoint.Str("instance") == "", "ipAddress", "An IP address must be given, and no instance.")
 }

@@ -61,7 +61,7 @@ var startTimePattern = lazy.Compile(`^([01]?\d|2[0-3]):00([-+]\d+)?$`)
 
 func prepareSnapshotSchedule(policy object) error {
 	schedule := policy.Obj("schedule")
-	if schedule.Count("hourlySchedule", "dailySchedule", "weeklySchedule.dayOfWeeks") != 1 {
+	if schedule.Count("hourlySchedule", "dailySchedule", "weeklySchedule.dayOfWeeks") != 1 || len(schedule) != 1 {
 		return core.Invalid("snapshotSchedulePolicy.schedule", "", "Exactly one of an hourly, a daily and a weekly schedule must be given.")
 	}
 	for _, cycle := range append(schedule.Objects("weeklySchedule.dayOfWeeks"), schedule.Obj("hourlySchedule"), schedule.Obj("dailySchedule")) {
