@@ -42,7 +42,7 @@ func (s *session) openToInstall(
 		return nil, install, err
 	}
 	if d, err = s.open(ctx, mode); err == nil {
-		err = s.checkListed(d)
+		err = s.checkListed(d.Name(), len(d.Records()) > 0)
 	}
 	return d, workspace.Install(b, f.options()), err
 }

@@ -31,7 +31,9 @@ type flags struct {
 	sandboxURL               string
 	standIns, runScripts     bool
 	parallel                 int
-	yes                      bool
+	// reviewed says that a saved plan supplies the blueprint and its secrets.
+	reviewed bool
+	yes      bool
 }
 
 func (f *flags) rehearsal() bool { return f.sandbox || f.sandboxURL != "" }

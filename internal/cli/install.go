@@ -79,7 +79,7 @@ func (a *app) readSavedPlan(set *pflag.FlagSet, args []string, path string) (*wo
 	if named := a.flags.deployment; set.Changed("deployment") && named != saved.Deployment {
 		return nil, fmt.Errorf("the plan is for deployment %q, not %q; leave out -d, or plan again", saved.Deployment, named)
 	}
-	if a.flags.yes = true; saved.Bucket != "" && !set.Changed("state") {
+	if a.flags.yes, a.flags.reviewed = true, !saved.Destroy; saved.Bucket != "" && !set.Changed("state") {
 		err = set.Set("state", saved.Bucket)
 	}
 	return saved, errors.Join(err, set.Set("deployment", saved.Deployment))

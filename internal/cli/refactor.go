@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -89,6 +90,13 @@ Nothing changes in the cloud. Move the nodes between the blueprints too.`,
 func (s *session) move(ctx context.Context, nodes []string, to string) error {
 	if to == "" {
 		return errors.New("say which deployment takes the nodes, with --to DEPLOYMENT")
+	}
+	names, err := s.workspace.Names(ctx)
+	if err == nil {
+		err = s.checkListed(to, slices.Contains(names, to))
+	}
+	if err != nil {
+		return err
 	}
 	d, err := s.open(ctx, workspace.ModeEditState)
 	if err != nil {

@@ -12,6 +12,9 @@ import (
 // readSecrets lets flags win over files, and both over the project file.
 func (a *app) readSecrets(deployment string) (map[string]string, error) {
 	secrets, found := a.project.For(deployment).Secrets()
+	if a.flags.reviewed { // the saved plan has those that count
+		secrets, found = map[string]string{}, nil
+	}
 	for _, path := range a.flags.secretFiles {
 		if _, err := os.Stat(path); err != nil && strings.Contains(path, "=") { // the message would show a secret
 			return nil, errors.New("--secrets takes a file; for one secret use --secret NAME=VALUE")

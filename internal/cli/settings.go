@@ -77,9 +77,9 @@ func (s *session) blueprintOf(args []string) (string, error) {
 }
 
 // checkListed keeps a forgotten or misspelt -d from making a second copy of everything.
-func (s *session) checkListed(d *workspace.Deployment) error {
-	name, listed := d.Name(), s.project.Names()
-	if len(listed) == 0 || slices.Contains(listed, name) || len(d.Records()) > 0 || name == s.project.Deployment {
+func (s *session) checkListed(name string, exists bool) error {
+	listed := s.project.Names()
+	if len(listed) == 0 || slices.Contains(listed, name) || exists || name == s.project.Deployment {
 		return nil
 	}
 	hint := spelling.Suggest(name, listed)
@@ -87,7 +87,7 @@ func (s *session) checkListed(d *workspace.Deployment) error {
 		s.view.Warn("%s does not list deployment %q, so it has only the shared settings", s.project.Path, name)
 		return nil
 	}
-	return fmt.Errorf("%s does not list deployment %q%s; choose from %s with -d, or add it there", s.project.Path, name, hint, strings.Join(listed, ", "))
+	return fmt.Errorf("%s does not list deployment %q%s; choose from %s, or add it there", s.project.Path, name, hint, strings.Join(listed, ", "))
 }
 
 // commandLine returns the command for the history, without the secrets in it.

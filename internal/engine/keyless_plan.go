@@ -37,9 +37,17 @@ func (p *planner) withoutSealed(asked *plugin.Subject, proposal plugin.Proposal)
 		return unchanged
 	}
 	listed := len(proposal.Fields)
+	for n, f := range proposal.Fields {
+		// The cloud's value may hold a secret that this run cannot recognise.
+		if hidden := withoutUnrecorded(f.Old, asked); !jsontree.Equal(hidden, f.Old) {
+			if proposal.Fields[n].Old = hidden; p.holdsSecret(f.New) {
+				proposal.Fields[n].Old = sealedValue
+			}
+		}
+	}
 	proposal.Fields = slices.DeleteFunc(proposal.Fields, func(f plugin.FieldChange) bool {
 		// What differs from a record that cannot be read may be only a digest of the secret.
-		sealed := holdsMarker(f.Old) || holdsMarker(f.New) || given && !f.Drift && f.Old != nil && f.New != nil && !isPlain(f.New, asked)
+		sealed := f.Old == sealedValue || holdsMarker(f.Old) || holdsMarker(f.New) || given && !f.Drift && f.Old != nil && f.New != nil && !isPlain(f.New, asked)
 		if sealed && proposal.Action != plugin.ActionCreate {
 			skip(f.Path)
 		}
@@ -55,6 +63,30 @@ func (p *planner) withoutSealed(asked *plugin.Subject, proposal plugin.Proposal)
 		return unchanged
 	}
 	return proposal
+}
+
+const sealedValue = "(sealed)"
+
+func (p *planner) holdsSecret(value any) (found bool) {
+	jsontree.EachLeaf(value, func(leaf any) {
+		text, _ := leaf.(string)
+		found = found || p.engine.config.Hidden.Holds(text)
+	})
+	return found
+}
+
+// withoutUnrecorded hides each text that the state does not have in the clear.
+func withoutUnrecorded(value any, asked *plugin.Subject) any {
+	known := map[any]bool{}
+	jsontree.EachLeaf([]any{asked.OwnMemo(), asked.Node.Attributes}, func(leaf any) {
+		if text, isText := leaf.(string); isText {
+			known[text] = true
+		}
+	})
+	return jsontree.Rewrite(value, func(part any, _ []string) (any, bool) {
+		text, isText := part.(string)
+		return "(hidden)", isText && !known[text]
+	})
 }
 
 // isPlain reports whether a value is written as it is among a node's properties, and so is not made from a marker.

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/jsontree"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/secret"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/internal/userfile"
@@ -34,6 +36,10 @@ type SavedPlan struct {
 	Replace   []string `json:"replace,omitempty"`
 	Only      []string `json:"only,omitempty"`
 	Rolling   int      `json:"rolling,omitempty"`
+	// Folders are the state's, whole and as given. They are kept for a first install, whose changes would fit any empty state.
+	Folders []string `json:"folders,omitempty"`
+	// Forced has the identity of each instance that Replace names.
+	Forced map[string]string `json:"forced,omitempty"`
 	storedPlan
 
 	revisions map[string]*state.Revision
@@ -59,7 +65,10 @@ func (p *Plan) Save(path string, options engine.Options) error {
 	}
 	if saved.storedPlan, saved.revisions = p.store(); inBucket(w.config.State) {
 		saved.Bucket = w.config.State
+	} else if !p.of.installed() {
+		saved.Folders = w.stateFolders()
 	}
+	saved.Forced = p.of.identities(options.Replace)
 	var content bytes.Buffer
 	err := state.Document{Revisions: saved.revisions, Body: &saved}.Write(&content, w.stateOptions())
 	if err == nil {
@@ -69,6 +78,22 @@ func (p *Plan) Save(path string, options engine.Options) error {
 		return fmt.Errorf("save the plan: %w", err)
 	}
 	return nil
+}
+
+func (w *Workspace) stateFolders() []string {
+	whole, _ := filepath.Abs(w.config.State) // without it, the other serves
+	return []string{whole, filepath.Clean(w.config.State)}
+}
+
+// identities returns, for the named nodes and instances, a text that changes when one is replaced.
+func (d *Deployment) identities(names []string) map[string]string {
+	found := map[string]string{}
+	for _, r := range d.Records() {
+		if !r.Retired && (slices.Contains(names, r.Node) || slices.Contains(names, r.ID)) {
+			found[r.ID] = fmt.Sprint(r.Generation, fields.Pick(r.Attributes, "id", "uid", "uniqueId", "createTime", "creationTimestamp"))
+		}
+	}
+	return found
 }
 
 var errEmpty = errors.New("it is empty")
@@ -138,7 +163,15 @@ func (w *Workspace) Reviewed(saved *SavedPlan) (Workflow, error) {
 	}
 	workflow := Uninstall(false)
 	if !saved.Destroy {
-		workflow = Install(b, engine.Options{Replace: saved.Replace, Only: saved.Only, Rolling: saved.Rolling})
+		workflow = Install(b, engine.Options{})
+		workflow.plan = func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
+			options := engine.Options{Replace: saved.Replace, Only: saved.Only, Rolling: saved.Rolling}
+			if len(saved.Forced) > 0 { // a run that was cut short may have replaced some
+				now := d.identities(saved.Replace)
+				options.Replace = slices.DeleteFunc(slices.Sorted(maps.Keys(now)), func(id string) bool { return now[id] != saved.Forced[id] })
+			}
+			return Install(b, options).plan(ctx, d)
+		}
 	}
 	reviewed := saved.changes()
 	workflow.unreviewed = func(recovery *engine.Plan) (refusals blueprint.Diagnostics) {
@@ -155,7 +188,9 @@ func (w *Workspace) Reviewed(saved *SavedPlan) (Workflow, error) {
 		plan.savedID = saved.ID
 		begun := last != nil && last.SavedID == saved.ID && last.Result != Succeeded
 		missing, extra := contrast(slices.DeleteFunc(slices.Clone(reviewed), func(c engine.Change) bool { return c.Operation != "" }), plan.Changes, begun)
-		if len(missing)+len(extra) > 0 {
+		if len(missing) > 0 && len(extra) == 0 && last != nil && last.SavedID == saved.ID {
+			return fmt.Errorf("the plan was applied already, in run %d, so nothing was changed", last.Number)
+		} else if len(missing)+len(extra) > 0 {
 			return &OutdatedError{Saved: missing, Now: extra}
 		}
 		return nil
@@ -172,6 +207,8 @@ func (w *Workspace) checkPlace(saved *SavedPlan) error {
 		return errors.New("the plan was made for the real cloud; leave out --sandbox, or plan again with it")
 	case (saved.Bucket != "" || inBucket(w.config.State)) && strings.TrimRight(saved.Bucket, "/") != strings.TrimRight(w.config.State, "/"):
 		return fmt.Errorf("the plan was made for the state in %s, not %s; give that --state, or plan again", cmp.Or(saved.Bucket, "a folder"), w.config.State)
+	case len(saved.Folders) > 0 && !slices.ContainsFunc(w.stateFolders(), func(own string) bool { return slices.Contains(saved.Folders, own) }):
+		return fmt.Errorf("the plan was made for the state in %s, not %s; give that --state, or plan again", saved.Folders[0], w.config.State)
 	}
 	return nil
 }
@@ -214,7 +251,10 @@ func isRestOf(reviewed, c engine.Change) bool {
 	}
 	return c.Action == reviewed.Action && !slices.ContainsFunc(c.Fields, func(f plugin.FieldChange) bool {
 		return !slices.ContainsFunc(reviewed.Fields, func(before plugin.FieldChange) bool {
-			return !plugin.Known(before.New) || before.Path == f.Path && jsontree.Equal(before.New, f.New) &&
+			if !plugin.Known(before.New) && before.Path != f.Path { // a value that has become known may be shown part by part
+				return !f.Drift && (strings.HasPrefix(f.Path, before.Path) || strings.HasPrefix(before.Path, f.Path))
+			}
+			return before.Path == f.Path && (!plugin.Known(before.New) || jsontree.Equal(before.New, f.New)) &&
 				(jsontree.Equal(before.Old, f.Old) || f.Old == nil || !f.Drift && !before.Drift && jsontree.Equal(f.Old, f.New))
 		})
 	})

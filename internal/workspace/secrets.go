@@ -39,14 +39,17 @@ func (s *namedSecrets) lookUp(name string) (string, bool) {
 	if value, given := s.values[name]; given {
 		return value, true
 	}
+	if value, found := s.pinned[name].(string); found {
+		return value, true
+	}
 	if value, set := os.LookupEnv(secretPrefix + name); set {
 		return value, true
 	}
 	if value, set := os.LookupEnv(engine.SecretVariable(name)); set {
 		return value, true
 	}
-	if value, found := s.pinned[name].(string); found || s.inherited == nil {
-		return value, found
+	if s.inherited == nil {
+		return "", false
 	}
 	return s.inherited(name)
 }

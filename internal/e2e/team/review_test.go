@@ -3,6 +3,7 @@ package team
 import (
 	"bufio"
 	"io"
+	"net/http"
 	"strings"
 	"testing"
 
@@ -30,6 +31,29 @@ func TestAKilledSavedPlanIsFinishedByRepeatingIt(t *testing.T) {
 	p.JSON(&history, "history")
 	e2e.Expect(t, history, "runs.0.result", "unfinished")
 	e2e.Expect(t, len(p.Resources("compute#disk")), "", "2")
+}
+
+func TestARepeatedPlanDoesNoMoreThanWhatIsLeft(t *testing.T) {
+	t.Parallel()
+	p := e2e.New(t, sandbox.Options{})
+	stack := func(source, more string) {
+		p.Write("blueprint.yaml", e2e.Header+`
+node_templates:
+  disk: {type: cloudify.nodes.gcp.Volume, properties: {gcp_config: {zone: us-east1-b}}}
+  allow: {type: cloudify.nodes.gcp.FirewallRule, properties: {name: allow, allowed: [icmp], sources: [`+source+"]}}\n"+more)
+	}
+	stack("10.0.0.0/8", "")
+	p.Run("install", "blueprint.yaml")
+	stack("{get_attribute: [front, address]}",
+		"  front: {type: cloudify.nodes.gcp.GlobalAddress, relationships: [{type: cloudify.relationships.depends_on, target: disk}]}")
+	p.Run("plan", "blueprint.yaml", "--replace", "disk", "--out", "saved.plan")
+	killAt(p, "hold-after,call=Addresses.insert", "install", "--plan", "saved.plan")
+
+	rule := e2e.Link(p.Resource("compute#firewall", "allow"))
+	p.API(http.MethodPatch, rule, `{"allowed": [{"IPProtocol": "tcp"}]}`)
+	p.WithoutMutations(func() { p.Fail([]string{"install", "--plan", "saved.plan"}, "Needed now", "allowed") })
+	p.API(http.MethodPatch, rule, `{"allowed": [{"IPProtocol": "icmp"}]}`)
+	e2e.Expect(t, p.Mutations(func() { p.Run("install", "--plan", "saved.plan") }), "", `["firewalls.patch"]`)
 }
 
 func TestARunWaitsForTheLock(t *testing.T) {
