@@ -152,7 +152,8 @@ func TestARehearsalsBucketOutlastsFaults(t *testing.T) {
 	flaky := s.Inject("flaky,p=0.2,call=storage.objects")
 	s.Run(installIt...)
 	s.Run(uninstall...)
-	if s.expectNames(); flaky.Hits() == 0 {
+	const history = "prod/sandbox/deployments/default/run-00000"
+	if s.expectNames(history+"1.jsonl", history+"2.jsonl"); flaky.Hits() == 0 {
 		t.Error("no request failed")
 	}
 }

@@ -100,7 +100,7 @@ func (c *Conventions) Read(ctx context.Context, get Getter, ref gcp.Ref) (Object
 // Clash is the message about an object that has a wanted name, and is not ours.
 func (c *Conventions) Clash(ref gcp.Ref, live, want Object) string {
 	return fmt.Sprintf("%s already exists and is not this deployment's%s; choose another name, "+
-		"set use_external_resource: true to use it as it is, or %s",
+		"set use_external_resource: true to use it as it is, or %s (`provision import` writes a node for it)",
 		ref, strings.TrimSuffix(": "+c.API.Contrast(live, want), ": "), HowToAdopt(ref))
 }
 
