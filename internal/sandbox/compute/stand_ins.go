@@ -105,7 +105,8 @@ func (c *cloud) plausible(t target, hint rehearsal.Hint) object {
 	case "instanceTemplates":
 		return object{"properties": machine}
 	case "instanceGroupManagers":
-		return object{"instanceTemplate": cmp.Or(related(t, hint, "instanceTemplates"), global("instanceTemplates", t.name)), "targetSize": 1}
+		template := cmp.Or(related(t, hint, "instanceTemplates"), global("instanceTemplates", t.name))
+		return object{"instanceTemplate": template, "versions": []any{object{"instanceTemplate": template}}, "targetSize": 1}
 	case "disks":
 		return object{"sizeGb": "10"}
 	case "images", "snapshots":
