@@ -50,10 +50,14 @@ func (s *scheduler) deleteBeforeRecreate() {
 }
 
 // createBeforeRetire deletes an object after its successor is installed, where
-// the plugin asks to create first.
+// the plugin asks to create first. One that an earlier run left cannot wait if it holds what has to go first.
 func (s *scheduler) createBeforeRetire() {
+	goesFirst := func(needed *instance) bool {
+		plan := s.plans[needed.key]
+		return plan != nil && plan.action == plugin.ActionReplace && !plan.createFirst && !plan.keeps()
+	}
 	for _, i := range s.recorded.instances {
-		if s.retires(i) && s.installs[i.id] != nil {
+		if s.retires(i) && s.installs[i.id] != nil && (!i.isRetired() || !slices.ContainsFunc(i.dependencies(), goesFirst)) {
 			s.graph.Order(s.installEnd(i.id), s.uninstalls[i.key])
 		}
 	}

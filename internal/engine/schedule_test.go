@@ -187,3 +187,12 @@ func TestAFailureBlocksOnlyItsDependents(t *testing.T) {
 	d.same(outcomes, "net_1 failed", "other_1 done", "vm_1 not started")
 	d.same(d.apply(d.plan(nodes)), "create net_1", "create vm_1")
 }
+
+func TestARetiredObjectDoesNotHoldUpALaterReplacement(t *testing.T) {
+	d := installed(t, `group: {name: g}, service: {name: a, create_first: true, links: [group]}`)
+	d.applyFailing(d.plan(`group: {name: g}, service: {name: b, create_first: true, links: [group]}`), "delete service_1", errFailed)
+	plan := d.plan(`group: {name: h}, service: {name: b, create_first: true, links: [group]}`)
+	if !d.waits(plan, "delete group_1", "delete service_1~0") {
+		t.Error("the group is deleted while the retired service holds it")
+	}
+}

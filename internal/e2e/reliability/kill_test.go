@@ -216,6 +216,9 @@ func seed() uint64 {
 	return chosen
 }
 
+// exhaustive reports whether each mutation meets all four fates. Otherwise it meets one, and four seeds in a row cover them.
+func exhaustive() bool { return os.Getenv("PROVISION_LONG") == "all" }
+
 // A campaign kills at some or all of the points of each phase.
 type campaign struct {
 	kill      func(*trial, *testing.T, killPoint)
@@ -233,7 +236,7 @@ var beyondTheAPI = regexp.MustCompile(`:addVersion \d+ late$|^DELETE projects\.c
 func (c campaign) points(t *testing.T, k *stack, phase string) (points []killPoint) {
 	for i, mutation := range k.referenceRun(t).mutations[phase] {
 		for j, fate := range fates {
-			if k.sparse && (uint64(i)+seed())%uint64(len(fates)) != uint64(j) || beyondTheAPI.MatchString(mutation+" "+string(fate)) {
+			if !exhaustive() && (uint64(i)+seed())%uint64(len(fates)) != uint64(j) || beyondTheAPI.MatchString(mutation+" "+string(fate)) {
 				continue
 			}
 			if c.only == nil || c.only.MatchString(mutation) {
@@ -243,7 +246,7 @@ func (c campaign) points(t *testing.T, k *stack, phase string) (points []killPoi
 	}
 	if c.sample == 0 {
 		return points
-	} else if k.sparse {
+	} else if k.sparse || !exhaustive() {
 		c.sample = max(1, c.sample/5)
 	}
 	var key [32]byte

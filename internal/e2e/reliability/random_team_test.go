@@ -4,10 +4,22 @@ package reliability
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
 )
+
+// asTeam now and then puts a team's command in the place of another. It has dice of its own, since how
+// often it throws them depends on where kills land, and the rest of a seed's history must not.
+func (h *history) asTeam(args []string) []string {
+	usual := h.random
+	defer func() { h.random = usual }()
+	if h.random = rand.New(rand.NewPCG(usual.Uint64(), 2)); h.chance(3) {
+		return h.teamCommand()
+	}
+	return args
+}
 
 // teamCommand may refactor the state, with kills, and returns a command that installs in one of a team's ways.
 func (h *history) teamCommand() []string {
@@ -21,9 +33,7 @@ func (h *history) teamCommand() []string {
 			killed("rename allow permit")
 		}
 	case "adopt":
-		if h.choices["front"] != nil {
-			h.forgetAndAdopt(killed)
-		}
+		h.forgetAndAdopt(killed)
 	case "move":
 		if slices.Contains(nodes, "front") && killed("move front --to spare") && !killed("move front -d spare --to default") {
 			h.T.Fatal("the node could not be moved back")

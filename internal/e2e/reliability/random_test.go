@@ -21,7 +21,11 @@ import (
 // another deployment take the names that come free. PROVISION_SEED picks the first seed.
 func TestRandomKillsAndEdits(t *testing.T) {
 	t.Parallel()
-	playHistories(t, machines, size(2, 200))
+	count := size(1, 30)
+	if exhaustive() {
+		count = 200
+	}
+	playHistories(t, machines, count)
 }
 
 func TestRandomKillsAndEditsOfServices(t *testing.T) {
@@ -131,8 +135,8 @@ func (h *history) round() {
 		commands = append(commands, "scale web "+pick(h, h.scalings...))
 	}
 	args := words(pick(h, append(commands, "heal", "uninstall")...))
-	if h.chance(3) {
-		args = h.teamCommand()
+	if h.randomStack == machines {
+		args = h.asTeam(args)
 	}
 	if h.chance(4) && !slices.Contains(args, "--plan") { // a saved plan does not ask
 		h.play(command{args: args, declined: true})

@@ -41,7 +41,7 @@ type stack struct {
 	// update is the blueprint and the flags of the second install, which must make these calls.
 	update, calls []string
 	keyFiles      []string
-	// sparse has each call meet one fate, which the seed picks, in place of all four. It also makes samples smaller.
+	// sparse marks a stack of further services, whose samples are smaller.
 	sparse bool
 }
 

@@ -108,7 +108,7 @@ func TestARunKilledOnOneMachineIsFinishedFromAnother(t *testing.T) {
 		e2e.Expect(t, second.Resource("compute#instance", "vm"), "metadata.items.key=password.value", "typed-on-the-first")
 		second.Settled("blueprint.yaml")
 		second.Run(uninstall...)
-		second.expectNames()
+		e2e.Expect(t, second.made(), "", "null")
 	})
 }
 
