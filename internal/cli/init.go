@@ -37,7 +37,7 @@ func (a *app) initCommand() *cobra.Command {
 		Long: `Write a starter blueprint and a project file into the current folder, and add
 the state folder to .gitignore. No file is overwritten.
 
-The examples are ` + strings.Join(names, ", ") + "; the default is " + defaultStarter + ".",
+The examples are ` + strings.Join(names, ", ") + ".\nThe default is " + defaultStarter + ".",
 		Example: `  provision init
   provision init web`,
 		Args:              arguments(0, 1),
