@@ -117,12 +117,12 @@ func (w *Workspace) read(ctx context.Context, path string, hasLabel func(key str
 	return b, nil
 }
 
-// complete adds the inputs and labels that a blueprint keeps from the deployment, and returns its diagnostics.
+// complete returns a copy of a blueprint with the inputs and labels that it keeps from the deployment.
 // That comes after the lock is taken, since a run that held it may have changed them.
-func (d *Deployment) complete(b *Blueprint) blueprint.Diagnostics {
-	source := b.unbound
+func (d *Deployment) complete(loaded *Blueprint) *Blueprint {
+	b, source := new(*loaded), loaded.unbound
 	if b.unbound = nil; source == nil || b.Model == nil {
-		return b.Diagnostics
+		return b
 	}
 	b.Labels = maps.Collect(maps.All(d.engine.Deployment().Labels))
 	for key, values := range source.Labels {
@@ -131,7 +131,7 @@ func (d *Deployment) complete(b *Blueprint) blueprint.Diagnostics {
 		}
 	}
 	if !source.KeepInputs {
-		return b.Diagnostics
+		return b
 	}
 	given, sealed := map[string]blueprint.Given{}, map[string]any{}
 	_, stored, _ := d.engine.Stored() // with nothing stored, nothing is kept
@@ -146,8 +146,8 @@ func (d *Deployment) complete(b *Blueprint) blueprint.Diagnostics {
 	unread := d.mode == ModeOffline && inBucket(d.workspace.config.State)
 	inputs, problems := b.Model.BindInputs(given, source.AllowMissing || source.InputProblems.HasErrors() || unread)
 	maps.Copy(inputs, sealed)
-	b.Inputs, b.Diagnostics = inputs, append(b.Diagnostics, problems...)
-	return b.Diagnostics
+	b.Inputs, b.Diagnostics = inputs, slices.Concat(b.Diagnostics, problems)
+	return b
 }
 
 // Validate adds the plugins' offline findings to the loader's, so that all is
@@ -177,7 +177,7 @@ func (w *Workspace) Whole(ctx context.Context, name string, b *Blueprint) (*blue
 }
 
 func (d *Deployment) validate(ctx context.Context, b *Blueprint) (map[string]int, blueprint.Diagnostics, error) {
-	b.Diagnostics = d.complete(b)
+	b = d.complete(b)
 	d.family.origin, d.family.allowMissing = b.path, b.allowMissing
 	missing := blueprint.SeverityError
 	if b.allowMissing {

@@ -24,6 +24,7 @@ type Adoption struct {
 
 // PlanAdopt works out how the deployment would own existing resources.
 func (d *Deployment) PlanAdopt(ctx context.Context, b *Blueprint, wanted []engine.Adoption) (*Adoption, error) {
+	b = d.complete(b)
 	return d.planTakeover(ctx, b, func(ctx context.Context) (*engine.Takeover, error) {
 		return d.engine.PlanAdopt(ctx, b.Model, b.Inputs, engine.Options{Labels: b.Labels, Owner: d.engine.Deployment().Owner}, wanted)
 	})
@@ -32,6 +33,7 @@ func (d *Deployment) PlanAdopt(ctx context.Context, b *Blueprint, wanted []engin
 // PlanMigrate works out how the deployment would have what Cloudify installed. The records are at
 // a path, and id chooses among several deployments there.
 func (d *Deployment) PlanMigrate(ctx context.Context, b *Blueprint, from, id string) (*Adoption, error) {
+	b = d.complete(b)
 	return d.planTakeover(ctx, b, func(ctx context.Context) (*engine.Takeover, error) {
 		all, err := cfy.Read(ctx, from)
 		if err != nil {

@@ -77,10 +77,11 @@ func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan,
 // Install creates, resumes or updates a deployment. The plan's warnings include
 // the loader's.
 func Install(b *Blueprint, options engine.Options) Workflow {
-	prepare := func(d *Deployment) error { return d.prepareFor(b) }
+	prepare := func(d *Deployment) error { return d.prepareFor(d.complete(b)) }
 	return Workflow{hasOutputs: true, prepare: prepare, plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
 		ctx, cancel := UntilStopped(ctx, d.workspace.config.Stop)
 		defer cancel()
+		b, options := d.complete(b), options // several deployments may share the workflow
 		if pinned := d.workspace.pins[d.Name()]; pinned != nil {
 			options.IDs = pinned.IDs
 		}
@@ -104,9 +105,9 @@ func Install(b *Blueprint, options engine.Options) Workflow {
 	}}
 }
 
-// prepareFor completes a blueprint, and has recovery use its credentials.
+// prepareFor has recovery use the credentials of a complete blueprint.
 func (d *Deployment) prepareFor(b *Blueprint) error {
-	if d.family.origin = b.path; d.complete(b).HasErrors() {
+	if d.family.origin = b.path; b.Diagnostics.HasErrors() {
 		return b.Diagnostics
 	}
 	d.engine.UseCredentials(b.Inputs)
