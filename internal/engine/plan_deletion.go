@@ -47,11 +47,15 @@ func (p *planner) askToDelete(ctx context.Context, i *instance, doomed map[strin
 func (p *planner) planDeletion(ctx context.Context, i *instance) (err error) {
 	record := p.engine.ledger.instance(i.key)
 	plan := &instancePlan{claim: record.Claim, attributes: record.Attributes}
-	if record.Retired {
-		// Its deletion was agreed to along with its replacement.
-		plan.reasons = []string{"it has been replaced"}
-	} else if plan.plannedChange, err = p.askToDelete(ctx, i, nil); err != nil {
+	if plan.plannedChange, err = p.askToDelete(ctx, i, nil); err != nil {
 		return err
+	}
+	if record.Retired {
+		// Its deletion was agreed to along with its replacement, so of the answer only the loss counts.
+		loses := plan.anyProposal(func(p plugin.Proposal) bool { return p.LosesData })
+		if plan.plannedChange = (plannedChange{reasons: []string{"it has been replaced"}}); loses {
+			plan.take("retired", plugin.Proposal{Action: plugin.ActionDelete, LosesData: true})
+		}
 	}
 	plan.action = plugin.ActionDelete
 	if err := p.planPolicy(i, plan); err != nil {
