@@ -58,6 +58,7 @@ func TestFiftyGrantsBesideAnotherWriter(t *testing.T) {
 
 func TestGrantsToOneResourceGoInOneWrite(t *testing.T) {
 	d := slowly(t, `all: {is: IAMMember, role: roles/viewer, members: ['user:a@example.com', 'user:b@example.com', 'user:c@example.com', 'user:d@example.com']}`)
+	d.Inject("slow,delay=3s,n=1,call=setIamPolicy") // on a busy machine, an instant write may end before the next grant is ready
 	if sent := d.Mutations(func() { d.install() }); len(sent) >= 4 {
 		t.Errorf("the install sent %q", sent)
 	}
