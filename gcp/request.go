@@ -65,16 +65,10 @@ func (c *Client) Send(ctx context.Context, request Request) (map[string]any, err
 // saysUnknownAccount is needed since each API has another status for it.
 var saysUnknownAccount = lazy.Compile(`(?i)service account \S+@\S+ (does not exist|was not found|\(or it may not exist)|does not have access to service account`)
 
-// Await waits for a request that an earlier process may have sent, and sends
-// nothing that changes anything. If the request arrived, err is what [Client.Do]
+// Outcome waits for a request that an earlier process may have sent, and sends
+// nothing that changes anything. If the request arrived, reply and err are what [Client.Send]
 // would have returned. That can be told only from [Request.Operation] or, in Compute Engine,
 // by an account that may list operations, so false does not prove that it never arrived.
-func (c *Client) Await(ctx context.Context, request Request) (arrived bool, err error) {
-	_, arrived, err = c.Outcome(ctx, request)
-	return arrived, err
-}
-
-// Outcome is [Client.Await], and also returns what [Client.Send] would have.
 func (c *Client) Outcome(ctx context.Context, request Request) (reply map[string]any, arrived bool, err error) {
 	return c.protocolFor(request.Path).find(ctx, request)
 }

@@ -22,7 +22,6 @@ var conformance = map[string]func(*testing.T, site){
 	"reading during runs":         readingDuringRuns,
 	"a second run is refused":     secondRunIsRefused,
 	"a killed run is continued":   killedRunIsContinued,
-	"each write is a new version": eachWriteIsANewVersion,
 	"damage is refused":           damageIsRefused,
 	"the previous snapshot":       previousSnapshotIsKept,
 	"nothing is left":             nothingIsLeft,
@@ -98,9 +97,7 @@ func recordsComeBack(t *testing.T, s site) {
 	before := files(t, at)
 	equal(t, slices.Sorted(maps.Keys(before)), []string{previousFile, snapshotFile})
 	idle := begin(t, at, plain())
-	opened := idle.State()
-	opened.version = Version{}
-	equal(t, opened, want)
+	equal(t, idle.State(), want)
 	check(t, idle.Close())
 	equal(t, files(t, at), before)
 	equal(t, s.deployments(t), []string{"default"})
@@ -298,30 +295,4 @@ func movingThereAndBack(t *testing.T, s site) {
 	check(t, Move(t.Context(), to, from, with(keys)))
 	equal(t, read(t, from, with(keys)), want)
 	equal(t, s.deployments(t), []string{"taken"})
-}
-
-func eachWriteIsANewVersion(t *testing.T, s site) {
-	at := s.at("default")
-	version := func() Version { return must(Read(t.Context(), at, plain()))(t).Version() }
-	equal(t, version(), Version{})
-	seen := map[Version]bool{{}: true}
-	for i, write := range []func(*testing.T, Location, Options, ...Batch){run, crash, crash, run} {
-		write(t, at, plain(), put("vm", Values{"n": int64(i)}), put("disk", Values{"n": int64(i)}))
-		now := version()
-		if seen[now] {
-			t.Fatalf("write %d left the version %+v, which was seen before", i, now)
-		}
-		seen[now] = true
-	}
-
-	last, idle := version(), begin(t, at, plain())
-	equal(t, idle.State().Version(), last)
-	check(t, idle.Close())
-	equal(t, version(), last)
-
-	run(t, at, plain(), drop("vm"), drop("disk"))
-	run(t, at, plain(), put("vm", nil))
-	if version().Lineage == last.Lineage {
-		t.Error("a new deployment has the lineage of the one that was uninstalled")
-	}
 }

@@ -228,12 +228,9 @@ func crash(t *testing.T, at Location, options Options, batches ...Batch) {
 	_ = store.Close()
 }
 
-// read returns what a state holds, without its version.
 func read(t *testing.T, at Location, options Options) *State {
 	t.Helper()
-	found := must(Read(t.Context(), at, options))(t)
-	found.version = Version{}
-	return found
+	return must(Read(t.Context(), at, options))(t)
 }
 
 // files returns the contents of a location, less its lock.

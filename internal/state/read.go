@@ -120,7 +120,6 @@ func (s *stored) readFiles(ctx context.Context, at Location, keys *Keyring, name
 	if err != nil {
 		return err
 	}
-	defer func() { s.state.version = Version{s.header.Lineage, s.header.Serial, len(journal)} }()
 	var batches []line
 	for _, l := range append(lines[:len(lines)-1], journal...) {
 		switch l.kind {

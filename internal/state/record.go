@@ -20,22 +20,7 @@ type State struct {
 	// Sealed says that the state was read without its key, so some of its
 	// strings hold markers in place of secrets.
 	Sealed bool
-
-	version Version
 }
-
-// Version identifies a stored state: any write makes the next read give another.
-// It is zero if nothing is stored.
-type Version struct {
-	// Lineage is chosen at a deployment's first write, and Serial counts its snapshots.
-	Lineage string `json:"lineage"`
-	Serial  int64  `json:"serial"`
-	// Journaled counts the entries after the snapshot, which a killed run leaves.
-	Journaled int `json:"journaled,omitempty"`
-}
-
-// Version returns the version that was read. Apply does not change it.
-func (s *State) Version() Version { return s.version }
 
 // Deployment is what holds for the deployment as a whole.
 type Deployment struct {
@@ -174,7 +159,7 @@ func (s *State) Apply(batch Batch) {
 
 // Clone returns a state that shares this one's records but not its maps.
 func (s *State) Clone() *State {
-	return &State{s.Deployment, maps.Clone(s.Revisions), maps.Clone(s.Instances), maps.Clone(s.Links), s.Sealed, s.version}
+	return &State{s.Deployment, maps.Clone(s.Revisions), maps.Clone(s.Instances), maps.Clone(s.Links), s.Sealed}
 }
 
 func applyRecords[R any](records, changes map[string]*R) {
