@@ -10,10 +10,11 @@ import (
 )
 
 // readSecrets lets flags win over files, and both over the project file.
-func (a *app) readSecrets(deployment string) (map[string]string, error) {
-	secrets, found := a.project.For(deployment).Secrets()
-	if a.flags.reviewed { // the saved plan has those that count
-		secrets, found = map[string]string{}, nil
+func (a *app) readSecrets(deployment string, component bool) (map[string]string, error) {
+	secrets, found := map[string]string{}, blueprint.Diagnostics(nil)
+	// A saved plan has those that count, and a component's parent may have replaced the shared ones.
+	if !a.flags.reviewed && (!component || a.project.Lists(deployment)) {
+		secrets, found = a.project.For(deployment).Secrets()
 	}
 	for _, path := range a.flags.secretFiles {
 		if _, err := os.Stat(path); err != nil && strings.Contains(path, "=") { // the message would show a secret

@@ -79,7 +79,7 @@ func (s *session) blueprintOf(args []string) (string, error) {
 // checkListed keeps a forgotten or misspelt -d from making a second copy of everything.
 func (s *session) checkListed(name string, exists bool) error {
 	listed := s.project.Names()
-	if len(listed) == 0 || slices.Contains(listed, name) || exists || name == s.project.Deployment {
+	if len(listed) == 0 || s.project.Lists(name) || exists || name == s.project.Deployment {
 		return nil
 	}
 	hint := spelling.Suggest(name, listed)

@@ -75,6 +75,12 @@ func (f *File) Dir() string { return filepath.Dir(f.Path) }
 // Names returns the deployments that the file lists.
 func (f *File) Names() []string { return slices.Sorted(maps.Keys(f.deployments)) }
 
+// Lists reports whether the file has settings of a deployment's own.
+func (f *File) Lists(deployment string) bool {
+	_, listed := f.deployments[deployment]
+	return listed
+}
+
 // For returns a deployment's settings, which are the shared ones unless it is listed.
 func (f *File) For(deployment string) Settings {
 	if own, listed := f.deployments[deployment]; listed {

@@ -60,26 +60,24 @@ type opening struct {
 	patience time.Duration
 	// aside keeps its plan from being what other deployments read.
 	aside bool
+	// foreign says that it is not the command's own, and so has only the secrets of its last install.
+	foreign bool
 }
 
 func (w *Workspace) open(ctx context.Context, name string, how opening) (*Deployment, error) {
 	mode, parent := how.mode, how.parent
-	d := &Deployment{workspace: w, mode: mode, secrets: &namedSecrets{}, observe: w.log.Event, parent: parent}
-	if pinned := w.pins[name]; pinned != nil {
+	d := &Deployment{workspace: w, mode: mode, secrets: &namedSecrets{parent: parent, foreign: how.foreign}, observe: w.log.Event, parent: parent}
+	if pinned := w.pins[name]; pinned != nil && !how.foreign {
 		d.secrets.pinned = pinned.Secrets
-	}
-	if parent != nil {
-		d.secrets.inherited = parent.engine.Secret
-	}
-	var err error
-	if w.config.Secrets != nil {
-		if d.secrets.values, err = w.config.Secrets(name); err != nil {
-			return nil, err
-		}
 	}
 	recorded, err := d.openState(ctx, name, max(how.patience, w.config.LockTimeout))
 	if err != nil {
 		return nil, err
+	}
+	if w.config.Secrets != nil && !how.foreign {
+		if d.secrets.values, err = w.config.Secrets(name, parent != nil || recorded.Deployment.Owner != ""); err != nil {
+			return nil, join(err, d.Close())
+		}
 	}
 	if d.environment, err = w.environment(ctx, name, mode); err != nil {
 		return nil, join(err, d.Close())

@@ -62,11 +62,11 @@ func (d *Deployment) forCluster(ctx context.Context, file, zone, cluster string)
 	if find(&w.roster.active, name) != nil {
 		return Sequel{}, fmt.Errorf("two zones have a cluster called %s; list only one of them in the node's zones", cluster)
 	}
-	opened, err := w.Open(ctx, name, d.mode)
+	opened, err := w.open(ctx, name, opening{mode: d.mode, foreign: true})
 	if err != nil {
 		return Sequel{}, err
 	}
-	opened.secrets.inherited = d.engine.Secret
+	opened.secrets.parent = d
 	if parents := fields.List(opened.engine.Deployment().Labels[blueprint.ParentLabel]); opened.installed() && !slices.Contains(parents, any(d.Name())) {
 		return Sequel{}, fmt.Errorf("deployment %q exists already, and was not discovered by this one; uninstall or move it", name)
 	}

@@ -39,7 +39,9 @@ func (w *Workspace) peer(ctx context.Context, name string) (*Deployment, error) 
 	if d := find(&w.roster.active, name); d != nil {
 		return d, nil
 	}
-	read, _ := w.roster.peers.LoadOrStore(name, sync.OnceValues(func() (*Deployment, error) { return w.Open(ctx, name, ModeRead) }))
+	read, _ := w.roster.peers.LoadOrStore(name, sync.OnceValues(func() (*Deployment, error) {
+		return w.open(ctx, name, opening{mode: ModeRead, foreign: true})
+	}))
 	return read.(func() (*Deployment, error))()
 }
 

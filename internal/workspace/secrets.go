@@ -9,11 +9,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/gcp-provision/gcp-provision/plugin"
-
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 const secretPrefix = "PROVISION_SECRET_"
@@ -23,40 +22,51 @@ type namedSecrets struct {
 	values map[string]string
 	// asked holds each name that was looked up, whether or not it was given.
 	asked sync.Map
-	// pinned are a saved plan's, and inherited finds those of a parent.
-	pinned    map[string]any
-	inherited func(name string) (string, bool)
+	// pinned are a saved plan's.
+	pinned map[string]any
+	// parent supplies those that a child is not given.
+	parent *Deployment
+	// foreign leaves out the environment, whose secrets are meant for the command's own deployment.
+	foreign bool
 	// passed are those of a component's node, which win. One may be unknown until the run.
 	passed atomic.Pointer[map[string]any]
 }
 
-// lookUp falls back to the environment.
+// lookUp falls back to the parent, or else to the environment.
 func (s *namedSecrets) lookUp(name string) (string, bool) {
 	s.asked.Store(name, true)
 	if value := s.passedValue(name); value != nil {
 		return secretText(value), true
 	}
-	if value, given := s.values[name]; given {
+	if value, given := s.givenValue(name); given {
 		return value, true
 	}
-	if value, found := s.pinned[name].(string); found {
+	switch value, pinned := s.pinned[name].(string); {
+	case pinned:
 		return value, true
+	case s.parent != nil:
+		return s.parent.engine.Secret(name)
+	case s.foreign:
+		return "", false
 	}
 	if value, set := os.LookupEnv(secretPrefix + name); set {
 		return value, true
 	}
-	if value, set := os.LookupEnv(engine.SecretVariable(name)); set {
-		return value, true
+	return os.LookupEnv(engine.SecretVariable(name))
+}
+
+func (s *namedSecrets) givenValue(name string) (string, bool) {
+	if value, given := s.values[name]; given || s.parent == nil {
+		return value, given
 	}
-	if s.inherited == nil {
-		return "", false
-	}
-	return s.inherited(name)
+	return s.parent.secrets.givenValue(name)
 }
 
 func (s *namedSecrets) passedValue(name string) any {
-	if passed := s.passed.Load(); passed != nil {
+	if passed := s.passed.Load(); passed != nil && (*passed)[name] != nil {
 		return (*passed)[name]
+	} else if s.parent != nil {
+		return s.parent.secrets.passedValue(name)
 	}
 	return nil
 }

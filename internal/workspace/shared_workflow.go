@@ -55,9 +55,12 @@ func (d *Deployment) proposeWorkflow(ctx context.Context, s *plugin.Subject, goa
 
 // preview has the plan show what an operation's workflow would now do in another deployment.
 func (d *Deployment) preview(ctx context.Context, s *plugin.Subject, operation plugin.Operation, name string, workflow Workflow) error {
-	other, err := d.workspace.open(ctx, name, opening{mode: ModePlan, aside: true})
+	other, err := d.workspace.open(ctx, name, opening{mode: ModePlan, aside: true, foreign: true})
 	if err != nil || !other.installed() { // the target reports that
 		return err
+	}
+	if s.Link == nil { // it is the node's own child
+		other.secrets.parent = d
 	}
 	plan, err := other.Plan(ctx, workflow, nil)
 	if err != nil {
@@ -94,7 +97,7 @@ func (d *Deployment) runWorkflow(ctx context.Context, call *plugin.Invocation) (
 		return nil, fmt.Errorf("deployment %q is running this very change, so it can run no other workflow", target.id)
 	} else if other == nil || other.store == nil {
 		seconds, _ := strconv.Atoi(fields.Text(call.Operation.Inputs["timeout"])) // anything else is no wait
-		if other, err = w.open(ctx, target.id, opening{mode: ModeApply, patience: time.Duration(seconds) * time.Second}); err != nil {
+		if other, err = w.open(ctx, target.id, opening{mode: ModeApply, foreign: true, patience: time.Duration(seconds) * time.Second}); err != nil {
 			if _, locked := errors.AsType[*state.LockedError](err); locked {
 				err = &plugin.RetryableError{Err: err}
 			}

@@ -51,7 +51,8 @@ type Config struct {
 	// Blueprints has the paths of those that components and imports name by an id or a URL.
 	Blueprints map[string]string
 	// Secrets returns a deployment's named secrets as it is opened. It may be nil.
-	Secrets func(deployment string) (map[string]string, error)
+	// A component's win over those that it has from its parent.
+	Secrets func(deployment string, component bool) (map[string]string, error)
 	// Hidden collects every secret that is met, for the caller to redact. It is required.
 	Hidden *secret.Set
 	// Log is required.
