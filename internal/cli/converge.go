@@ -41,10 +41,17 @@ func (s *session) openToInstall(
 	if err != nil {
 		return nil, install, err
 	}
-	if d, err = s.open(ctx, mode); err == nil {
-		err = s.checkListed(d.Name(), len(d.Records()) > 0)
-	}
+	d, err = s.openListed(ctx, mode)
 	return d, workspace.Install(b, f.options()), err
+}
+
+// openListed opens the deployment for a command that may make it.
+func (s *session) openListed(ctx context.Context, mode workspace.Mode) (*workspace.Deployment, error) {
+	d, err := s.open(ctx, mode)
+	if err != nil {
+		return nil, err
+	}
+	return d, s.checkListed(d.Name(), len(d.Records()) > 0)
 }
 
 // loadToInstall returns the blueprint of the arguments, the project or --revision, or all that is wrong with it.

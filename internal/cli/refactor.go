@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -97,6 +98,9 @@ func (s *session) move(ctx context.Context, nodes []string, to string) error {
 	}
 	if err != nil {
 		return err
+	}
+	if theirs := s.project.For(to).State; s.flags.state == s.settings.State && theirs != s.flags.state && !slices.Contains(names, to) {
+		return fmt.Errorf("%s has the state of deployment %q in %s, and nodes move only within %s; forget them here, and adopt them there", s.project.Path, to, theirs, s.flags.state)
 	}
 	d, err := s.open(ctx, workspace.ModeEditState)
 	if err != nil {

@@ -79,7 +79,7 @@ func (s *session) takeOver(ctx context.Context, args []string, advice string, pl
 	if err != nil {
 		return err
 	}
-	d, err := s.open(ctx, workspace.ModeApply)
+	d, err := s.openListed(ctx, workspace.ModeApply)
 	if err != nil {
 		return err
 	}

@@ -52,9 +52,12 @@ type source struct {
 func Find() (*File, blueprint.Diagnostics) {
 	here, err := os.Getwd()
 	for way := "."; err == nil; way, here = filepath.Join(way, ".."), filepath.Dir(here) {
-		if path := filepath.Join(way, FileName); exists(path) {
-			if file, found := read(path); file != nil {
-				return file, found
+		for _, name := range []string{FileName, "provision.yml"} {
+			path := filepath.Join(way, name)
+			if _, err := os.Lstat(path); err == nil { // a broken link is reported
+				if file, found := read(path); file != nil {
+					return file, found
+				}
 			}
 		}
 		if here == filepath.Dir(here) {

@@ -68,6 +68,10 @@ func TestEachMistakeHasItsPlace(t *testing.T) {
 		"deployments: {prod: prod.yaml}":           "prod must be a map",
 		"deployments: {../up: {}}":                 "../up",
 		"deployments: {prod: {deployment: other}}": `no setting "deployment" here`,
+		"state:gs://bucket/team":                   "the file must be a map",
+		"- state: gs://bucket/team":                "the file must be a map",
+		"state: gs:/bucket":                        "gs://BUCKET",
+		"state: ${BUCKET}":                         "not expanded",
 		"inputs: 3":                                "inputs must be a file's name",
 		"secrets: {token: hunter2}":                "does not belong in this file",
 	} {
@@ -82,5 +86,16 @@ func TestTheStarterIsRead(t *testing.T) {
 	f, found := find(t, map[string]string{FileName: Starter("my #1: state")})
 	if s := f.For("default"); len(found) > 0 || !s.KeepInputs || s.State != "my #1: state" || s.Blueprint != "blueprint.yaml" {
 		t.Errorf("got %+v and %v", s, found)
+	}
+}
+
+func TestAFileOfAnotherKindIsPassedOver(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	for _, other := range []string{"- hosts: all", "- a\n- b", "#cloud-config\npackages: [nginx]", "node_templates: {}\ninputs: {}"} {
+		f, found := find(t, map[string]string{"below/here": "", "below/" + FileName: other, "provision.yml": "state: ~/states"})
+		if got := f.For("default").State; len(found) > 0 || got != filepath.Join(home, "states") {
+			t.Errorf("below %q the state is %q, with %v", other, got, found)
+		}
 	}
 }

@@ -3,6 +3,7 @@ package project
 import (
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,14 +25,28 @@ var (
 	topKeys        = append([]string{"deployment", "deployments"}, deploymentKeys...)
 )
 
-// read returns nil for a blueprint or a playbook that happens to have the name.
+// isMeant tells a project file, even a mistaken one, from a blueprint, a playbook or the like that has its name.
+func isMeant(root blueprint.Setting) bool {
+	parts := root.Parts()
+	switch value := root.Value.(type) {
+	case []any:
+		return len(parts) > 0 && len(parts[0].Parts()) == 1 && slices.Contains(topKeys, parts[0].Parts()[0].Key)
+	case map[string]any:
+		return value["tosca_definitions_version"] == nil && value["node_templates"] == nil && (len(parts) == 0 || slices.ContainsFunc(parts, func(part blueprint.Setting) bool {
+			return slices.Contains(topKeys, part.Key) || spelling.Nearest(part.Key, topKeys) != ""
+		}))
+	}
+	return true
+}
+
+// read returns nil for a file of another kind.
 func read(path string) (*File, blueprint.Diagnostics) {
 	root, found := blueprint.ReadSettings(path)
-	top, isMap := root.Value.(map[string]any)
-	if !found.HasErrors() && (!isMap && root.Value != nil || top["tosca_definitions_version"] != nil || top["node_templates"] != nil) {
+	if !found.HasErrors() && !isMeant(root) {
 		return nil, nil
 	}
 	r := reader{dir: filepath.Dir(path), found: found}
+	root.Key = "the file"
 	f := &File{Path: path, deployments: map[string]Settings{}}
 	f.shared = r.settings(root, Settings{State: r.path(workspace.DefaultState)}, topKeys)
 	for _, part := range root.Parts() {
@@ -53,7 +68,7 @@ func read(path string) (*File, blueprint.Diagnostics) {
 func (r *reader) settings(of blueprint.Setting, s Settings, keys []string) Settings {
 	s.inputs, s.secrets = slices.Clip(s.inputs), slices.Clip(s.secrets)
 	s.Labels, s.Blueprints = maps.Collect(maps.All(s.Labels)), maps.Collect(maps.All(s.Blueprints))
-	for _, part := range r.entries(of, "a map of settings, such as inputs") {
+	for _, part := range r.entries(of, `a map of settings, one "name: value" a line`) {
 		switch {
 		case !slices.Contains(keys, part.Key):
 			r.errorf(part, "there is no setting %q here%s; choose from %s", part.Key, spelling.Suggest(part.Key, keys), strings.Join(keys, ", "))
@@ -69,7 +84,12 @@ func (r *reader) set(s *Settings, part blueprint.Setting) {
 	case "blueprint":
 		s.Blueprint = r.path(r.text(part))
 	case "state":
-		s.State = r.path(r.text(part))
+		// Either would become a folder, with a second copy of everything.
+		if s.State = r.path(r.text(part)); strings.Contains(part.Scalar(), "$") {
+			r.errorf(part, "variables are not expanded here; write the location out, or set PROVISION_STATE")
+		} else if strings.HasPrefix(part.Scalar(), "gs:") && !strings.HasPrefix(part.Scalar(), "gs://") {
+			r.errorf(part, "write a bucket as gs://BUCKET/PREFIX")
+		}
 	case "inputs":
 		s.inputs = append(s.inputs, r.sources(part, func(input blueprint.Setting) source { return source{name: input.Key, Given: input.Given} })...)
 	case "secrets":
@@ -161,6 +181,9 @@ func (r *reader) text(of blueprint.Setting) string {
 func (r *reader) path(name string) string {
 	if filepath.IsAbs(name) || strings.Contains(name, "://") {
 		return name
+	}
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(name, "~/") {
+		return filepath.Join(home, name[1:])
 	}
 	return filepath.Join(r.dir, filepath.FromSlash(name))
 }
