@@ -65,6 +65,13 @@ func (s *session) loadToInstall(ctx context.Context, args []string, f convergeFl
 		}
 		return s.workspace.Revision(ctx, s.flags.deployment, int(f.revision))
 	}
+	// The project's blueprint and inputs are those of a component's parent.
+	if name := s.flags.deployment; len(args) == 0 && name != defaultDeployment && !s.project.Lists(name) {
+		given, problems := readGiven("-i", s.flags.inputs)
+		if b, err := s.workspace.LoadComponent(ctx, workspace.Source{Deployment: name, Inputs: given, InputProblems: problems}); b != nil || err != nil {
+			return b, err
+		}
+	}
 	path, err := s.blueprintOf(args)
 	if err != nil {
 		return nil, err

@@ -5,12 +5,11 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
-	"github.com/gcp-provision/gcp-provision/plugin"
-
 	gcpprovision "github.com/gcp-provision/gcp-provision"
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/registry"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // gcpPlugin is the GCP plugin where no blueprint declares it.
@@ -98,6 +97,17 @@ func (w *Workspace) Load(ctx context.Context, source Source) (*Blueprint, error)
 		warm(ctx, w.plugins, b.Model)
 	}
 	return b, nil
+}
+
+// LoadComponent returns the stored blueprint of a source's deployment, with its inputs kept, or nil if that is no component.
+func (w *Workspace) LoadComponent(ctx context.Context, source Source) (*Blueprint, error) {
+	d, err := w.peer(ctx, source.Deployment)
+	if err != nil || d.holder(ctx) == nil {
+		return nil, err
+	}
+	model, _, err := d.engine.Stored()
+	source.KeepInputs = true
+	return &Blueprint{Model: model, Diagnostics: source.InputProblems, unbound: &source}, err
 }
 
 // read loads a blueprint, with no inputs.

@@ -125,7 +125,7 @@ func (d *Deployment) runInChild(ctx context.Context, c *component, workflow Work
 	if err != nil || len(plan.Changes) == 0 {
 		return err
 	}
-	d.root().deny(plan.Plan)
+	d.root().deny(ctx, plan.Plan)
 	return d.applyChild(ctx, opened, plan)
 }
 

@@ -26,7 +26,9 @@ var harms = map[Harm]func(engine.Change) bool{
 	"data-loss": func(c engine.Change) bool { return c.LosesData },
 	"outage":    func(c engine.Change) bool { return c.Disruptive },
 	"replace":   func(c engine.Change) bool { return c.Action == plugin.ActionReplace && !c.External },
-	"delete":    func(c engine.Change) bool { return c.Action == plugin.ActionDelete && !c.Keeps },
+	"delete": func(c engine.Change) bool {
+		return (c.Action == plugin.ActionDelete || c.Operation == "delete") && !c.Keeps
+	},
 }
 
 // ParseHarms reads their names, with commas between. "none" is no harm.
@@ -42,17 +44,25 @@ func ParseHarms(text string) (parsed []Harm, _ error) {
 	return parsed, nil
 }
 
-// deny refuses each change that does a harm which its own deployment or this one rules out.
-func (d *Deployment) deny(plan *engine.Plan) {
+// deny refuses each change that does a harm which is ruled out by its own deployment, by this one, or by those above this one.
+func (d *Deployment) deny(ctx context.Context, plan *engine.Plan) {
 	denied := d.workspace.config.Deny
 	if denied == nil || d.parent != nil {
 		return
 	}
+	var own []Harm
+	for above, depth := d, 0; above != nil && depth <= maxDepth; above, depth = above.holder(ctx), depth+1 {
+		own = append(own, denied(above.Name())...)
+	}
 	said := map[string]bool{}
 	for _, c := range plan.Changes {
-		for _, harm := range slices.Concat(denied(d.Name()), denied(cmp.Or(c.Deployment, d.Name()))) {
+		verb := c.Verb()
+		if c.Operation != "" {
+			verb += " " + c.Operation + " on"
+		}
+		for _, harm := range slices.Concat(own, denied(cmp.Or(c.Deployment, d.Name()))) {
 			message := fmt.Sprintf("node %q: %s is denied, and the plan is to %s it; change the blueprint, or allow it for this run with --deny none",
-				path.Join(c.Component, c.Node), harm, c.Verb())
+				path.Join(c.Component, c.Node), harm, verb)
 			if harms[harm](c) && !said[message] {
 				plan.Refusals, said[message] = append(plan.Refusals, refusal(message)), true
 			}

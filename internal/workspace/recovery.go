@@ -38,7 +38,7 @@ func (d *Deployment) finishInterrupted(ctx context.Context, next Workflow, ui UI
 		if next.unreviewed != nil {
 			plan.Refusals = append(plan.Refusals, next.unreviewed(plan)...)
 		}
-		d.root().deny(plan)
+		d.root().deny(ctx, plan)
 		if err := approve(plan, ui); err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/state"
 )
 
 // roster finds the deployments that a command has opened, by name.
@@ -60,6 +61,24 @@ func (w *Workspace) peers(ctx context.Context) (all []*Deployment, _ error) {
 		}
 	}
 	return all, err
+}
+
+// holder returns the deployment that has this one as a component, or nil.
+func (d *Deployment) holder(ctx context.Context) *Deployment {
+	if d.engine.Deployment().Owner == "" {
+		return nil
+	}
+	return d.workspace.holderOf(ctx, d.Name())
+}
+
+func (w *Workspace) holderOf(ctx context.Context, name string) *Deployment {
+	all, _ := w.peers(ctx) // the state was just read, and one that cannot be is warned of
+	for _, d := range all {
+		if slices.ContainsFunc(d.Records(), func(r *state.Instance) bool { return r.Claim == claimOn(name) }) {
+			return d
+		}
+	}
+	return nil
 }
 
 // readers returns the deployments that read any of those capabilities of one, or with none given any at all.

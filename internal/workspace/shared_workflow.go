@@ -112,7 +112,7 @@ func (d *Deployment) runWorkflow(ctx context.Context, call *plugin.Invocation) (
 	if err != nil {
 		return nil, err
 	}
-	d.root().deny(plan.Plan)
+	d.root().deny(ctx, plan.Plan)
 	if err := d.applyChild(ctx, other, plan); err != nil || !other.installed() {
 		return nil, err
 	}

@@ -64,7 +64,7 @@ func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan,
 	if plan.hasOutputs, plan.removes = workflow.hasOutputs, workflow.removes; recovery != nil {
 		plan.Changes = append(recovery.Changes, plan.Changes...)
 	}
-	if d.deny(plan.Plan); d.parent == nil {
+	if d.deny(ctx, plan.Plan); d.parent == nil {
 		checkUsers(plan)
 		err = d.checkReaders(ctx, plan)
 	}
