@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"maps"
+	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
@@ -28,6 +29,8 @@ const (
 	deploymentConfig = "resource_config.deployment"
 	// ownedKey holds, in a component's memo, the name of the child that it has made.
 	ownedKey = "deployment"
+	// formerKey holds there the owner that an adopted child goes on naming until its next install.
+	formerKey = "former_owner"
 )
 
 // readComponent lets the inputs of operations win over the properties, as Cloudify does.
@@ -64,6 +67,18 @@ var notInName = lazy.Compile(`[^A-Za-z0-9._-]`)
 func (c *component) owned() string {
 	name, _ := c.Node.Memo[ownedKey].(string)
 	return name
+}
+
+// names returns those that its child may have.
+func (c *component) names() (names []string) {
+	if !c.Bool(deploymentConfig+".auto_inc_suffix", false) {
+		return []string{c.id}
+	}
+	const suffixes = 10
+	for i := range suffixes {
+		names = append(names, c.id+"-"+strconv.Itoa(i))
+	}
+	return names
 }
 
 func (c *component) isProxy() bool { return c.Node.Is("cloudify.nodes.DeploymentProxy") }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -236,16 +235,9 @@ func (d *Deployment) sharedPeer(ctx context.Context, c *component) (*Deployment,
 
 // claimChild settles the child's name and opens it. A proxy that finds another's deployment there uses that.
 func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plugin.Proposal) (*Deployment, error) {
-	const suffixes = 10
-	names := []string{c.id}
-	if c.Bool(deploymentConfig+".auto_inc_suffix", false) {
-		names = nil
-		for i := range suffixes {
-			names = append(names, c.id+"-"+strconv.Itoa(i))
-		}
-		if slices.Contains(names, c.owned()) {
-			names = []string{c.owned()}
-		}
+	names := c.names()
+	if slices.Contains(names, c.owned()) {
+		names = []string{c.owned()}
 	}
 	for _, c.id = range names {
 		other, err := d.workspace.peer(ctx, c.id)
@@ -266,7 +258,8 @@ func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plu
 	}
 	if c.shared = c.isProxy(); !c.shared {
 		proposal.Claim = claimOn(c.id)
-		proposal.Clash = fmt.Sprintf("deployment %q exists already, or another component has that id; choose another id, or set external_resource: true to read it", c.id)
+		proposal.Clash = fmt.Sprintf("deployment %q exists already, or another component has that id; choose another id, set external_resource: true to read it, "+
+			"or take it over with `provision adopt BLUEPRINT NODE=%[1]s`", c.id)
 	}
 	return nil, nil
 }
@@ -275,7 +268,7 @@ func (d *Deployment) installed() bool { return d.engine.Deployment().Revision !=
 
 func (d *Deployment) belongsTo(c *component) bool {
 	owner := d.engine.Deployment().Owner
-	return !d.installed() || owner == c.Node.ID || owner == "" && c.owned() == d.Name() // as after a migration
+	return !d.installed() || owner == c.Node.ID || c.owned() == d.Name() && owner == fields.Text(c.Node.Memo[formerKey])
 }
 
 // planChild reports whether the child has changes.

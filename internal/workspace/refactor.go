@@ -40,6 +40,7 @@ func (d *Deployment) Move(ctx context.Context, nodes []string, name string, conf
 	if err != nil || len(instances) == 0 {
 		return nil, err
 	}
+	d.warnOfReaders(ctx)
 	if err := confirm(instances); err != nil {
 		return nil, err
 	}

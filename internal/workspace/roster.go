@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 )
@@ -85,13 +87,31 @@ func (w *Workspace) holderOf(ctx context.Context, name string) *Deployment {
 func (w *Workspace) readers(ctx context.Context, of string, capabilities ...string) (names []string, _ error) {
 	all, err := w.peers(ctx)
 	for _, d := range all {
-		if slices.ContainsFunc(d.engine.Deployment().Reads[of], func(read string) bool {
-			return len(capabilities) == 0 || read == engine.AllCapabilities || slices.Contains(capabilities, read)
-		}) && d.Name() != of {
+		if d.Name() != of && d.reads(of, capabilities) {
 			names = append(names, d.Name())
 		}
 	}
 	return names, err
+}
+
+// reads goes by the records too, since a node that stands for a deployment may have come or gone without an install.
+func (d *Deployment) reads(of string, capabilities []string) bool {
+	own := d.engine.Deployment()
+	return slices.ContainsFunc(own.Reads[of], func(read string) bool {
+		if read == engine.AllCapabilities {
+			return len(own.Forgotten) == 0
+		}
+		return len(capabilities) == 0 || slices.Contains(capabilities, read)
+	}) || slices.ContainsFunc(d.Records(), func(r *state.Instance) bool {
+		return r.Claim == claimOn(of) || fields.String(r.Attributes, "deployment.id") == of
+	})
+}
+
+// warnOfReaders comes before nodes leave a deployment without being uninstalled.
+func (d *Deployment) warnOfReaders(ctx context.Context) {
+	if readers, _ := d.workspace.readers(ctx, d.Name()); len(readers) > 0 { // it is only a courtesy
+		d.workspace.log.Warn("deployment %q is read by %s; what they read from these nodes goes with them, so change those blueprints too", d.Name(), strings.Join(readers, ", "))
+	}
 }
 
 // others are the further deployments, as the functions of one see them.

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -123,10 +124,14 @@ func (refusingUI) Confirm() error {
 
 // completeAdvice puts the real arguments into the commands that plugins suggest.
 func (d *Deployment) completeAdvice(plan *engine.Plan, b *Blueprint) {
-	arguments := shellWord(b.path)
-	if name := d.environment.Deployment; name != "default" {
-		arguments = "-d " + shellWord(name) + " " + arguments
+	var words []string
+	if d.Name() != "default" {
+		words = append(words, "-d", shellWord(d.Name()))
 	}
+	if b.path != "" { // a stored blueprint has none
+		words = append(words, shellWord(b.path))
+	}
+	arguments := cmp.Or(strings.Join(words, " "), "BLUEPRINT")
 	for _, list := range []blueprint.Diagnostics{plan.Warnings, plan.Refusals} {
 		for n, found := range list {
 			list[n].Message = strings.NewReplacer(

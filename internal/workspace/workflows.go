@@ -160,8 +160,8 @@ func healInPlace(healing engine.Healing) Workflow {
 // Forget drops nodes or instances from the state, and leaves their resources. With
 // no names it drops all. It needs only ModeEditState.
 func Forget(names []string) Workflow {
-	return Workflow{plan: func(_ context.Context, d *Deployment) (*engine.Plan, error) {
-		if len(names) == 0 {
+	return Workflow{plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
+		if d.warnOfReaders(ctx); len(names) == 0 {
 			for _, record := range d.Records() {
 				names = append(names, record.Key)
 			}
