@@ -79,7 +79,9 @@ func (d *Deployment) blueprintOf(ctx context.Context, c *component, existing *De
 	var b Blueprint
 	var err error
 	if pinned := w.pins[c.id]; pinned != nil {
-		b.Model, err = pinned.thaw()
+		if b.Model, err = pinned.thaw(w.config.Home); err == nil {
+			w.unpackAgain(ctx, c, b.Model.Dir)
+		}
 	} else if existing != nil && c.Installed && existing.installed() { // a heal or a scale takes up no edit
 		b.Model, _, err = existing.engine.Stored()
 		b.stored = true

@@ -43,6 +43,13 @@ func (w *Workspace) sourceOf(ctx context.Context, c *component) (string, error) 
 	return file, err
 }
 
+// unpackAgain brings back the folder of a child's archive, which another checkout lacks. Only some scripts need it.
+func (w *Workspace) unpackAgain(ctx context.Context, c *component, dir string) {
+	if _, err := os.Stat(dir); err != nil {
+		_, _ = w.sourceOf(ctx, c) // whatever misses a file says so
+	}
+}
+
 // imported returns the main file of a blueprint that an import names.
 func (w *Workspace) imported(ctx context.Context, id string) (string, error) {
 	if w.config.Blueprints[id] == "" {

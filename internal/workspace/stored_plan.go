@@ -3,7 +3,6 @@ package workspace
 import (
 	"errors"
 	"maps"
-	"os"
 	"path/filepath"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
@@ -16,17 +15,22 @@ import (
 
 // pin is what one deployment of a stored plan installs.
 type pin struct {
-	// Dir is the blueprint's folder, relative to the working directory if it lies below that.
-	Dir     string              `json:"dir"`
-	IDs     map[string][]string `json:"ids,omitempty"`
-	Labels  state.Values        `json:"labels,omitempty"`
-	Secrets state.Values        `json:"secrets,omitempty"`
+	// Dir is the blueprint's folder. A relative one starts at [Config.Home] if FromHome is set, and else at the working directory.
+	Dir      string              `json:"dir"`
+	FromHome bool                `json:"from_home,omitempty"`
+	IDs      map[string][]string `json:"ids,omitempty"`
+	Labels   state.Values        `json:"labels,omitempty"`
+	Secrets  state.Values        `json:"secrets,omitempty"`
 
 	revision *state.Revision
 }
 
-func (p *pin) thaw() (*blueprint.Model, error) {
-	dir, err := filepath.Abs(filepath.FromSlash(p.Dir))
+func (p *pin) thaw(home string) (*blueprint.Model, error) {
+	dir := filepath.FromSlash(p.Dir)
+	if p.FromHome {
+		dir = filepath.Join(home, dir)
+	}
+	dir, err := filepath.Abs(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +54,9 @@ func (p *Plan) store() (stored storedPlan, revisions map[string]*state.Revision)
 		inputs = maps.Clone(inputs)
 		maps.DeleteFunc(inputs, func(_ string, value any) bool { return !plugin.Known(value) }) // a child's, which its parent gives again
 		revisions[each.of.Name()] = &state.Revision{Model: model.Freeze(), Inputs: blueprint.FreezeInputs(inputs)}
-		stored.Pins[each.of.Name()] = &pin{Dir: portable(model.Dir), IDs: each.own.NewIDs(), Labels: each.own.Labels, Secrets: each.of.engine.GivenSecrets()}
+		pinned := &pin{IDs: each.own.NewIDs(), Labels: each.own.Labels, Secrets: each.of.engine.GivenSecrets()}
+		pinned.Dir, pinned.FromHome = portable(model.Dir, each.of.workspace.config.Home)
+		stored.Pins[each.of.Name()] = pinned
 	})
 	for _, c := range p.Changes {
 		stored.Changes = append(stored.Changes, encodeChange(c))
@@ -59,12 +65,12 @@ func (p *Plan) store() (stored storedPlan, revisions map[string]*state.Revision)
 }
 
 // portable lets another checkout of a repository stand in for this one.
-func portable(dir string) string {
-	here, _ := os.Getwd() // without it, the path stays whole
-	if below, err := filepath.Rel(here, dir); err == nil && filepath.IsLocal(below) {
-		return filepath.ToSlash(below)
+func portable(dir, home string) (_ string, relative bool) {
+	home, _ = filepath.Abs(home) // without it, the path stays whole
+	if below, err := filepath.Rel(home, dir); err == nil && filepath.IsLocal(below) {
+		return filepath.ToSlash(below), true
 	}
-	return dir
+	return dir, false
 }
 
 // use has the workspace install a stored plan's models, and returns the named deployment's. It comes before any deployment is opened.
@@ -79,7 +85,7 @@ func (w *Workspace) use(name string, stored storedPlan, revisions map[string]*st
 	if w.pins = stored.Pins; pinned == nil {
 		return nil, nil
 	}
-	model, err := pinned.thaw()
+	model, err := pinned.thaw(w.config.Home)
 	return &Blueprint{Model: model, Inputs: blueprint.ThawInputs(pinned.revision.Inputs), Labels: pinned.Labels}, err
 }
 

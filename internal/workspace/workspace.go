@@ -27,7 +27,7 @@ import (
 type Config struct {
 	// State is a folder, or gs://BUCKET/PREFIX.
 	State string
-	// Home is the folder for the local files of a state in a bucket. The default is the working directory.
+	// Home is the project's folder, which holds the local files of a state in a bucket. The default is the working directory.
 	Home string
 	// Sandbox rehearses on the embedded emulator, and SandboxURL on a running one.
 	Sandbox    bool
