@@ -3,6 +3,7 @@ package blueprint
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -161,4 +162,21 @@ func TestSuggest(t *testing.T) {
 		expectEqual(t, spelling.Nearest(word, known), want)
 	}
 	expectEqual(t, spelling.Suggest("regoin", known), ` (did you mean "region"?)`)
+}
+
+func TestSecretsAsCloudifyExportsThem(t *testing.T) {
+	for text, want := range map[string]string{
+		`[{"key": "a", "value": "007", "encrypted": false}, {"key": "b", "value": {"c": 1}}]`: `map[a:007 b:{"c":1}]`,
+		`[{"key": "a", "value": "gAAAA", "encrypted": true}]`:                                 "again with --non-encrypted",
+		`[{"key": "a", "value": "x"}, {"key": "a", "value": "y"}]`:                            "of one tenant",
+		`[{"key": "a"}]`: "lacks its key or its value",
+	} {
+		path := filepath.Join(t.TempDir(), "secrets.json")
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(ReadSecrets(path)); !strings.Contains(got, want) {
+			t.Errorf("%s gave %s, want %s", text, got, want)
+		}
+	}
 }

@@ -2,6 +2,7 @@ package blueprint
 
 import (
 	"encoding/json"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -59,10 +60,36 @@ func readEntries(path string, holds contents) (entries []field, diags Diagnostic
 	if !f.parse(data, &diags) {
 		return nil, diags
 	}
+	if holds == holdsSecrets && f.root != nil && len(f.root.fields) > 0 && !f.root.isMap() && f.root.fields[0].value.get("key") != nil {
+		entries = exportedSecrets(f.root, &diags)
+		return entries, diags
+	}
 	if f.root != nil && !f.root.isMap() {
 		diags.errorf(f.root.pos(), "the file holds %s; write one \"name: value\" a line, with a space after the colon", describe(f.root.plain()))
 	}
 	return f.root.entries(), diags
+}
+
+// exportedSecrets reads the list that `cfy secrets export` writes.
+func exportedSecrets(list *element, diags *Diagnostics) (entries []field) {
+	seen := map[string]any{}
+	for _, item := range list.fields {
+		entry, hasValue := item.value.field("value")
+		entry.key = item.value.get("key").String()
+		if !hasValue || entry.key == "" {
+			diags.errorf(item.pos(), "a secret lacks its key or its value; write the file with `cfy secrets export --non-encrypted`")
+			break
+		}
+		if item.value.get("encrypted").plain() == true {
+			diags.errorf(item.pos(), "the secrets are encrypted; export them again with --non-encrypted")
+			break
+		}
+		if earlier, again := seen[entry.key]; again && !reflect.DeepEqual(earlier, entry.value.plain()) {
+			diags.errorf(item.pos(), "secret %q has several values; export the secrets of one tenant", entry.key)
+		}
+		seen[entry.key], entries = entry.value.plain(), append(entries, entry)
+	}
+	return entries
 }
 
 // ParseFlagValue reads the V of a K=V flag whose type is not declared: a YAML
