@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
+	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -33,6 +35,13 @@ const (
 	formerKey = "former_owner"
 )
 
+// configKeys are those that Cloudify reads in each map of a component, whose type declares none.
+var configKeys = map[string]string{
+	"resource_config": "blueprint deployment executions_start_args reexecute node_instance",
+	blueprintConfig:   "id blueprint_archive main_file_name external_resource labels",
+	deploymentConfig:  "id inputs external_resource auto_inc_suffix labels logs outputs all_outputs",
+}
+
 // readComponent lets the inputs of operations win over the properties, as Cloudify does.
 func readComponent(s *plugin.Subject) *component {
 	values := maps.Clone(s.Node.Properties)
@@ -47,12 +56,22 @@ func readComponent(s *plugin.Subject) *component {
 	c.Map("resource_config")
 	c.id = c.Text(deploymentConfig + ".id")
 	if c.shared = s.Node.Is("cloudify.nodes.SharedResource") || c.Bool(deploymentConfig+".external_resource", false); c.shared {
-		c.Require(deploymentConfig + ".id")
+		if c.Require(deploymentConfig + ".id"); c.id != "" && c.id == s.Environment.Deployment {
+			c.Errorf(deploymentConfig+".id", "deployment %q cannot read itself; name another, or install this one with another -d", c.id)
+		}
 	} else if c.id == "" {
 		c.id = strings.Trim(notInName.ReplaceAllString(s.Node.ID, "-"), "-_.")
 	}
 	if err := state.CheckName(c.id); err != nil && c.id != "" && fields.Known(c.id) {
 		c.Errorf(deploymentConfig+".id", "%v", err)
+	}
+	for _, path := range slices.Sorted(maps.Keys(configKeys)) {
+		known := strings.Fields(configKeys[path])
+		for _, key := range fields.Keys(fields.As[fields.Object](c.Value(path))) {
+			if !slices.Contains(known, key) {
+				c.Warnf(path+"."+key, "%s.%s is not used%s; docs/components.md says what is", path, key, spelling.Suggest(key, known))
+			}
+		}
 	}
 	for _, unused := range []string{"client", "plugins", "resource_config.reexecute", "resource_config.executions_start_args.workflow_id"} {
 		if c.Has(unused) {
