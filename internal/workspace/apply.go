@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
 )
@@ -43,6 +44,8 @@ type Plan struct {
 	Rollback bool
 
 	hasOutputs, removes bool
+	// followsNew is set for a child's, as in [engine.Options].
+	followsNew bool
 	// savedID is that of the saved plan which this one is.
 	savedID string
 }
@@ -80,7 +83,11 @@ func (d *Deployment) Apply(ctx context.Context, plan *Plan, ui UI) (*engine.Repo
 	}
 	err := result.deliver(ui)
 	if plan.Rollback && result.Err == nil && !result.succeeded() {
-		err = cmp.Or(d.rollBack(ctx, plan.own, ui), err)
+		d.workspace.log.Note("Rolling back what this run made.")
+		if failure := d.rollBack(ctx, plan, ui); failure != nil {
+			return result.Report, failure
+		}
+		d.workspace.log.Note("Rolled back.")
 	}
 	return result.Report, err
 }
@@ -130,20 +137,42 @@ func (r Result) deliver(ui UI) error {
 	return r.Err
 }
 
-func (d *Deployment) rollBack(ctx context.Context, failed *engine.Plan, ui UI) error {
-	d.workspace.log.Note("Rolling back what this run made.")
+// rollBack removes what a failed run made, in the children too. One that may use something new of its parent's goes first.
+func (d *Deployment) rollBack(ctx context.Context, failed *Plan, ui UI) error {
+	inChildren := func(followsNew bool) error {
+		for _, joined := range slices.Backward(failed.parts) {
+			if joined.updates && joined.followsNew == followsNew {
+				if err := joined.of.rollBack(ctx, joined.Plan, ui); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	}
+	if err := inChildren(true); err != nil {
+		return err
+	}
+	if err := d.rollBackOwn(ctx, failed.own, ui); err != nil {
+		return err
+	}
+	return inChildren(false)
+}
+
+func (d *Deployment) rollBackOwn(ctx context.Context, failed *engine.Plan, ui UI) error {
 	if err := d.finishInterrupted(ctx, Workflow{removes: true}, ui); err != nil {
 		return err
 	}
 	own, err := d.engine.PlanRollback(ctx, failed)
-	if err != nil {
+	if err != nil || d.parent != nil && len(own.Changes) == 0 {
 		return err
+	}
+	if d.parent != nil {
+		d.workspace.log.Note("In deployment %q:", d.Name())
 	}
 	plan := d.withChildren(own)
 	ui.Show(plan.Plan, true)
 	if result := d.run(ctx, plan, ui); !result.succeeded() {
 		return result.deliver(ui)
 	}
-	d.workspace.log.Note("Rolled back.")
 	return nil
 }

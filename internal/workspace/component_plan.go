@@ -293,7 +293,7 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 	} else if err != nil {
 		return false, err
 	}
-	if c.owned() != "" && c.owned() != c.id && len(plan.Refusals) > 0 {
+	if plan.followsNew = options.FollowsNew; c.owned() != "" && c.owned() != c.id && len(plan.Refusals) > 0 {
 		plan.Refusals = append(plan.Refusals, refusal(fmt.Sprintf(
 			"its id changes from %q, so the new deployment is planned beside the old one; keep the id, or take the node out for one install", c.owned())))
 	}

@@ -21,6 +21,8 @@ type part struct {
 	name string
 	// idle says that it changes nothing, though it may have a new model to store. A preview is not the plan that is applied.
 	idle, preview bool
+	// updates says that the child was installed before.
+	updates bool
 }
 
 // withChildren returns a deployment's own plan joined with those of its children, each after the change of its node.
@@ -55,7 +57,7 @@ func (d *Deployment) withChildren(own *engine.Plan) *Plan {
 			join(ch, part{Plan: ch.removal, name: ch.leaving.Name()})
 		}
 		if ch.install != nil {
-			join(ch, part{Plan: ch.install, name: ch.Name()})
+			join(ch, part{Plan: ch.install, name: ch.Name(), updates: ch.installed()})
 			changing[ch.install] = true
 		}
 		for _, key := range slices.Sorted(maps.Keys(ch.previews)) {
