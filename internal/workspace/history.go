@@ -76,7 +76,7 @@ const detailedChanges = 500
 // record puts a run that changes something into the history before it starts, so that a killed one is there too.
 func (d *Deployment) record(ctx context.Context, plan *Plan) (finish func(Result) error, _ error) {
 	onlyChecks := !slices.ContainsFunc(plan.Changes, func(c engine.Change) bool { return !strings.HasSuffix(c.Operation, "check_status") })
-	if onlyChecks && len(plan.own.Inputs) == 0 { // stored inputs steer a later heal or scale
+	if onlyChecks && len(plan.own.Inputs)+len(d.labelChanges(plan.own)) == 0 { // stored inputs steer a later heal or scale
 		return func(Result) error { return nil }, nil
 	}
 	run := &Run{Time: time.Now().UTC(), User: whoRuns(), Result: Unfinished, SavedID: plan.savedID}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -100,9 +101,24 @@ func Install(b *Blueprint, options engine.Options) Workflow {
 			return nil, err
 		}
 		d.completeAdvice(plan, b)
+		plan.Notes = append(plan.Notes, d.labelChanges(plan)...)
 		plan.Warnings = slices.Concat(b.Diagnostics, plan.Warnings, d.secrets.misspelt()).Sorted()
 		return plan, nil
 	}}
+}
+
+// labelChanges tells of them, since they steer what other deployments read.
+func (d *Deployment) labelChanges(plan *engine.Plan) (notes []string) {
+	if model, _ := plan.Target(); model == nil || !d.installed() {
+		return nil
+	}
+	before := d.engine.Deployment().Labels
+	for _, key := range fields.Keys(before, plan.Labels) {
+		if was, is := fields.Texts(before[key]), fields.Texts(plan.Labels[key]); !slices.Equal(was, is) {
+			notes = append(notes, fmt.Sprintf("The label %s changes from %q to %q.", key, was, is))
+		}
+	}
+	return notes
 }
 
 // prepareFor has recovery use the credentials of a complete blueprint.
