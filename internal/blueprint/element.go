@@ -14,6 +14,8 @@ type file struct {
 	location string
 	// namespace is the prefix of the file's names, with its final "--".
 	namespace string
+	// resources is the folder of the imported blueprint that the file is a part of, if any.
+	resources string
 	// packaged files come with this program or with an installed plugin.
 	packaged bool
 	// exempt files are packaged, or copies of those; no version gate holds for them.

@@ -128,7 +128,10 @@ func (l *loader) resolveImport(importer *file, name string, pos Position) *sourc
 	case src.file.name == baseTypesName && target != name:
 		l.errorf(pos, "the base types cannot have a namespace; import %q", target)
 	case src.file.name != baseTypesName && !l.isBuiltinSchema(src.file):
-		src.file.namespace = namespace
+		src.file.namespace, src.file.resources = namespace, importer.resources
+		if strings.HasPrefix(target, "blueprint:") {
+			src.file.resources = filepath.Dir(src.file.location)
+		}
 	}
 	return src
 }

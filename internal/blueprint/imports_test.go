@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -233,5 +234,37 @@ func TestAPluginIsSuggestedOnlyForASlip(t *testing.T) {
 		writeFiles(t, importing("1_3", "plugin:"+name)+"node_templates: {n: {type: cloudify.nodes.Root}}")
 		_, diags := Load(t.Context(), "main.yaml", options)
 		expectFindings(t, diags, "plugin "+name+" is not installed"+want+", so")
+	}
+}
+
+func TestAnImportedBlueprintBringsItsScripts(t *testing.T) {
+	writeFiles(t, `tosca_definitions_version: cloudify_dsl_1_5
+imports: [cloudify/types/types.yaml, "ns--blueprint:lib"]
+-- up.sh --
+the importer's
+-- lib/blueprint.yaml --
+imports: [parts/app.yaml]
+-- lib/parts/app.yaml --
+node_templates:
+  app:
+    type: cloudify.nodes.Root
+    interfaces:
+      cloudify.interfaces.lifecycle:
+        create: up.sh
+        delete: {implementation: script.script_runner.tasks.run, inputs: {script_path: down.sh}}
+-- lib/up.sh --
+its own
+-- lib/down.sh --
+its own`)
+	options := testOptions
+	options.Blueprint = func(id string) (string, error) { return filepath.Join(id, "blueprint.yaml"), nil }
+	model, found := Load(t.Context(), "main.yaml", options)
+	if found.HasErrors() {
+		t.Fatal(found)
+	}
+	for name, operation := range model.Node("ns--app").Operations {
+		if script, _ := operation.Inputs["script_path"].(string); model.Scripts[script] != "its own" {
+			t.Errorf("%s runs %s", name, script)
+		}
 	}
 }

@@ -101,6 +101,9 @@ func (l *loader) operationInputs(def *operationDef, pos Position, what string) m
 	}
 	for _, input := range def.given {
 		value := input.value.plain()
+		if name, isText := value.(string); isText && input.key == "script_path" {
+			value = l.importedScript(name, input.value.file)
+		}
 		if p := def.declared[input.key]; p != nil {
 			at := site{diags: &l.Diagnostics, owner: what, noun: "input", path: input.key, pos: input.pos(), source: input.value}
 			value = p.conform(value, p.value, at)
@@ -118,7 +121,7 @@ func (l *loader) operationInputs(def *operationDef, pos Position, what string) m
 // implement sets an operation's task, and returns its plugin. It returns nil
 // for what is inert, and for what it has reported.
 func (l *loader) implement(op *Operation, written *element, what string) *Plugin {
-	implementation := strings.TrimSpace(written.text)
+	implementation := l.importedScript(strings.TrimSpace(written.text), written.file)
 	script := l.model.Plugins[scriptPlugin]
 	input, value := "script_path", implementation
 	switch {
@@ -182,6 +185,18 @@ func isScriptName(name string) bool {
 		return true
 	}
 	return false
+}
+
+// importedScript returns the path of a script that an imported blueprint has beside it, and any other name as it is.
+func (l *loader) importedScript(name string, in *file) string {
+	if in.resources == "" {
+		return name
+	}
+	relative, err := filepath.Rel(l.model.Dir, filepath.Join(in.resources, filepath.FromSlash(name)))
+	if relative = filepath.ToSlash(relative); err != nil || !l.scriptExists(relative) {
+		return name
+	}
+	return relative
 }
 
 func (l *loader) scriptPath(name string) string {
