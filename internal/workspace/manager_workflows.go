@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
@@ -28,12 +29,36 @@ func (w Workflow) Sequels(ctx context.Context, d *Deployment) ([]Sequel, error) 
 	return w.next(ctx, d)
 }
 
+// checkChosen refuses a misspelt node or instance, for which a workflow would report that all is well.
+func (d *Deployment) checkChosen(p parameters) error {
+	model, _, err := d.engine.Stored()
+	if err != nil {
+		return err
+	}
+	var known []string
+	for _, node := range model.Nodes {
+		known = append(known, node.Name)
+	}
+	for _, record := range d.Records() {
+		known = append(known, record.Node, record.ID)
+	}
+	for _, name := range slices.Concat(p.NodeIDs, p.InstanceIDs) {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("the deployment has no node or instance %q%s", name, spelling.Suggest(name, known))
+		}
+	}
+	return nil
+}
+
 // checkDrift is the plan of the stored blueprint.
 func checkDrift(p parameters) (Workflow, error) {
 	return Workflow{
 		reports: true,
 		plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
 			plan, err := d.engine.PlanStored(ctx, nil, engine.Options{})
+			if err == nil {
+				err = d.checkChosen(p)
+			}
 			if err != nil {
 				return nil, err
 			}
@@ -84,8 +109,8 @@ func rollBackUnfinished(p parameters) (Workflow, error) {
 	among := p.execution(true, engine.StopPass(nil))
 	return Workflow{
 		plan: func(ctx context.Context, d *Deployment) (*engine.Plan, error) {
-			if !d.installed() {
-				return nil, engine.ErrNotInstalled
+			if err := d.checkChosen(p); err != nil {
+				return nil, err
 			}
 			return d.engine.PlanRemovalOfUnfinished(ctx, among)
 		},
