@@ -45,7 +45,12 @@ func (d *Deployment) PlanMigrate(ctx context.Context, b *Blueprint, from, id str
 			return nil, err
 		}
 		for _, name := range slices.Sorted(maps.Keys(recorded.Inputs)) {
-			if value, declared := b.Inputs[name]; declared && isPlain(recorded.Inputs[name]) && fmt.Sprint(value) != fmt.Sprint(recorded.Inputs[name]) {
+			value, given := b.Inputs[name]
+			declared := b.Model.Inputs[name]
+			if !given && declared != nil {
+				value = declared.Default
+			}
+			if declared != nil && isPlain(recorded.Inputs[name]) && (given || isPlain(value)) && fmt.Sprint(value) != fmt.Sprint(recorded.Inputs[name]) {
 				d.workspace.log.Warn("input %q had another value in Cloudify; give that one with -i, unless you mean to change it", name)
 			}
 		}
