@@ -41,10 +41,17 @@ func (s *session) openToInstall(
 	if err != nil {
 		return nil, install, err
 	}
-	if d, err = s.open(ctx, mode); err == nil {
-		err = s.checkListed(d.Name(), len(d.Records()) > 0)
-	}
+	d, err = s.openListed(ctx, mode)
 	return d, workspace.Install(b, f.options()), err
+}
+
+// openListed opens the deployment for a command that may make it.
+func (s *session) openListed(ctx context.Context, mode workspace.Mode) (*workspace.Deployment, error) {
+	d, err := s.open(ctx, mode)
+	if err != nil {
+		return nil, err
+	}
+	return d, s.checkListed(d.Name(), len(d.Records()) > 0)
 }
 
 // loadToInstall returns the blueprint of the arguments, the project or --revision, or all that is wrong with it.
@@ -57,6 +64,13 @@ func (s *session) loadToInstall(ctx context.Context, args []string, f convergeFl
 			return nil, err
 		}
 		return s.workspace.Revision(ctx, s.flags.deployment, int(f.revision))
+	}
+	// The project's blueprint and inputs are those of a component's parent.
+	if name := s.flags.deployment; len(args) == 0 && name != defaultDeployment && !s.project.Lists(name) {
+		given, problems := readGiven("-i", s.flags.inputs)
+		if b, err := s.workspace.LoadComponent(ctx, workspace.Source{Deployment: name, Inputs: given, InputProblems: problems}); b != nil || err != nil {
+			return b, err
+		}
 	}
 	path, err := s.blueprintOf(args)
 	if err != nil {

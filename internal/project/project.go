@@ -52,9 +52,12 @@ type source struct {
 func Find() (*File, blueprint.Diagnostics) {
 	here, err := os.Getwd()
 	for way := "."; err == nil; way, here = filepath.Join(way, ".."), filepath.Dir(here) {
-		if path := filepath.Join(way, FileName); exists(path) {
-			if file, found := read(path); file != nil {
-				return file, found
+		for _, name := range []string{FileName, "provision.yml"} {
+			path := filepath.Join(way, name)
+			if _, err := os.Lstat(path); err == nil { // a broken link is reported
+				if file, found := read(path); file != nil {
+					return file, found
+				}
 			}
 		}
 		if here == filepath.Dir(here) {
@@ -74,6 +77,12 @@ func (f *File) Dir() string { return filepath.Dir(f.Path) }
 
 // Names returns the deployments that the file lists.
 func (f *File) Names() []string { return slices.Sorted(maps.Keys(f.deployments)) }
+
+// Lists reports whether the file has settings of a deployment's own.
+func (f *File) Lists(deployment string) bool {
+	_, listed := f.deployments[deployment]
+	return listed
+}
 
 // For returns a deployment's settings, which are the shared ones unless it is listed.
 func (f *File) For(deployment string) Settings {

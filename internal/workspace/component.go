@@ -3,12 +3,15 @@ package workspace
 import (
 	"cmp"
 	"maps"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
+	"github.com/gcp-provision/gcp-provision/internal/spelling"
 	"github.com/gcp-provision/gcp-provision/internal/state"
 	"github.com/gcp-provision/gcp-provision/plugin"
 )
@@ -28,7 +31,16 @@ const (
 	deploymentConfig = "resource_config.deployment"
 	// ownedKey holds, in a component's memo, the name of the child that it has made.
 	ownedKey = "deployment"
+	// formerKey holds there the owner that an adopted child goes on naming until its next install.
+	formerKey = "former_owner"
 )
+
+// configKeys are those that Cloudify reads in each map of a component, whose type declares none.
+var configKeys = map[string]string{
+	"resource_config": "blueprint deployment executions_start_args reexecute node_instance",
+	blueprintConfig:   "id blueprint_archive main_file_name external_resource labels",
+	deploymentConfig:  "id inputs external_resource auto_inc_suffix labels logs outputs all_outputs",
+}
 
 // readComponent lets the inputs of operations win over the properties, as Cloudify does.
 func readComponent(s *plugin.Subject) *component {
@@ -44,12 +56,22 @@ func readComponent(s *plugin.Subject) *component {
 	c.Map("resource_config")
 	c.id = c.Text(deploymentConfig + ".id")
 	if c.shared = s.Node.Is("cloudify.nodes.SharedResource") || c.Bool(deploymentConfig+".external_resource", false); c.shared {
-		c.Require(deploymentConfig + ".id")
+		if c.Require(deploymentConfig + ".id"); c.id != "" && c.id == s.Environment.Deployment {
+			c.Errorf(deploymentConfig+".id", "deployment %q cannot read itself; name another, or install this one with another -d", c.id)
+		}
 	} else if c.id == "" {
 		c.id = strings.Trim(notInName.ReplaceAllString(s.Node.ID, "-"), "-_.")
 	}
 	if err := state.CheckName(c.id); err != nil && c.id != "" && fields.Known(c.id) {
 		c.Errorf(deploymentConfig+".id", "%v", err)
+	}
+	for _, path := range slices.Sorted(maps.Keys(configKeys)) {
+		known := strings.Fields(configKeys[path])
+		for _, key := range fields.Keys(fields.As[fields.Object](c.Value(path))) {
+			if !slices.Contains(known, key) {
+				c.Warnf(path+"."+key, "%s.%s is not used%s; docs/components.md says what is", path, key, spelling.Suggest(key, known))
+			}
+		}
 	}
 	for _, unused := range []string{"client", "plugins", "resource_config.reexecute", "resource_config.executions_start_args.workflow_id"} {
 		if c.Has(unused) {
@@ -64,6 +86,18 @@ var notInName = lazy.Compile(`[^A-Za-z0-9._-]`)
 func (c *component) owned() string {
 	name, _ := c.Node.Memo[ownedKey].(string)
 	return name
+}
+
+// names returns those that its child may have.
+func (c *component) names() (names []string) {
+	if !c.Bool(deploymentConfig+".auto_inc_suffix", false) {
+		return []string{c.id}
+	}
+	const suffixes = 10
+	for i := range suffixes {
+		names = append(names, c.id+"-"+strconv.Itoa(i))
+	}
+	return names
 }
 
 func (c *component) isProxy() bool { return c.Node.Is("cloudify.nodes.DeploymentProxy") }

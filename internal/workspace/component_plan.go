@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -80,7 +79,9 @@ func (d *Deployment) blueprintOf(ctx context.Context, c *component, existing *De
 	var b Blueprint
 	var err error
 	if pinned := w.pins[c.id]; pinned != nil {
-		b.Model, err = pinned.thaw()
+		if b.Model, err = pinned.thaw(w.config.Home); err == nil {
+			w.unpackAgain(ctx, c, b.Model.Dir)
+		}
 	} else if existing != nil && c.Installed && existing.installed() { // a heal or a scale takes up no edit
 		b.Model, _, err = existing.engine.Stored()
 		b.stored = true
@@ -236,16 +237,9 @@ func (d *Deployment) sharedPeer(ctx context.Context, c *component) (*Deployment,
 
 // claimChild settles the child's name and opens it. A proxy that finds another's deployment there uses that.
 func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plugin.Proposal) (*Deployment, error) {
-	const suffixes = 10
-	names := []string{c.id}
-	if c.Bool(deploymentConfig+".auto_inc_suffix", false) {
-		names = nil
-		for i := range suffixes {
-			names = append(names, c.id+"-"+strconv.Itoa(i))
-		}
-		if slices.Contains(names, c.owned()) {
-			names = []string{c.owned()}
-		}
+	names := c.names()
+	if slices.Contains(names, c.owned()) {
+		names = []string{c.owned()}
 	}
 	for _, c.id = range names {
 		other, err := d.workspace.peer(ctx, c.id)
@@ -266,7 +260,8 @@ func (d *Deployment) claimChild(ctx context.Context, c *component, proposal *plu
 	}
 	if c.shared = c.isProxy(); !c.shared {
 		proposal.Claim = claimOn(c.id)
-		proposal.Clash = fmt.Sprintf("deployment %q exists already, or another component has that id; choose another id, or set external_resource: true to read it", c.id)
+		proposal.Clash = fmt.Sprintf("deployment %q exists already, or another component has that id; choose another id, set external_resource: true to read it, "+
+			"or take it over with `provision adopt BLUEPRINT NODE=%[1]s`", c.id)
 	}
 	return nil, nil
 }
@@ -275,7 +270,7 @@ func (d *Deployment) installed() bool { return d.engine.Deployment().Revision !=
 
 func (d *Deployment) belongsTo(c *component) bool {
 	owner := d.engine.Deployment().Owner
-	return !d.installed() || owner == c.Node.ID || owner == "" && c.owned() == d.Name() // as after a migration
+	return !d.installed() || owner == c.Node.ID || c.owned() == d.Name() && owner == fields.Text(c.Node.Memo[formerKey])
 }
 
 // planChild reports whether the child has changes.
@@ -298,7 +293,7 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 	} else if err != nil {
 		return false, err
 	}
-	if c.owned() != "" && c.owned() != c.id && len(plan.Refusals) > 0 {
+	if plan.followsNew = options.FollowsNew; c.owned() != "" && c.owned() != c.id && len(plan.Refusals) > 0 {
 		plan.Refusals = append(plan.Refusals, refusal(fmt.Sprintf(
 			"its id changes from %q, so the new deployment is planned beside the old one; keep the id, or take the node out for one install", c.owned())))
 	}

@@ -5,11 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/gcp-provision/gcp-provision/internal/blueprint"
 	"github.com/gcp-provision/gcp-provision/internal/engine"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/spelling"
+	"github.com/gcp-provision/gcp-provision/internal/state"
 )
 
 // roster finds the deployments that a command has opened, by name.
@@ -39,7 +42,9 @@ func (w *Workspace) peer(ctx context.Context, name string) (*Deployment, error) 
 	if d := find(&w.roster.active, name); d != nil {
 		return d, nil
 	}
-	read, _ := w.roster.peers.LoadOrStore(name, sync.OnceValues(func() (*Deployment, error) { return w.Open(ctx, name, ModeRead) }))
+	read, _ := w.roster.peers.LoadOrStore(name, sync.OnceValues(func() (*Deployment, error) {
+		return w.open(ctx, name, opening{mode: ModeRead, foreign: true})
+	}))
 	return read.(func() (*Deployment, error))()
 }
 
@@ -60,17 +65,53 @@ func (w *Workspace) peers(ctx context.Context) (all []*Deployment, _ error) {
 	return all, err
 }
 
+// holder returns the deployment that has this one as a component, or nil.
+func (d *Deployment) holder(ctx context.Context) *Deployment {
+	if d.engine.Deployment().Owner == "" {
+		return nil
+	}
+	return d.workspace.holderOf(ctx, d.Name())
+}
+
+func (w *Workspace) holderOf(ctx context.Context, name string) *Deployment {
+	all, _ := w.peers(ctx) // the state was just read, and one that cannot be is warned of
+	for _, d := range all {
+		if slices.ContainsFunc(d.Records(), func(r *state.Instance) bool { return r.Claim == claimOn(name) }) {
+			return d
+		}
+	}
+	return nil
+}
+
 // readers returns the deployments that read any of those capabilities of one, or with none given any at all.
 func (w *Workspace) readers(ctx context.Context, of string, capabilities ...string) (names []string, _ error) {
 	all, err := w.peers(ctx)
 	for _, d := range all {
-		if slices.ContainsFunc(d.engine.Deployment().Reads[of], func(read string) bool {
-			return len(capabilities) == 0 || read == engine.AllCapabilities || slices.Contains(capabilities, read)
-		}) && d.Name() != of {
+		if d.Name() != of && d.reads(of, capabilities) {
 			names = append(names, d.Name())
 		}
 	}
 	return names, err
+}
+
+// reads goes by the records too, since a node that stands for a deployment may have come or gone without an install.
+func (d *Deployment) reads(of string, capabilities []string) bool {
+	own := d.engine.Deployment()
+	return slices.ContainsFunc(own.Reads[of], func(read string) bool {
+		if read == engine.AllCapabilities {
+			return len(own.Forgotten) == 0
+		}
+		return len(capabilities) == 0 || slices.Contains(capabilities, read)
+	}) || slices.ContainsFunc(d.Records(), func(r *state.Instance) bool {
+		return r.Claim == claimOn(of) || fields.String(r.Attributes, "deployment.id") == of
+	})
+}
+
+// warnOfReaders comes before nodes leave a deployment without being uninstalled.
+func (d *Deployment) warnOfReaders(ctx context.Context) {
+	if readers, _ := d.workspace.readers(ctx, d.Name()); len(readers) > 0 { // it is only a courtesy
+		d.workspace.log.Warn("deployment %q is read by %s; what they read from these nodes goes with them, so change those blueprints too", d.Name(), strings.Join(readers, ", "))
+	}
 }
 
 // others are the further deployments, as the functions of one see them.

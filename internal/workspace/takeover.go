@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,12 @@ func (d *Deployment) PlanMigrate(ctx context.Context, b *Blueprint, from, id str
 			return nil, err
 		}
 		for _, name := range slices.Sorted(maps.Keys(recorded.Inputs)) {
-			if value, declared := b.Inputs[name]; declared && isPlain(recorded.Inputs[name]) && fmt.Sprint(value) != fmt.Sprint(recorded.Inputs[name]) {
+			value, given := b.Inputs[name]
+			declared := b.Model.Inputs[name]
+			if !given && declared != nil {
+				value = declared.Default
+			}
+			if declared != nil && isPlain(recorded.Inputs[name]) && (given || isPlain(value)) && fmt.Sprint(value) != fmt.Sprint(recorded.Inputs[name]) {
 				d.workspace.log.Warn("input %q had another value in Cloudify; give that one with -i, unless you mean to change it", name)
 			}
 		}
@@ -123,10 +129,14 @@ func (refusingUI) Confirm() error {
 
 // completeAdvice puts the real arguments into the commands that plugins suggest.
 func (d *Deployment) completeAdvice(plan *engine.Plan, b *Blueprint) {
-	arguments := shellWord(b.path)
-	if name := d.environment.Deployment; name != "default" {
-		arguments = "-d " + shellWord(name) + " " + arguments
+	var words []string
+	if d.Name() != "default" {
+		words = append(words, "-d", shellWord(d.Name()))
 	}
+	if b.path != "" { // a stored blueprint has none
+		words = append(words, shellWord(b.path))
+	}
+	arguments := cmp.Or(strings.Join(words, " "), "BLUEPRINT")
 	for _, list := range []blueprint.Diagnostics{plan.Warnings, plan.Refusals} {
 		for n, found := range list {
 			list[n].Message = strings.NewReplacer(

@@ -27,7 +27,7 @@ import (
 type Config struct {
 	// State is a folder, or gs://BUCKET/PREFIX.
 	State string
-	// Home is the folder for the local files of a state in a bucket. The default is the working directory.
+	// Home is the project's folder, which holds the local files of a state in a bucket. The default is the working directory.
 	Home string
 	// Sandbox rehearses on the embedded emulator, and SandboxURL on a running one.
 	Sandbox    bool
@@ -51,7 +51,8 @@ type Config struct {
 	// Blueprints has the paths of those that components and imports name by an id or a URL.
 	Blueprints map[string]string
 	// Secrets returns a deployment's named secrets as it is opened. It may be nil.
-	Secrets func(deployment string) (map[string]string, error)
+	// A component's win over those that it has from its parent.
+	Secrets func(deployment string, component bool) (map[string]string, error)
 	// Hidden collects every secret that is met, for the caller to redact. It is required.
 	Hidden *secret.Set
 	// Log is required.
