@@ -69,6 +69,8 @@ type takeoverDraft struct {
 	target *convergence
 	// revision is the id under which the target is stored. Plugins are asked as about a blueprint that is not.
 	revision string
+	// before, if set, is the state whose records are the only ones that may stay without being taken over.
+	before *state.State
 
 	mu     sync.Mutex
 	taken  map[*instance]*TakenInstance
@@ -109,13 +111,20 @@ func (d *takeoverDraft) finish(ctx context.Context, visit func(context.Context, 
 		return nil, d.issues.Sorted()
 	}
 	e, target := d.engine, d.target.revision
+	e.ledger.edit(func(tx *stateTx) {
+		for key, record := range tx.base.Instances {
+			if d.before != nil && d.before.Instances[key] == nil && !begun(record) {
+				tx.Instances[key] = nil
+			}
+		}
+	})
 	next := e.newConvergence(e.newRevision("", target.model, target.evaluator.Inputs), d.target.Options)
 	plan, err := e.converge(ctx, next)
 	if err != nil {
 		return nil, err
 	}
 	e.ledger.edit(func(tx *stateTx) {
-		tx.deployment().Defaults = next.revision.defaults
+		tx.deployment().Defaults, tx.deployment().Reads = next.revision.defaults, e.reads.with(tx.base.Deployment.Reads)
 		e.ledger.keepSecrets(tx)
 	})
 	t := &Takeover{Warnings: d.issues.Sorted(), Next: plan, after: e.ledger.snapshot()}

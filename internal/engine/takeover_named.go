@@ -19,6 +19,7 @@ func (e *Engine) PlanAdopt(ctx context.Context, model *blueprint.Model, inputs m
 	if err != nil {
 		return nil, err
 	}
+	d.before = e.ledger.snapshot()
 	if err := d.target.checkRelated(e.config.Environment.Deployment); err != nil {
 		return nil, err
 	}

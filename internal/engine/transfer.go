@@ -75,6 +75,10 @@ func receive(tx *stateTx, source *state.State, nodes []string) {
 	}
 	own, theirs := tx.deployment(), source.Deployment
 	own.Secrets, own.Generated = patched(theirs.Secrets, own.Secrets), patched(theirs.Generated, own.Generated)
+	own.Reads = maps.Collect(maps.All(own.Reads))
+	for name, capabilities := range theirs.Reads { // the next install drops those that the nodes do not need
+		own.Reads[name] = with(own.Reads[name], without(capabilities, AllCapabilities)...)
+	}
 	own.Scaled = maps.Collect(maps.All(own.Scaled))
 	for _, node := range nodes {
 		if scaled, found := theirs.Scaled[node]; found {
