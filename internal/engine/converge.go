@@ -248,6 +248,7 @@ func (r *run) recordTarget(tx *stateTx, c *convergence) error {
 	after := before
 	if c.revision.id == "" {
 		after.Labels, after.Owner = c.Labels, cmp.Or(c.Owner, before.Owner)
+		dropLooseLinks(tx)
 	}
 	if err := c.revision.store(tx); err != nil {
 		return err

@@ -93,12 +93,13 @@ func (r *run) announceUnlinks(ctx context.Context, p *planner) error {
 	return nil
 }
 
-// postponeRemovals leaves to a later run the removals that lie outside the scope,
-// unless they are in the way of a replacement.
+// postponeRemovals leaves to a later run the removals that lie outside the scope, and those of
+// nodes that were moved here since the model was stored, unless they are in the way of a replacement.
 func (p *planner) postponeRemovals(recorded *topology) map[*instance]bool {
 	postponed := map[*instance]bool{}
 	for _, i := range recorded.instances {
-		if p.plans[i.key] != nil || p.scope.removes(i) {
+		awaitsBlueprint := p.target.id != "" && p.target.model.Node(i.node.Name) == nil && p.engine.ledger.instance(i.key).Moved
+		if p.plans[i.key] != nil || p.scope.removes(i) && !awaitsBlueprint {
 			continue
 		}
 		inTheWay := slices.ContainsFunc(digraph.Reachable(i.dependencies(), (*instance).dependencies), func(needed *instance) bool {

@@ -58,18 +58,20 @@ func (e *Engine) Transfer(ctx context.Context, to *Engine, move *state.Transfer)
 }
 
 // receive copies the nodes' records, with the models and secrets that they are removed by.
+// A link goes with its source, and counts again if its target is there too by the next install.
 func receive(tx *stateTx, source *state.State, nodes []string) {
 	tx.Revisions = map[string]*state.Revision{}
 	for key, record := range source.Instances {
 		if slices.Contains(nodes, record.Node) {
-			tx.Instances[key], tx.Revisions[record.Revision] = record, source.Revisions[record.Revision]
+			tx.Instances[key], tx.Revisions[record.Revision] = new(*record), source.Revisions[record.Revision]
+			tx.Instances[key].Moved = true
 		}
 	}
 	if len(tx.Instances) == 0 {
 		return
 	}
 	for key, record := range source.Links {
-		if tx.Instances[record.Source] != nil && tx.Instances[record.Target] != nil {
+		if tx.Instances[record.Source] != nil {
 			tx.Links[key], tx.Revisions[record.Revision] = record, source.Revisions[record.Revision]
 		}
 	}
@@ -86,6 +88,7 @@ func receive(tx *stateTx, source *state.State, nodes []string) {
 		}
 	}
 	if own.Revision != "" {
+		own.Forgotten = without(own.Forgotten, nodes...)
 		return
 	}
 	// A new deployment has the same model, less the nodes that stay.
@@ -105,13 +108,21 @@ func giveUp(tx *stateTx, nodes []string) {
 		}
 	}
 	for key, record := range tx.base.Links {
-		_, source := tx.Instances[record.Source]
-		if _, target := tx.Instances[record.Target]; source || target {
+		if _, leaves := tx.Instances[record.Source]; leaves {
 			tx.Links[key] = nil
 		}
 	}
 	tx.deployment().Transfer, tx.deployment().Forgotten = nil, with(tx.base.Deployment.Forgotten, nodes...)
 	if len(tx.Instances) == len(tx.base.Instances) {
 		tx.Deployment = &state.Deployment{}
+	}
+}
+
+// dropLooseLinks removes the links that a move has left with one end.
+func dropLooseLinks(tx *stateTx) {
+	for key, record := range tx.base.Links {
+		if tx.base.Instances[record.Source] == nil || tx.base.Instances[record.Target] == nil {
+			tx.Links[key] = nil
+		}
 	}
 }

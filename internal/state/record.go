@@ -93,6 +93,8 @@ type Instance struct {
 	Retired    bool   `json:"retired,omitempty"`
 	// Unchecked says that a rolling change has yet to find the instance healthy.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// Moved says that it came from another deployment, so the stored model may lack its node.
+	Moved bool `json:"moved,omitempty"`
 	// DependsOn are the IDs of the instances that must outlive this one.
 	DependsOn []string `json:"depends_on,omitempty"`
 	// Host is the ID of the Compute instance that this one is, or is inside.
