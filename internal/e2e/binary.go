@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"os"
 	"os/exec"
@@ -14,19 +15,32 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/gofrs/flock"
 
-	// The tests' cached results must go stale when the command changes.
-	_ "github.com/gcp-provision/gcp-provision/internal/cli"
 	"github.com/gcp-provision/gcp-provision/internal/sandbox"
 )
 
 var binary string
 
 // Binary returns the path of the provision binary that Main built.
-func Binary() string { return binary }
+func Binary() string {
+	dependOnSources()
+	return binary
+}
+
+// dependOnSources makes the tests' cached results go stale when the command changes, since go test
+// notes the folders that a running test opens. Importing the command would triple the time to link.
+var dependOnSources = sync.OnceFunc(func() {
+	_ = filepath.WalkDir(Root(), func(_ string, entry fs.DirEntry, err error) error { // it has just been built
+		if err == nil && entry.IsDir() && entry.Name() == ".git" {
+			return fs.SkipDir
+		}
+		return err
+	})
+})
 
 // Root returns the repository's root.
 func Root() string {
@@ -83,7 +97,7 @@ func Environment(home, sandboxURL string) []string {
 	overrides := slices.DeleteFunc(overrides(sandboxURL), func(variable string) bool { return strings.HasSuffix(variable, "/storage/v1/") })
 	return append([]string{
 		"HOME=" + home,
-		"PATH=" + filepath.Dir(binary) + string(os.PathListSeparator) + os.Getenv("PATH"),
+		"PATH=" + filepath.Dir(Binary()) + string(os.PathListSeparator) + os.Getenv("PATH"),
 		"GCE_METADATA_HOST=" + sandboxURL[len("http://"):],
 		"PROVISION_BACKOFF_SCALE=0.01",
 		"GORACE=halt_on_error=1 atexit_sleep_ms=0",
