@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/gcp-provision/gcp-provision/internal/cli/view"
+	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/project"
 	"github.com/gcp-provision/gcp-provision/internal/workspace"
 	"github.com/gcp-provision/gcp-provision/plugin"
@@ -19,7 +20,7 @@ type importFlags struct {
 	project, network, name, zone, out string
 	location, parent                  string
 	kinds                             []string
-	own                               bool
+	own, grants                       bool
 }
 
 func (a *app) importCommand() *cobra.Command {
@@ -32,7 +33,8 @@ nothing that you do with it deletes them. With --own the deployment takes them
 over, and will update and delete them as if it had made them.`,
 		Example: `  provision import --project my-project --out blueprint.yaml
   provision import --project my-project --network prod --out prod.yaml --own
-  provision import --project my-project --kind redis/instances --out caches.yaml`,
+  provision import --project my-project --kind redis/instances --out caches.yaml
+  provision import --project my-project --parent folders/123 --grants --out folder.yaml`,
 		Args: arguments(0, 0),
 		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error { return s.importProject(ctx, f) }),
 	}
@@ -44,21 +46,24 @@ over, and will update and delete them as if it had made them.`,
 	set.StringVar(&f.zone, "zone", "", "of zonal resources, only those in `ZONE`")
 	set.StringSliceVar(&f.kinds, "kind", nil, "only this `KIND`, as Resource nodes; repeatable")
 	set.StringVar(&f.location, "location", "", "with --kind, only those in this `LOCATION`")
-	set.StringVar(&f.parent, "parent", "", "with --kind, only those under this `PATH`")
+	set.StringVar(&f.parent, "parent", "", "read a folder, organization or billing account; with --kind, any `PATH`")
+	set.BoolVar(&f.grants, "grants", false, "also the IAM grants on the project, or on --parent")
 	set.BoolVar(&f.own, "own", false, "take the resources into the deployment")
 	return cmd
 }
+
+var aboveProjects = lazy.Compile(`^(folder|organization|billingAccount)s/[^/]+$`)
 
 func (s *session) importProject(ctx context.Context, f importFlags) error {
 	if f.out == "" {
 		return errors.New("say where the blueprint goes, with --out FILE")
 	}
-	if len(f.kinds) == 0 && f.location+f.parent != "" {
-		return errors.New("--location and --parent narrow --kind; name a kind too, or use --zone")
+	if len(f.kinds) == 0 && (f.location != "" || f.parent != "" && !aboveProjects.MatchString(f.parent)) {
+		return errors.New("--location and --parent narrow --kind; name a kind too, or use --zone. Alone, --parent takes folders/ID, organizations/ID or billingAccounts/ID")
 	}
 	request := workspace.Import{
 		Source: workspace.Source{Path: f.out}, Own: f.own, Confirm: s.confirmTakeover,
-		Filters: plugin.Values{"project": f.project, "network": f.network, "name": f.name, "zone": f.zone, "location": f.location, "parent": f.parent},
+		Filters: plugin.Values{"project": f.project, "network": f.network, "name": f.name, "zone": f.zone, "location": f.location, "parent": f.parent, "grants": f.grants},
 	}
 	for _, kind := range f.kinds {
 		kinds, _ := request.Filters["kinds"].([]any)

@@ -35,7 +35,7 @@ func ListAll(ctx context.Context, client *gcp.Client, k *apikind.Kind, scope Sco
 	}
 	api := API{Kind: k}
 	for _, parent := range parents {
-		list := api.ListPath(Child(k, parent, anywhere), Object{"project": scope.Project, "projectId": scope.Project, "parent": scope.container()})
+		list := api.ListPath(Child(k, parent, anywhere), Object{"project": scope.Project, "projectId": scope.Project, "parent": scope.Container()})
 		if k.Document.API == "compute" && strings.HasSuffix(parent, "/"+anywhere) {
 			list = "projects/" + scope.Project + "/aggregated/" + k.Segment
 		}
@@ -66,7 +66,8 @@ func ListAll(ctx context.Context, client *gcp.Client, k *apikind.Kind, scope Sco
 	return all, nil
 }
 
-func (s Scope) container() string {
+// Container returns the parent, or else the project.
+func (s Scope) Container() string {
 	if s.Parent != "" {
 		return s.Parent
 	}
@@ -88,9 +89,9 @@ func parentsOf(ctx context.Context, client *gcp.Client, k *apikind.Kind, scope S
 		}
 		return parents, err
 	}
-	steps, given := strings.Split(k.Parent, "/"), strings.Split(scope.container(), "/")
+	steps, given := strings.Split(k.Parent, "/"), strings.Split(scope.Container(), "/")
 	if len(given) > len(steps) || !k.Fits(path.Join(append(given, steps[len(given):]...)...)) {
-		return nil, fmt.Errorf("%s lies in %s, and not in %s; give its --parent", k, k.Parent, scope.container())
+		return nil, fmt.Errorf("%s lies in %s, and not in %s; give its --parent", k, k.Parent, scope.Container())
 	}
 	for i := copy(steps, given); i < len(steps); i++ {
 		if isPlace := slices.Contains([]string{"locations", "regions", "zones"}, steps[i-1]); steps[i] == "*" && isPlace && scope.Location != "" {

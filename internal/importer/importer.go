@@ -68,7 +68,8 @@ type Survey struct {
 
 // Discover implements [plugin.Discoverer]. The parameters are project, and the
 // optional filters network, name (a glob) and zone. With kinds, a list, it reads
-// those of the API table instead, within any location and parent.
+// those of the API table instead, within any location and parent. With only a
+// parent, such as a folder, it reads that in place of the project. grants adds the policy of either.
 func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type, query plugin.Query) (plugin.Discovery, error) {
 	environment := query.Environment
 	client, err := gcp.NewClient(ctx, gcp.Access{Rehearsal: environment.Rehearsal || environment.SandboxURL != "", SandboxURL: environment.SandboxURL})
@@ -81,11 +82,14 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 			return plugin.Discovery{}, cmp.Or(err, errors.New("no project is set; name the one to read"))
 		}
 	}
-	named := fields.Texts(query.Parameters["kinds"])
+	kinds, named, parent := kindsOf(types), fields.Texts(query.Parameters["kinds"]), s.scope().Parent
 	if len(named) > 0 {
-		err = s.readNamed(ctx, kindsOf(types), named)
+		err = s.readNamed(ctx, kinds, named)
 	} else {
-		err = s.read(ctx, kindsOf(types))
+		err = s.read(ctx, within(kinds, parent))
+	}
+	if err == nil && query.Parameters["grants"] == true {
+		err = s.readGrants(ctx, kinds[slices.IndexFunc(kinds, func(k *Kind) bool { return k.Grants })])
 	}
 	if err != nil {
 		return plugin.Discovery{}, err
@@ -93,7 +97,7 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 	if err := s.filter(); err != nil {
 		return plugin.Discovery{}, err
 	}
-	if s.describe(); len(named) == 0 {
+	if s.describe(); len(named) == 0 && parent == "" {
 		s.warnOfSkipped(ctx)
 	}
 	return s.report(ctx)

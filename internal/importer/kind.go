@@ -3,6 +3,8 @@ package importer
 import (
 	"context"
 	"path"
+	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
@@ -24,6 +26,10 @@ type Kind struct {
 	Any   bool
 	// API names the Table of a kind that every import reads.
 	API string
+	// Within is the collection of its objects' parent, such as folders, if that is not the project.
+	Within string
+	// Grants marks the Kind that stands for each binding of the parent's policy, if the query asks for those.
+	Grants bool
 	// Skips, if set, picks the objects that another node stands for.
 	Skips func(s *Survey, n *Node) bool
 	// Children reads what belongs to each object found so far.
@@ -51,6 +57,12 @@ func kindsOf(types []*lifecycle.Type) (kinds []*Kind) {
 		}
 	}
 	return kinds
+}
+
+// within returns the kinds that lie in a parent, which is "" for the project.
+func within(kinds []*Kind, parent string) []*Kind {
+	collection, _, _ := strings.Cut(parent, "/")
+	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Within != collection })
 }
 
 // plural is the API's word for the kind's objects.

@@ -23,7 +23,7 @@ func (s *Survey) read(ctx context.Context, table []*Kind) error {
 	for i, k := range table {
 		if k.API != "" {
 			reading.Go(func() {
-				found[i], failures[i] = generic.ListAll(ctx, s.client, k.Table, generic.Scope{Project: s.Project})
+				found[i], failures[i] = generic.ListAll(ctx, s.client, k.Table, s.scope())
 			})
 		} else if k.List != "" {
 			reading.Go(func() { lists[i], failures[i] = s.client.List(ctx, "projects/"+s.Project+"/"+k.List) })
@@ -35,11 +35,11 @@ func (s *Survey) read(ctx context.Context, table []*Kind) error {
 		for _, each := range found[i] {
 			s.add(k, each.Ref, each.Live)
 		}
-		if k.API != "" && errors.Is(failures[i], gcp.ErrDisabled) { // so the project has none
+		if k.API != "" && k.Within == "" && errors.Is(failures[i], gcp.ErrDisabled) { // so the project has none
 			continue
 		}
 		if failures[i] != nil && (i == 0 || gcp.Answered(failures[i]) == nil) {
-			return fmt.Errorf("list the %s of %s: %w", k.plural(), s.Project, failures[i])
+			return fmt.Errorf("list the %s of %s: %w", k.plural(), cmp.Or(s.scope().Parent, s.Project), failures[i])
 		} else if failures[i] != nil { // one API may be disabled, or one permission missing
 			s.warnings = append(s.warnings, fmt.Sprintf("%s are left out: %v", k.plural(), failures[i]))
 		}

@@ -23,7 +23,7 @@ func TestServicesSurvive(t *testing.T) {
 	for _, of := range nodes.Types() {
 		kinds, _ := of.Import.([]importer.Kind)
 		for _, kind := range kinds {
-			if kind.API != "" {
+			if kind.API != "" && kind.Within == "" {
 				e2e.Says(t, blueprint, "type: cloudify.nodes.gcp."+kind.NodeType+"\n")
 			}
 		}
@@ -38,6 +38,55 @@ func TestServicesSurvive(t *testing.T) {
 		t.Error(difference)
 	}
 	p.Uninstall()
+}
+
+func TestLoggingAboveAProjectSurvives(t *testing.T) {
+	e2e.NeedLong(t)
+	for scope, parent := range map[string]string{"Folders": "folders/1", "Organizations": "organizations/2", "BillingAccounts": "billingAccounts/0A-1B"} {
+		t.Run(scope, func(t *testing.T) {
+			p := filled(t, `- PUT pubsub/v1/~/topics/kept: {}`)
+			p.API("POST", "/logging/v2/"+parent+"/sinks", object{"name": "audit", "destination": "storage.googleapis.com/audit"})
+			p.API("POST", "/logging/v2/"+parent+"/exclusions", object{"name": "noise", "filter": "severity<INFO"})
+			blueprint, warnings := p.importing(blueprintFile, "--parent", parent, "--own")
+			e2e.Says(t, blueprint, "Logging."+scope+".sinks\n", "Logging."+scope+".exclusions\n")
+			if changes := p.Plan(blueprintFile, "--strict"); len(changes) > 0 || warnings != "" || len(p.Status()) != 2 {
+				t.Errorf("the plan is %+v after this import:\n%s%s", changes, warnings, blueprint)
+			}
+			p.API("DELETE", p.url("pubsub/v1/~/topics/kept"), nil)
+			p.Uninstall()
+		})
+	}
+}
+
+func TestImportedGrantsAreNeverRevoked(t *testing.T) {
+	e2e.NeedLong(t)
+	for name, on := range map[string]string{"project": "projects/first-home", "folder": "folders/1"} {
+		t.Run(name, func(t *testing.T) {
+			p := filled(t, `- iam/v1/~/serviceAccounts: {accountId: former}`)
+			const former = "former@first-home.iam.gserviceaccount.com"
+			p.API("POST", "/cloudresourcemanager/v3/"+on+":setIamPolicy", `{"policy": {"version": 3, "bindings": [
+				{"role": "roles/viewer", "members": ["user:ann@example.com", "serviceAccount:`+former+`"]},
+				{"role": "roles/viewer", "members": ["user:bob@example.com"], "condition": {"title": "Never", "expression": "false"}},
+				{"role": "roles/run.serviceAgent", "members": ["serviceAccount:service-1@serverless-robot-prod.iam.gserviceaccount.com"]}]}}`)
+			p.API("DELETE", p.url("iam/v1/~/serviceAccounts/"+former), nil)
+			flags := []string{"--grants", "--own"}
+			if name != "project" {
+				flags = append(flags, "--parent", on)
+			}
+			blueprint, warnings := p.importing(blueprintFile, flags...)
+			e2e.Says(t, blueprint+warnings, "user:ann@example.com", "title: Never", "stay external")
+			if strings.Contains(blueprint, "serviceAccount:") {
+				t.Errorf("an agent or a deleted account is imported:\n%s", blueprint)
+			}
+			p.Settled(blueprintFile)
+			p.WithoutMutations(func() {
+				p.Write(blueprintFile, strings.ReplaceAll(blueprint, "use_external_resource: true", ""))
+				p.Run("install", blueprintFile)
+				p.Settled(blueprintFile)
+				p.Uninstall()
+			})
+		})
+	}
 }
 
 var (

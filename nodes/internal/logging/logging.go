@@ -17,26 +17,30 @@ type object = lifecycle.Object
 
 // Types returns them.
 func Types() []*lifecycle.Type {
-	sink := described("logging.sink", "logging/v2/sinks", "log_sink", "Logging.Projects.sinks")
+	sink := described("logging.sink", "logging/v2/sinks", "log_sink", "folders", "organizations", "billingAccounts")
 	sink.Tune = tuneSink
-	metric := described("logging.project_metrics", "logging/v2/projects.metrics", "log_metric", "Logging.Projects.metrics")
+	metric := described("logging.project_metrics", "logging/v2/projects.metrics", "log_metric")
 	metric.Precious, metric.Fixed = true, "metricDescriptor.metricKind metricDescriptor.valueType"
-	exclusion := described("logging.exclusion", "logging/v2/exclusions", "log_exclusion", "Logging.Projects.exclusions")
+	exclusion := described("logging.exclusion", "logging/v2/exclusions", "log_exclusion", "folders", "organizations", "billingAccounts")
 	return []*lifecycle.Type{sink.Build(), exclusion.Build(), metric.Build()}
 }
 
-// described returns a type whose whole body, its name included, is in one input.
-func described(module, table, input, imported string) generic.Typed {
+// described returns a type whose whole body, its name included, is in one input. It lies in a project, or in one of the others.
+func described(module, table, input string, others ...string) generic.Typed {
 	named := generic.Named(`[^/].{0,99}`, "at most 100 characters", generic.ByInstance)
+	var imported []importer.Kind
+	for _, within := range append([]string{""}, others...) {
+		scope := cmp.Or(within, "projects")
+		nodeType := "Logging." + strings.ToUpper(scope[:1]) + scope[1:] + "." + table[strings.LastIndexAny(table, "/.")+1:]
+		imported = append(imported, importer.Kind{NodeType: nodeType, API: table, Within: within, Describe: func(d *importer.Describer) {
+			parent, _, _ := d.Ref.Split()
+			d.Omit("metricDescriptor.name", "metricDescriptor.type", "metricDescriptor.description")
+			d.Properties = object{"parent": parent.Relative(), input: fields.Merge(d.Body(), object{"name": d.Name()})}
+			d.Set("unique_writer_identity", hasOwnWriter(d.Live))
+		}})
+	}
 	return generic.Typed{
-		Type: lifecycle.Type{
-			Module: module, Aliases: map[string]string{module + ".update": "create"},
-			Import: []importer.Kind{{NodeType: imported, API: table, Describe: func(d *importer.Describer) {
-				d.Omit("metricDescriptor.name", "metricDescriptor.type", "metricDescriptor.description")
-				d.Properties = object{"parent": "projects/" + d.Project, input: fields.Merge(d.Body(), object{"name": d.Name()})}
-				d.Set("unique_writer_identity", hasOwnWriter(d.Live))
-			}}},
-		},
+		Type:  lifecycle.Type{Module: module, Aliases: map[string]string{module + ".update": "create"}, Import: imported},
 		Table: table, Names: generic.WholeName, Parent: parentOf,
 		Name:   func(s *lifecycle.Spec, given string) string { return named(s, cmp.Or(given, s.Text(input+".name"))) },
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object { return generic.AsGiven(s, input, table) },
