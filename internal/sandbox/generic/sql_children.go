@@ -24,6 +24,9 @@ func init() {
 		key: func(c *call, container, name string, body object) string {
 			if sqlEngine(c.read(parentOf(container+"/"))) == "MYSQL" {
 				body["host"] = strings.ToLower(cmp.Or(body.Str("host"), "%"))
+				if short, _, isEmail := strings.Cut(name, "@"); isEmail && (body["type"] == "CLOUD_IAM_USER" || body["type"] == "CLOUD_IAM_SERVICE_ACCOUNT") {
+					body["iamEmail"], name = name, short
+				}
 			}
 			body.Fill(object{"host": ""})
 			return strings.TrimSuffix(name+"@"+body.Str("host"), "@")
@@ -92,6 +95,9 @@ func prepareUser(c *call, key string, body, old object) error {
 	if old != nil { // Even a PUT keeps what it leaves out.
 		body.Fill(old)
 		body.CopyFrom(old, "host")
+	}
+	if short, _, isEmail := strings.Cut(body.Str("iamEmail"), "@"); isEmail {
+		body["name"] = short
 	}
 	if c.Body.Has("password") {
 		body.Ensure(private)["password"] = c.Body["password"]

@@ -29,10 +29,18 @@ func instance() *lifecycle.Type {
 				"settings.tier": tier, "settings.edition": editionOf(tier), "settings.dataDiskSizeGb": s.Int("disk_size", 0, 1<<16),
 				privateNetwork: network, "settings.ipConfiguration.ipv4Enabled": generic.Kept{Value: s.Bool("public_ip", network == "")},
 			}
-			if s.Setting("masterInstanceName") == nil { // a replica has its primary's users
+			if primary := fields.Text(s.Setting("masterInstanceName")); primary == "" {
 				body[rootPassword] = s.Password("password", rootPassword)
+			} else { // a replica has its primary's users, and keeps that from being deleted
+				s.NeedRef(generic.Child(generic.Find(instances).Kind, generic.Project(s), primary[strings.LastIndex(primary, ":")+1:]))
 			}
 			return body
+		},
+		Complete: func(s *lifecycle.Spec, body object) {
+			for _, source := range []string{"onPremisesConfiguration", "replicaConfiguration.mysqlReplicaConfiguration"} {
+				s.Hide(fields.String(body, source+".password"))
+				s.Hide(fields.String(body, source+".clientKey"))
+			}
 		},
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.WriteOnly, conventions.Rules.Chosen = []string{rootPassword}, []string{rootPassword, "settings.dataDiskSizeGb"}

@@ -62,7 +62,8 @@ func (a userAPI) Get(ctx context.Context, get mutation.Getter, ref gcp.Ref) (obj
 	page, err := a.API.Get(ctx, get, gcp.Ref(ref.Siblings()))
 	wanted := identityOf(ref)
 	for _, each := range fields.Objects(page, "items") {
-		if each["name"] == wanted["name"] && strings.EqualFold(cmp.Or(fields.String(each, "host"), anyHost), cmp.Or(fields.String(wanted, "host"), anyHost)) {
+		// MySQL keeps only the start of an IAM user's address as its name.
+		if (each["name"] == wanted["name"] || each["iamEmail"] == wanted["name"]) && strings.EqualFold(cmp.Or(fields.String(each, "host"), anyHost), cmp.Or(fields.String(wanted, "host"), anyHost)) {
 			return each, nil
 		}
 	}
