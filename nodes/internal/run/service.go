@@ -3,6 +3,7 @@ package run
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -55,8 +56,15 @@ func deploy(e lifecycle.Edit) []gcp.Request {
 	if api.Whole = true; fields.Get(e.Wanted, "template.revision") == nil { // a name that gcloud gave the last revision would clash
 		e.Next = fields.Without(e.Next, "template.revision")
 	}
+	for i, container := range fields.Objects(e.Next, containers) { // GCP's own probe would go on asking the former port
+		if fields.Get(e.Wanted, fmt.Sprint(containers, ".", i, ".startupProbe")) == nil && fields.Same(fields.Without(fields.As[object](container["startupProbe"]), "tcpSocket.port"), defaultProbe) {
+			delete(container, "startupProbe")
+		}
+	}
 	return api.Update(e)
 }
+
+var defaultProbe = object{"timeoutSeconds": 240, "periodSeconds": 240, "failureThreshold": 1, "tcpSocket": object{}}
 
 // deployIfFailed tries an unchanged service again, since what it lacked, such as its image or a grant, may have come.
 func deployIfFailed(ctx context.Context, r *lifecycle.Run) error {
@@ -64,7 +72,8 @@ func deployIfFailed(ctx context.Context, r *lifecycle.Run) error {
 		return nil
 	}
 	_, err := r.Change(ctx, func(live object) []gcp.Request {
-		requests := deploy(lifecycle.Edit{Ref: r.Ref(), Live: live, Next: live})
+		_, applied := r.Recorded()
+		requests := deploy(lifecycle.Edit{Ref: r.Ref(), Live: live, Next: live, Wanted: fields.Without(applied, "template.revision")})
 		requests[0].Query = map[string]string{"forceNewRevision": "true"}
 		return requests
 	})

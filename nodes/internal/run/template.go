@@ -27,11 +27,14 @@ func describe(s *lifecycle.Spec, ref gcp.Ref) object {
 	if s.Has("cpu") || s.Has("memory") { // with limits given, GCP would bill for idle time too
 		container["resources"] = generic.Fields(object{"limits.cpu": s.Text("cpu"), "limits.memory": s.Text("memory"), "cpuIdle": true})
 	}
+	least, most := s.Int("min_instances", 0, mostInstances), s.Int("max_instances", 0, mostInstances)
+	if most > 0 && least > most {
+		s.Errorf("min_instances", "min_instances is above max_instances, which is %d", most)
+	}
 	body := object{
 		containers: []object{generic.Fields(container)}, "labels": s.StringMap("labels"), "template.serviceAccount": gce.Account(s),
 		"ingress":                           "INGRESS_TRAFFIC_" + ingresses[s.Choice("ingress", "all", "internal", "load_balancer")],
-		"template.scaling.minInstanceCount": s.Int("min_instances", 0, mostInstances),
-		"template.scaling.maxInstanceCount": s.Int("max_instances", 0, mostInstances),
+		"template.scaling.minInstanceCount": least, "template.scaling.maxInstanceCount": most,
 	}
 	if len(gce.Related(s, "subnetworks")) > 0 {
 		network, subnetwork := gce.Network(s)
