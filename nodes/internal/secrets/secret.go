@@ -17,7 +17,8 @@ const (
 	// value and version are no fields of the API's. They stand for the newest version.
 	value, version = "value", "version"
 	// hasValue marks a secret whose blueprint gives the value. No other is ever read.
-	hasValue = "annotations.provision-value"
+	hasValue   = "annotations.provision-value"
+	expireTime = "expireTime"
 )
 
 func secret() *lifecycle.Type {
@@ -26,7 +27,9 @@ func secret() *lifecycle.Type {
 		Type: lifecycle.Type{
 			Module: "secretmanager.secret",
 			Attributes: func(s *lifecycle.Spec, live object) object {
-				hide(s, live)
+				if hide(s, live); live["createTime"] != nil && fields.Get(live, hasValue) == nil { // others add its versions now
+					return object{value: nil, version: nil}
+				}
 				return object{value: nil}
 			},
 			Review: func(_ *lifecycle.Spec, next object, proposal *plugin.Proposal) {
@@ -53,7 +56,10 @@ func secret() *lifecycle.Type {
 		Adapt: func(api *generic.API, conventions *mutation.Conventions) {
 			conventions.API, conventions.Rules.Chosen = secretAPI{*api}, []string{value}
 		},
-		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
+		Tune: func(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
+			if s.External() { // its user may have no right to the value
+				kind.Name, kind.API = api.Kind.String(), api
+			}
 			kind.Later, kind.RenameFirst = []string{value}, true
 			kind.Adjust = func(_ context.Context, s *lifecycle.Spec, _ lifecycle.Cloud, _, live object) error {
 				hide(s, live)
@@ -61,6 +67,9 @@ func secret() *lifecycle.Type {
 			}
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request {
 				e.Applied, e.Next = fields.Without(e.Applied, value), fields.Without(e.Next, value, version)
+				if slices.Contains(e.Changed(), "ttl") && e.Wanted["ttl"] == nil && e.Wanted[expireTime] == nil { // GCP has turned it into a time
+					e.Changes, e.Next = append(e.Changes, fields.Change{Path: fields.Path{{Name: expireTime}}}), fields.Without(e.Next, expireTime)
+				}
 				return api.Update(e)
 			}
 			kind.Updates = append(kind.Updates, lifecycle.Update{Fields: value, Send: func(e lifecycle.Edit) []gcp.Request {
