@@ -11,6 +11,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/apispec"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
+	"github.com/gcp-provision/gcp-provision/internal/jsontree"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/inputs"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
@@ -174,6 +175,16 @@ func (a API) Complete(ref gcp.Ref, body, live Object) ([]string, []gcp.Request) 
 // Check implements [mutation.API]. The name is the ref's.
 func (a API) Check(_ inputs.Reader, body Object) {
 	delete(body, NameField(a.Kind))
+}
+
+// freeText are the fields that hold the user's own data, in which a URL ties the object to nothing.
+var freeText = strings.Fields("value description annotations metadata env args command environmentVariables")
+
+// Uses implements [mutation.API].
+func (a API) Uses(body, live Object) []gcp.Ref {
+	return a.API.Uses(fields.As[Object](jsontree.Rewrite(body, func(_ any, path []string) (any, bool) {
+		return "", len(path) > 0 && slices.Contains(freeText, path[len(path)-1])
+	})), live)
 }
 
 // NameField returns the field that holds an object's name.

@@ -30,6 +30,8 @@ type Typed struct {
 	// Parent is by default the project. Name completes the given one, which may be "", and by default makes it fit for GCP.
 	Parent func(s *lifecycle.Spec) string
 	Name   func(s *lifecycle.Spec, given string) string
+	// AnyName says that the name of a new object may look like a whole one.
+	AnyName bool
 	// Complete may check and edit the body once additional_settings is merged over it.
 	Complete func(s *lifecycle.Spec, body Object)
 	// Fixed are the fields that cannot change though they are not marked so, and Judge decides about any other.
@@ -69,6 +71,7 @@ func (t Typed) Build() *lifecycle.Type {
 		for path := range strings.FieldsSeq(t.Filled) {
 			s.Account(path)
 		}
+		gce.CheckLabels(s.Reader, Object{"labels": s.Value("labels")})
 		body, _ := fields.Conform(Fields(t.Fields(s, ref)), api.Kind.Schema()) // the inputs were checked as they were read
 		return lifecycle.Overlay{Struct: api.Kind.Schema(), Fields: body, Finish: func(body Object) {
 			if t.Complete != nil {
@@ -148,7 +151,7 @@ func (t Typed) locate(s *lifecycle.Spec, k *apikind.Kind) gcp.Ref {
 		given = cmp.Or(s.Text("resource_id"), s.Text("name"))
 	}
 	parent, name, isWhole := SplitName(k, given)
-	if !isWhole {
+	if !isWhole || t.AnyName && !s.External() {
 		if parent = ""; t.Parent != nil {
 			parent = t.Parent(s)
 		} else if k.Parent != "" {

@@ -12,9 +12,10 @@ import (
 )
 
 func bucket() *lifecycle.Type {
+	named := generic.Named(`[a-z0-9][-a-z0-9_.]{1,220}[a-z0-9]`, "3 or more small letters, digits and -_., and a letter or digit at each end", defaultName)
 	return generic.Typed{
 		Type: lifecycle.Type{Module: "storage.bucket"}, Table: buckets, Precious: true, Fixed: "location hierarchicalNamespace customPlacementConfig",
-		Name: generic.Named(`[a-z0-9][-a-z0-9_.]{1,220}[a-z0-9]`, "3 or more small letters, digits and -_., and a letter or digit at each end", defaultName),
+		Name: func(s *lifecycle.Spec, given string) string { return named(s, strings.TrimPrefix(given, scheme)) },
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object {
 			s.Bool("force_destroy", false)
 			return object{
@@ -23,7 +24,7 @@ func bucket() *lifecycle.Type {
 				uniformAccess:        generic.Kept{Value: s.Bool("uniform_access", true)},
 			}
 		},
-		Names: func(ref gcp.Ref) object { return object{"name": ref.Name(), "url": "gs://" + ref.Name()} },
+		Names: func(ref gcp.Ref) object { return object{"name": ref.Name(), "url": scheme + ref.Name()} },
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) { conventions.Hidden = true },
 		Tune: func(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
 			kind.API, kind.Spare = bucketAPI{api, s}, empty

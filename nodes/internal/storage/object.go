@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
@@ -23,9 +24,9 @@ const largestFile = 100 << 20
 
 func bucketObject() *lifecycle.Type {
 	return generic.Typed{
-		Type: lifecycle.Type{Module: "storage.object"}, Table: objects, Precious: true,
+		Type: lifecycle.Type{Module: "storage.object"}, Table: objects, Precious: true, AnyName: true,
 		Parent: func(s *lifecycle.Spec) string {
-			return generic.NameIn(s, "bucket", "Bucket", func() string { return "b" })
+			return strings.Replace(generic.NameIn(s, "bucket", "Bucket", func() string { return "b" }), scheme, "b/", 1)
 		},
 		Name: generic.Named(`[^\r\n]{1,1000}`, "at most 1000 characters, on one line", func(s *lifecycle.Spec) string {
 			return filepath.Base(cmp.Or(s.Text("source"), s.Node.Name))
@@ -35,7 +36,7 @@ func bucketObject() *lifecycle.Type {
 			return object{"md5Hash": digestOf(s), "contentType": mediaType}
 		},
 		Names: func(ref gcp.Ref) object {
-			return object{"name": generic.NameOf(ref), "url": "gs://" + path.Base(path.Dir(ref.Siblings())) + "/" + generic.NameOf(ref)}
+			return object{"name": generic.NameOf(ref), "url": scheme + path.Base(path.Dir(ref.Siblings())) + "/" + generic.NameOf(ref)}
 		},
 		Shape: func(k *apikind.Kind) { k.Refusal, k.Naming, k.IDName, k.Mark = "", apikind.InBody, "name", "metadata" },
 		Adapt: func(api *generic.API, conventions *mutation.Conventions) { conventions.API = objectAPI{API: *api} },

@@ -12,4 +12,4 @@ func Types() []*lifecycle.Type {
 	return []*lifecycle.Type{bucket(), bucketObject()}
 }
 
-const buckets, objects = "storage/v1/buckets", "storage/v1/objects"
+const buckets, objects, scheme = "storage/v1/buckets", "storage/v1/objects", "gs://"
