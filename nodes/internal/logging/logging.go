@@ -3,6 +3,7 @@ package logging
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -15,13 +16,15 @@ import (
 
 type object = lifecycle.Object
 
+var aboveProjects = []string{"folders", "organizations", "billingAccounts"}
+
 // Types returns them.
 func Types() []*lifecycle.Type {
-	sink := described("logging.sink", "logging/v2/sinks", "log_sink", "folders", "organizations", "billingAccounts")
-	sink.Tune = tuneSink
+	sink := described("logging.sink", sinks, "log_sink", aboveProjects...)
+	sink.Tune, sink.Review, sink.Finish = tuneSink, reviewWriter, giveOwnWriter
 	metric := described("logging.project_metrics", "logging/v2/projects.metrics", "log_metric")
-	metric.Precious, metric.Fixed = true, "metricDescriptor.metricKind metricDescriptor.valueType"
-	exclusion := described("logging.exclusion", "logging/v2/exclusions", "log_exclusion", "folders", "organizations", "billingAccounts")
+	metric.Precious, metric.Fixed, metric.Judge = true, "metricDescriptor.metricKind metricDescriptor.valueType", judgeLabels
+	exclusion := described("logging.exclusion", "logging/v2/exclusions", "log_exclusion", aboveProjects...)
 	return []*lifecycle.Type{sink.Build(), exclusion.Build(), metric.Build()}
 }
 
@@ -69,24 +72,13 @@ func parentOf(s *lifecycle.Spec) string {
 	return parent
 }
 
-// sharedWriter writes for the sinks that have no identity of their own.
-const sharedWriter = "serviceAccount:cloud-logs@system.gserviceaccount.com"
-
-func hasOwnWriter(sink object) bool {
-	return cmp.Or(fields.String(sink, "writerIdentity"), sharedWriter) != sharedWriter
-}
-
-func tuneSink(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
-	with := func(unique bool) generic.API {
-		own := api
-		if unique {
-			own.Parameters = object{"uniqueWriterIdentity": true}
-		}
-		return own
+// judgeLabels lets a metric gain labels, but neither lose one nor change its type.
+func judgeLabels(change fields.Change, live, want object) lifecycle.Verdict {
+	const labels = "metricDescriptor.labels"
+	lost := func(label object) bool {
+		kept := fields.Find(want, labels, "key", fields.String(label, "key"))
+		return kept == nil || cmp.Or(kept["valueType"], "STRING") != cmp.Or(label["valueType"], "STRING")
 	}
-	unique := s.Bool("unique_writer_identity", false)
-	kind.API = with(unique)
-	kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { // once it is unique, GCP refuses an update that does not say so
-		return with(unique || hasOwnWriter(e.Live)).Update(e)
-	}
+	touched := fields.Under(labels, change.Path.Pattern()) || fields.Under(change.Path.Pattern(), labels)
+	return lifecycle.Verdict{Replace: touched && slices.ContainsFunc(fields.Objects(live, labels), lost)}
 }

@@ -46,6 +46,7 @@ func group() *lifecycle.Type {
 			conventions.API = groupAPI{*api}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
+			kind.CreateFirst = true // GCP does not delete one that has subgroups
 			kind.Resolve = func(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, ref gcp.Ref, body object) (object, error) {
 				if s.Planning() {
 					return nil, nil

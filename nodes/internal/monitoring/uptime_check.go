@@ -28,9 +28,17 @@ func uptimeCheck() *lifecycle.Type {
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object { return generic.AsGiven(s, input, table) },
 		Complete: func(s *lifecycle.Spec, body object) {
 			s.Hide(fields.String(body, "httpCheck.authInfo.password"))
+			for _, header := range fields.As[object](fields.Get(body, "httpCheck.headers")) {
+				if fields.Get(body, "httpCheck.maskHeaders") == true {
+					s.Hide(fields.Text(header))
+				}
+			}
 		},
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.WriteOnly = []string{"httpCheck.authInfo.password", "httpCheck.headers"} // they may read back masked
+		},
+		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
+			kind.CreateFirst = true // GCP does not delete one that an alert policy uses
 		},
 	}.Build()
 }

@@ -45,9 +45,15 @@ func projectType() *lifecycle.Type {
 				s.Provide(ref.Relative(), s.Made())
 				return nil, nil
 			}
-			kind.Updates = append([]lifecycle.Update{{Fields: "parent", Send: func(e lifecycle.Edit) []gcp.Request {
-				return []gcp.Request{api.Call("move", e.Ref, object{"destinationParent": e.Next["parent"]})}
-			}}}, kind.Updates...)
+			kind.Updates = append([]lifecycle.Update{{
+				Fields: "parent",
+				Judge: func(change fields.Change, _, _ object) lifecycle.Verdict { // a move needs a destination
+					return lifecycle.Verdict{Ignore: change.New == nil}
+				},
+				Send: func(e lifecycle.Edit) []gcp.Request {
+					return []gcp.Request{api.Call("move", e.Ref, object{"destinationParent": e.Next["parent"]})}
+				},
+			}}, kind.Updates...)
 		},
 	}.Build()
 }
@@ -71,7 +77,7 @@ func parentOf(s *lifecycle.Spec) string {
 	if given, isMap := s.Value("parent").(object); isMap && len(given) > 0 {
 		parent = strings.TrimSuffix(strings.ToLower(s.Text("parent.type")), "s") + "s/" + s.Text("parent.id")
 	}
-	if s.Has("parent") && !validParent.MatchString(parent) {
+	if s.Has("parent") && fields.Known(parent) && !validParent.MatchString(parent) {
 		s.Errorf("parent", "parent must look like {type: folder, id: '123'}, with the type folder or organization")
 	}
 	return s.Public(parent)
