@@ -97,14 +97,22 @@ func conditionIn(s *lifecycle.Spec, input string) object {
 
 // bindingsIn reads the grants of an input that holds a policy.
 func bindingsIn(s *lifecycle.Spec, input string) (grants []policy.Grant) {
-	s.Map(input)
+	warnOfOthers(s, input, "bindings", "version", "etag")
 	for _, binding := range s.Items(input + ".bindings") {
+		warnOfOthers(s, binding, "role", "members", "condition")
 		role, condition := roleIn(s, binding+".role"), conditionIn(s, binding+".condition")
 		for _, member := range membersIn(s, binding+".members") {
 			grants = append(grants, generic.Fields(object{"role": role, "member": member, "condition": condition}))
 		}
 	}
 	return grants
+}
+
+// warnOfOthers names the other keys of a map, since a misspelt one would grant more, or less, than was meant.
+func warnOfOthers(s *lifecycle.Spec, input string, keys ...string) {
+	for _, key := range fields.Keys(fields.Without(s.Map(input), keys...)) {
+		s.Warnf(input, "%s is not used; the keys are %s", key, strings.Join(keys, ", "))
+	}
 }
 
 // storePolicy keeps the policy of a resource as the node's runtime properties.

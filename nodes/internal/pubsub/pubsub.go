@@ -2,6 +2,8 @@
 package pubsub
 
 import (
+	"strings"
+
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
@@ -25,8 +27,16 @@ const (
 	subscriptions = "pubsub/v1/projects.subscriptions"
 )
 
-var named = generic.Named(`[A-Za-z][-\w.~+%]{2,254}`, "3 to 255 letters, digits and -_.~+%, and start with a letter",
+var spelt = generic.Named(`[A-Za-z][-\w.~+%]{2,254}`, "3 to 255 letters, digits and -_.~+%, and start with a letter",
 	func(s *lifecycle.Spec) string { return s.Node.Name })
+
+func named(s *lifecycle.Spec, given string) string {
+	name := spelt(s, given)
+	if strings.HasPrefix(name, "goog") && !s.External() {
+		s.Errorf("name", "%q cannot be its name, which cannot start with goog", name)
+	}
+	return name
+}
 
 func topicOf(s *lifecycle.Spec) gcp.Ref { return refIn(s, "topic", "Topic", topics) }
 
