@@ -21,6 +21,8 @@ func TestNoValueOrPasswordOfAServiceShows(t *testing.T) {
 					node("token", "Secret", "value: "+value), node("sql", "SQLInstance", "database_version: MYSQL_8_4"),
 					node("given", "SQLUser", "password: canary-password", "depends_on sql"), node("made", "SQLUser", "", "depends_on sql"),
 					node("copy", "Secret", "value: {concat: ['mysql://made:', {get_attribute: [made, password]}, '@db']}"),
+					node("check", "StackDriverUpTimeCheckConfig", "uptime_check_config: {timeout: 10s, http_check: {mask_headers: true, headers: {Authorization: canary-header}}}"),
+					node("source", "SQLInstance", "database_version: MYSQL_8_4, additional_settings: {on_premises_configuration: {password: canary-source}}"),
 					"outputs: {root: {value: {get_attribute: [sql, password]}}, made: {value: {get_attribute: [made, password]}}}\n")
 			}
 			if write("canary-first"); embedded {

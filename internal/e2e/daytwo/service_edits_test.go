@@ -1,0 +1,130 @@
+package daytwo
+
+import (
+	"testing"
+
+	"github.com/gcp-provision/gcp-provision/internal/e2e"
+)
+
+const webService = "*/*/*/*/*/web"
+
+func TestTheDefaultProbeFollowsThePort(t *testing.T) {
+	d := slowly(t, `web: {is: CloudRunService, name: web, image: example/web}`)
+	d.install()
+	d.edit(`web: {port: 80}`).install()
+	d.expect(d.get("run#service", webService), "template.containers.0.startupProbe.tcpSocket.port", "80")
+}
+
+func TestAServiceFollowsASecretThatIsLeftToOthers(t *testing.T) {
+	d := slowly(t, `
+		token: {is: Secret, value: first-value}
+		account: {is: ServiceAccount, name: app-runs}
+		reads: {is: IAMMember, role: roles/secretmanager.secretAccessor, links: [grants_to account]}
+		web: {is: CloudRunService, name: web, image: example/web, links: [runs_as account, uses_secret token]}`)
+	d.install()
+	d.edit(`token: {value: null}`).install()
+	d.expect(d.get("run#service", webService), "template.containers.0.env.0.valueSource.secretKeyRef.version", "latest")
+}
+
+func TestTheValueOfAnExternalSecretIsNotRead(t *testing.T) {
+	d := slowly(t, `token: {is: Secret, name: token, value: first-value}`)
+	d.install()
+	d.Inject("permission,call=versions")
+	d.edit(`token: {value: null, use_external_resource: true}`).Run("install", blueprintFile, "-d", "user")
+	d.Run("uninstall", "-d", "user")
+}
+
+func TestASecretThatLosesItsTTLNoLongerExpires(t *testing.T) {
+	d := slowly(t, `token: {is: Secret, name: token, additional_settings: {ttl: 3600s}}`)
+	d.install()
+	d.edit(`token: {additional_settings: null}`).install()
+	if expiry := d.get("secretmanager#secret", "*/*/*/token")["expireTime"]; expiry != nil {
+		t.Errorf("it expires at %v", expiry)
+	}
+}
+
+func TestAURLInAValueIsNoUse(t *testing.T) {
+	d := slowly(t, `
+		ip: {is: Address, name: ip, region: us-central1}
+		token: {is: Secret, value: $ip.selfLink}
+		web: {is: CloudRunService, image: example/web, env: {IP: $ip.selfLink}, additional_settings: {template: {containers: [{args: [$ip.selfLink]}]}}}`)
+	d.install()
+	d.edit(`ip: {name: other}`).plans("replace ip", "update token", "update web")
+	d.install()
+}
+
+func TestASinkGainsItsOwnWriter(t *testing.T) {
+	d := slowly(t, `
+		sink: {is: LoggingSink, log_sink: {name: audit, destination: storage.googleapis.com/logs, filter: one}}
+		writes: {is: IAMMember, role: roles/storage.objectCreator, members: $sink.writerIdentity}`)
+	d.install()
+	d.edit(`sink: {unique_writer_identity: true}`).plans("update sink", "update writes")
+	d.install()
+	sink := d.get("logging#sink", "audit")
+	d.expect(sink, "filter", "one")
+	e2e.Says(t, e2e.Text(sink["writerIdentity"]), "@gcp-sa-logging")
+	d.expectSet("the grants", d.projectGrants(), []string{"roles/storage.objectCreator " + e2e.Text(sink["writerIdentity"])})
+}
+
+func TestAMetricOnlyGainsLabelsInPlace(t *testing.T) {
+	d := slowly(t, `metric: {is: cloudify.nodes.gcp.Logging.Projects.metrics, log_metric: {filter: one, metric_descriptor: {labels: [{key: a}]}}}`)
+	d.install()
+	for _, step := range [][2]string{
+		{"{labels: [{key: b}, {key: a, value_type: STRING, description: A}]}", "update"},
+		{"{labels: [{key: b}, {key: a, value_type: BOOL}]}", "replace"}, {"{labels: [{key: b}]}", "replace"}, {"null", "replace"},
+	} {
+		d.edit("metric: {log_metric: {metric_descriptor: " + step[0] + "}}").plans(step[1] + " metric")
+		d.install()
+	}
+}
+
+func TestAGroupIsReplacedUnderItsSubgroup(t *testing.T) {
+	d := slowly(t, `{all: {is: StackDriverGroup, filter_name: one}, web: {is: StackDriverGroup, filter_name: two, parent_name: $all.name}}`)
+	d.install()
+	d.install("--replace", "all")
+	d.Uninstall()
+}
+
+func TestAnUptimeCheckIsReplacedUnderItsAlert(t *testing.T) {
+	d := slowly(t, `
+		check: {is: StackDriverUpTimeCheckConfig, uptime_check_config: {timeout: 10s, monitored_resource: {type: uptime_url, labels: {host: example.com}}}}
+		alert: {is: Resource, kind: monitoring/alertPolicies, body: {conditions: [{condition_threshold: {filter: $check.resource_id}}]}}`)
+	d.install()
+	d.edit(`check: {uptime_check_config: {monitored_resource: {labels: {host: example.org}}}}`).install()
+	d.Uninstall()
+}
+
+func TestAPrimaryIsNotReplacedUnderItsReplica(t *testing.T) {
+	d := slowly(t, `
+		sql: {is: SQLInstance, name: sql, database_version: POSTGRES_17}
+		data: {is: SQLDatabase, links: [contained_in sql]}
+		copy: {is: SQLInstance, name: copy, database_version: POSTGRES_17, additional_settings: {master_instance_name: $sql.name}}`)
+	d.install()
+	d.refuses("install blueprint.yaml --replace sql", "--replace copy")
+	d.install("--replace", "sql", "--replace", "copy")
+}
+
+func TestMySQLShortensTheNameOfAnIAMUser(t *testing.T) {
+	d := slowly(t, `
+		sql: {is: SQLInstance, name: sql, database_version: MYSQL_8_4}
+		ann: {is: SQLUser, name: ann@example.com, additional_settings: {type: CLOUD_IAM_USER}, links: [contained_in sql]}`)
+	d.install()
+	d.get("sql#user", "ann")
+	d.edit(`ann: null`).installs("users.delete")
+}
+
+func TestAProjectStaysInAParentThatIsNoLongerNamed(t *testing.T) {
+	d := slowly(t, `
+		folder: {is: Resource, kind: cloudresourcemanager/v3/folders, accept_orphan_risk: true, body: {display_name: Team, parent: organizations/1}}
+		annex: {is: project, project_id: my-annex, parent: {type: folder, id: $folder.resource_id}}`)
+	d.Run("validate", blueprintFile)
+	d.edit(`{folder: null, annex: {parent: {id: 1}}}`).install()
+	d.edit(`annex: {parent: null}`).installs()
+}
+
+func TestAnObjectStaysInItsBucketWhateverItsName(t *testing.T) {
+	d := slowly(t, `{files: {is: Bucket, name: my_files}, page: {is: BucketObject, name: b/theirs/o/page, bucket: $files.url}}`)
+	d.install()
+	d.API("GET", "/storage/v1/b/my_files/o/b%2Ftheirs%2Fo%2Fpage", nil)
+	d.edit(`same: {is: Bucket, use_external_resource: true, resource_id: 'gs://my_files'}`).install()
+}
