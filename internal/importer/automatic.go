@@ -13,13 +13,19 @@ var defaultRules = map[string]string{
 	"default-allow-icmp": "0.0.0.0/0", "default-allow-rdp": "0.0.0.0/0", "default-allow-ssh": "0.0.0.0/0", "default-allow-internal": "10.128.0.0/9",
 }
 
+// builtIn are the objects that come with their parent, by API and collection.
+var builtIn = map[string][]string{
+	"logging/sinks": {"_Default", "_Required"}, "logging/buckets": {"_Default", "_Required"}, "logging/views": {"_Default"},
+	"sqladmin/databases": strings.Fields("information_schema mysql performance_schema sys postgres master model msdb tempdb"),
+}
+
 // Automatic reports whether GCP made the object, with the project or with another object.
 func (s *Survey) Automatic(n *Node) bool {
 	name := n.Ref.Name()
 	if n.kind.Skips != nil {
 		return n.kind.Skips(s, n)
 	} else if n.Table() != nil {
-		return n.Ref.Host() == "logging.googleapis.com" && (name == "_Default" || name == "_Required")
+		return slices.Contains(builtIn[n.Table().Document.API+"/"+n.Table().Segment], name)
 	}
 	switch n.Ref.Collection() {
 	case "networks":

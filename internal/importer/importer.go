@@ -83,7 +83,9 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 		}
 	}
 	kinds, named, parent := kindsOf(types), fields.Texts(query.Parameters["kinds"]), s.scope().Parent
-	if len(named) > 0 {
+	if query.Parameters["network"] != nil && (len(named) > 0 || parent != "") {
+		err = errors.New("--network does not go with --kind or --parent; narrow it with --location or --name")
+	} else if len(named) > 0 {
 		err = s.readNamed(ctx, kinds, named)
 	} else {
 		err = s.read(ctx, within(kinds, parent))

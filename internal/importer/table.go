@@ -2,7 +2,6 @@ package importer
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -14,9 +13,6 @@ import (
 
 // readNamed reads the kinds of the API table that the query names, in place of all others.
 func (s *Survey) readNamed(ctx context.Context, kinds []*Kind, names []string) error {
-	if s.Query.Parameters["network"] != nil {
-		return errors.New("--network does not go with --kind; narrow it with --location, --parent or --name")
-	}
 	anyKind := kinds[slices.IndexFunc(kinds, func(k *Kind) bool { return k.Any })]
 	var tables []*apikind.Kind
 	for _, name := range names {

@@ -58,6 +58,16 @@ func TestLoggingAboveAProjectSurvives(t *testing.T) {
 	}
 }
 
+func TestSystemDatabasesAreLeftOut(t *testing.T) {
+	e2e.NeedLong(t)
+	p := filled(t, `
+- sqladmin/v1/~/instances: {name: shop, databaseVersion: MYSQL_8_4, settings: {tier: db-f1-micro}}
+- sqladmin/v1/~/instances/shop/databases: {name: orders}`)
+	if blueprint, _ := p.importing(blueprintFile, "--kind", "sqladmin/databases", "--own"); len(p.Status()) != 1 {
+		t.Errorf("more than one database was taken over:\n%s", blueprint)
+	}
+}
+
 func TestImportedGrantsAreNeverRevoked(t *testing.T) {
 	e2e.NeedLong(t)
 	for name, on := range map[string]string{"project": "projects/first-home", "folder": "folders/1"} {
