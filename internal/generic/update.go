@@ -43,8 +43,10 @@ func LosesData(Object) (bool, string) { return true, "" }
 // Update is the [lifecycle.Update.Send] of a kind that has a regular method for it.
 func (a API) Update(e lifecycle.Edit) []gcp.Request {
 	m, marks := a.Kind.Update, ownership{a}
-	// What is never read back is sent as it was last applied.
-	next := a.Writable(fields.Merge(fields.Apply(e.Applied, e.Changes), e.Next))
+	// What is never read back, or only as asterisks, is sent as it was last applied.
+	applied := fields.Apply(e.Applied, e.Changes)
+	next := a.Writable(fields.Merge(applied, e.Next))
+	unmask(next, applied)
 	var paths []string
 	for _, change := range e.Changes {
 		paths = gce.Union(paths, a.maskOf(change.Path))
@@ -69,6 +71,16 @@ func (a API) Update(e lifecycle.Edit) []gcp.Request {
 	return []gcp.Request{a.request(m, e.Ref, next, own)}
 }
 
+// unmask puts the applied texts in the place of those that GCP has obscured.
+func unmask(shown, applied Object) {
+	for name, value := range shown {
+		if text, isText := applied[name].(string); isText && strings.Contains(fields.As[string](value), "****") {
+			shown[name] = text
+		}
+		unmask(fields.As[Object](value), fields.As[Object](applied[name]))
+	}
+}
+
 func (a API) takesMask() bool {
 	return slices.ContainsFunc([]string{"updateMask", "fieldMask"}, func(name string) bool {
 		found, _ := a.Kind.Takes(a.Kind.Update, name)
@@ -85,10 +97,10 @@ func topsOf(mask string) (names []string) {
 	return names
 }
 
-// maskOf returns the path of a changed leaf, which ends at any map.
+// maskOf returns the path of a changed leaf, which ends at any map. Pub/Sub's own clients name only whole fields.
 func (a API) maskOf(path fields.Path) string {
 	for depth := range path {
-		if field, _ := fields.Lookup(a.Kind.Schema(), path[:depth+1].Pattern()); field.Type != fields.TypeObject {
+		if field, _ := fields.Lookup(a.Kind.Schema(), path[:depth+1].Pattern()); field.Type != fields.TypeObject || a.Kind.Document.API == "pubsub" {
 			return path[:depth+1].Pattern()
 		}
 	}

@@ -94,6 +94,20 @@ func TestAnUptimeCheckIsReplacedUnderItsAlert(t *testing.T) {
 	d.Uninstall()
 }
 
+func TestAMaskedHeaderOutlastsAChangeToAnother(t *testing.T) {
+	d := slowly(t, `check: {is: StackDriverUpTimeCheckConfig, uptime_check_config: {timeout: 10s, http_check: {mask_headers: true, headers: {A: first-value, B: other-value}}}}`)
+	d.install()
+	d.edit(`check: {uptime_check_config: {http_check: {headers: {A: second-value}}}}`).install()
+	e2e.Says(t, e2e.Text(d.Calls("monitoring.projects.uptimeCheckConfigs.patch")), `{"A":"second-value","B":"other-value"}`)
+}
+
+func TestPubSubIsToldOfWholeFields(t *testing.T) {
+	d := slowly(t, `{events: {is: Topic}, reader: {is: Subscription, additional_settings: {retry_policy: {minimum_backoff: 20s}}, links: [depends_on events]}}`)
+	d.install()
+	d.edit(`reader: {additional_settings: {retry_policy: {maximum_backoff: 30s}}}`).install()
+	e2e.Says(t, e2e.Text(d.Calls("pubsub.projects.subscriptions.patch")), `"updateMask":"retryPolicy"`, `"minimumBackoff":"20s"`)
+}
+
 func TestAPrimaryIsNotReplacedUnderItsReplica(t *testing.T) {
 	d := slowly(t, `
 		sql: {is: SQLInstance, name: sql, database_version: POSTGRES_17}
