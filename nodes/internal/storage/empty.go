@@ -35,7 +35,11 @@ func empty(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, _ object
 		return nil, fmt.Errorf("gs://%s holds the state of a deployment, so it is never emptied; move that with `provision state move`, or set deletion_policy: keep", name)
 	}
 	if !r.Bool("force_destroy", false) {
-		return nil, fmt.Errorf("gs://%s is not empty: it holds %s, and %d in all; empty it, or set force_destroy: true and install before removing it", name, fields.String(held[0], "name"), len(held))
+		first := fields.String(held[0], "name")
+		if held[0]["timeDeleted"] != nil { // a plain listing does not show it
+			first = "an old version of " + first
+		}
+		return nil, fmt.Errorf("gs://%s is not empty: it holds %s, and %d in all; empty it, or set force_destroy: true and install before removing it", name, first, len(held))
 	}
 	r.Host.Progress(fmt.Sprintf("deleting the %d objects of %s", len(held), name))
 	deleting, ctx := errgroup.WithContext(ctx)
