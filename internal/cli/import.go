@@ -34,7 +34,7 @@ over, and will update and delete them as if it had made them.`,
 		Example: `  provision import --project my-project --out blueprint.yaml
   provision import --project my-project --network prod --out prod.yaml --own
   provision import --project my-project --kind redis/instances --out caches.yaml
-  provision import --project my-project --parent folders/123 --grants --out folder.yaml`,
+  provision import --project my-project --parent folders/123 --out logs.yaml`,
 		Args: arguments(0, 0),
 		RunE: a.inSession(func(ctx context.Context, s *session, _ []string) error { return s.importProject(ctx, f) }),
 	}
@@ -46,7 +46,7 @@ over, and will update and delete them as if it had made them.`,
 	set.StringVar(&f.zone, "zone", "", "of zonal resources, only those in `ZONE`")
 	set.StringSliceVar(&f.kinds, "kind", nil, "only this `KIND`, as Resource nodes; repeatable")
 	set.StringVar(&f.location, "location", "", "with --kind, only those in this `LOCATION`")
-	set.StringVar(&f.parent, "parent", "", "read a folder, organization or billing account; with --kind, any `PATH`")
+	set.StringVar(&f.parent, "parent", "", "only those under this `PATH`, such as folders/123")
 	set.BoolVar(&f.grants, "grants", false, "also the IAM grants on the project, or on --parent")
 	set.BoolVar(&f.own, "own", false, "take the resources into the deployment")
 	return cmd
