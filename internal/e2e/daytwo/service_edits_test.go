@@ -108,6 +108,18 @@ func TestPubSubIsToldOfWholeFields(t *testing.T) {
 	e2e.Says(t, e2e.Text(d.Calls("pubsub.projects.subscriptions.patch")), `"updateMask":"retryPolicy"`, `"minimumBackoff":"20s"`)
 }
 
+func TestAnEmptyDescriptionIsTheSameCondition(t *testing.T) {
+	d := slowly(t, `views: {is: IAMMember, role: roles/viewer, members: 'user:ann@example.com', condition: {title: Never, expression: 'false'}}`)
+	d.install()
+	d.edit(`views: {condition: {description: ''}}`).installs()
+}
+
+func TestLosingThePublicAddressIsAnOutage(t *testing.T) {
+	d := slowly(t, `{access: {is: PrivateServiceAccess}, sql: {is: SQLInstance, database_version: POSTGRES_17, public_ip: true, links: [depends_on access]}}`)
+	d.install()
+	d.edit(`sql: {public_ip: false}`).refuses("install blueprint.yaml --deny outage", "public address")
+}
+
 func TestAPrimaryIsNotReplacedUnderItsReplica(t *testing.T) {
 	d := slowly(t, `
 		sql: {is: SQLInstance, name: sql, database_version: POSTGRES_17}

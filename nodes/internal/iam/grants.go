@@ -92,7 +92,7 @@ func conditionIn(s *lifecycle.Spec, input string) object {
 	}
 	condition := s.Conform(input, s.Map(input), compute.Expr{})
 	s.Require(input+".title", input+".expression")
-	return condition
+	return generic.Fields(condition) // with an empty description it is the same one, and must not count as another grant
 }
 
 // bindingsIn reads the grants of an input that holds a policy.

@@ -30,6 +30,8 @@ func judgeInstance(change fields.Change, live, _ object) (verdict lifecycle.Verd
 		}
 	case change.New == nil && fields.Under(privateNetwork, path) && fields.Get(live, privateNetwork) != nil:
 		verdict.Refuse = "GCP cannot take away its private address; keep its network"
+	case path == "settings.ipConfiguration.ipv4Enabled" && change.New == false:
+		verdict.Outage = "its public address goes"
 	}
 	if fields.Under(change.Path.Pattern(), restarting...) {
 		verdict.Outage = "the server restarts for it"
