@@ -15,6 +15,29 @@ func TestTheDefaultProbeFollowsThePort(t *testing.T) {
 	d.expect(d.get("run#service", webService), "template.containers.0.startupProbe.tcpSocket.port", "80")
 }
 
+func TestAFailedDeployCanBeTakenBack(t *testing.T) {
+	d := slowly(t, `web: {is: CloudRunService, name: web, image: example/web}`)
+	d.install()
+	d.edit(`web: {secrets: {KEY: absent}, port: 90}`).Fail([]string{"install", blueprintFile}, "absent")
+	d.edit(`web: {secrets: null, port: null}`).install()
+	d.expect(d.get("run#service", webService), "template.containers.0.ports.0.containerPort", "8080")
+}
+
+func TestHalfAnUpdateCanBeTakenBack(t *testing.T) {
+	d := slowly(t, `cluster: {is: KubernetesCluster, name: shop}`)
+	d.install()
+	d.edit(`cluster: {additional_settings: {legacy_abac: {enabled: true}, workload_identity_config: {workload_pool: wrong}}}`).Fail([]string{"install", blueprintFile}, "wrong")
+	d.edit(`cluster: {additional_settings: null}`).installs("projects.locations.clusters.setLegacyAbac")
+}
+
+func TestARefusedPasswordIsSentAgain(t *testing.T) {
+	d := slowly(t, `{sql: {is: SQLInstance, name: sql, database_version: MYSQL_8_4}, app: {is: SQLUser, password: first-value, links: [contained_in sql]}}`)
+	d.install()
+	d.Inject("permission,n=1,call=users.update")
+	d.edit(`app: {password: second-value}`).Fail([]string{"install", blueprintFile}, "permission")
+	d.installs("users.update")
+}
+
 func TestAServiceFollowsASecretThatIsLeftToOthers(t *testing.T) {
 	d := slowly(t, `
 		token: {is: Secret, value: first-value}

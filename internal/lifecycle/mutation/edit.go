@@ -3,6 +3,7 @@ package mutation
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -22,6 +23,9 @@ func (s *Sender) Edit(ctx context.Context, rec *Record, live Object, plan func(l
 		requests, last := plan(live)
 		failed := s.sendEach(ctx, rec, requests, last)
 		if failed != nil && !worthRereading(failed) && (!interrupted || gcp.Answered(failed) == nil) {
+			if last.Body != nil && gcp.Answered(failed) != nil {
+				s.keepLanded(ctx, rec, last)
+			}
 			return live, failed
 		}
 		if len(requests) > 0 {
@@ -42,6 +46,27 @@ func (s *Sender) Edit(ctx context.Context, rec *Record, live Object, plan func(l
 			return live, failed
 		}
 	}
+}
+
+// keepLanded records what a failed update has left in place, since no later plan would take back what is not ours.
+func (s *Sender) keepLanded(ctx context.Context, rec *Record, update Intent) {
+	live, err := s.Read(ctx, rec)
+	if err != nil || !rec.Is(live) {
+		return
+	}
+	var landed []fields.Change
+	var paths []string
+	pending := rec.Diff(update.Body, live)
+	for _, change := range rec.Of.Rules.Diff(update.Body, fields.Applied{Body: rec.Applied.Body}, rec.Applied.Body) {
+		path := change.Path.String()
+		if !slices.ContainsFunc(pending, func(c fields.Change) bool {
+			return !c.Met && (fields.Under(path, c.Path.String()) || fields.Under(c.Path.String(), path))
+		}) {
+			landed, paths = append(landed, change), append(paths, path)
+		}
+	}
+	rec.advance(Intent{Body: fields.Apply(rec.Applied.Body, landed), Paths: paths}, live)
+	s.Keep(rec)
 }
 
 // worthRereading reports whether a failure may come from the object having
