@@ -89,7 +89,7 @@ func (API) Complete(ref gcp.Ref, body, live Object) ([]string, []gcp.Request) {
 // Check implements [mutation.API]. The name is the ref's, so that a generation's suffix is no difference.
 func (API) Check(report inputs.Reader, body Object) {
 	delete(body, "name")
-	checkLabels(report, body)
+	CheckLabels(report, body)
 }
 
 // Suffixed implements [mutation.API].

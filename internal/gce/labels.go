@@ -21,8 +21,8 @@ func fitsLabel(pattern lazy.Regexp, text string) bool {
 	return utf8.RuneCountInString(text) <= 63 && pattern.MatchString(text)
 }
 
-// checkLabels reports the labels that GCP would refuse, a template's included.
-func checkLabels(s inputs.Reader, body Object) {
+// CheckLabels reports the labels that GCP would refuse, a template's included.
+func CheckLabels(s inputs.Reader, body Object) {
 	for _, at := range []string{"labels", "properties.labels"} {
 		labels, _ := fields.Get(body, at).(Object)
 		if len(labels) > mostLabels {
