@@ -81,10 +81,15 @@ func (r *Run) convergeEntries(ctx context.Context, main *mutation.Record) error 
 		}
 		records = append(records, rec)
 	}
-	if err := r.eachEntry(ctx, records, func(rec *mutation.Record) error { return r.putIn(ctx, rec, main) }); err != nil {
+	putIn := func(rec *mutation.Record) error { return r.putIn(ctx, rec, main) }
+	if err := r.eachEntry(ctx, records, putIn); err != nil {
 		return err
 	}
-	return r.takeOutEntries(ctx, stale)
+	if err := r.takeOutEntries(ctx, stale); err != nil || len(stale) == 0 {
+		return err
+	}
+	// A holder can have two names, as a project has an id and a number. Then what was found there has just been taken out.
+	return r.eachEntry(ctx, slices.DeleteFunc(records, func(rec *mutation.Record) bool { return rec.Added }), putIn)
 }
 
 // eachEntry acts on records in turn or, if their holders merge requests, side by side.

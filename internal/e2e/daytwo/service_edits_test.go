@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
+	"github.com/gcp-provision/gcp-provision/internal/sandbox/core"
 )
 
 const webService = "*/*/*/*/*/web"
@@ -135,6 +136,15 @@ func TestAnEmptyDescriptionIsTheSameCondition(t *testing.T) {
 	d := slowly(t, `views: {is: IAMMember, role: roles/viewer, members: 'user:ann@example.com', condition: {title: Never, expression: 'false'}}`)
 	d.install()
 	d.edit(`views: {condition: {description: ''}}`).installs()
+}
+
+func TestAGrantSurvivesAnotherNameForItsProject(t *testing.T) {
+	d := slowly(t, `views: {is: IAMMember, role: roles/viewer, members: 'user:ann@example.com'}`)
+	d.install()
+	d.edit(`views: {resource: projects/` + core.ProjectNumber(projectID) + `}`).install()
+	d.expectSet("the grants", d.projectGrants(), []string{"roles/viewer user:ann@example.com"})
+	d.Run("uninstall")
+	d.expectSet("the grants", d.projectGrants(), nil)
 }
 
 func TestLosingThePublicAddressIsAnOutage(t *testing.T) {
