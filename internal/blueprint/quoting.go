@@ -61,6 +61,8 @@ func misreading(value *yaml.Node, written string, aliased, secret bool) (meaning
 		return "! as a tag, and drops it", empty
 	case empty && value.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		return "| and > as the start of a block of lines, and this one is empty", secret
+	case value.Style == 0 && strings.IndexAny(value.Value, "“‘„") == 0 && strings.TrimRight(value.Value, "”’“") != value.Value:
+		return "a curly quote as text, and keeps it", false
 	case !whole || !strings.HasPrefix(after, "#"):
 	case empty && (secret || !isRemark(after)):
 		return "# as the start of a comment, so the value is empty", secret && !isRemark(after)

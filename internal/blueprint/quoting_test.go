@@ -15,6 +15,7 @@ func TestASecretThatYAMLWouldChangeMustBeQuoted(t *testing.T) {
 		"Tr0ub4dor:": SeverityError, "Tr0ub: 4dor": SeverityError, "&Tr0ub:4dor": SeverityWarning, "##Tr0ub4dor": SeverityError,
 		"!": SeverityError, "|": SeverityError, ">2": SeverityError, "!!str": SeverityError, "{pw: &Tr0ub4dor }": SeverityError,
 		"&Tr0ub 4dor": SeverityWarning, "! Tr0ub4dor": SeverityWarning, "Tr0ub #4dor": SeverityWarning, "# Tr0ub4dor": SeverityWarning,
+		"“Tr0ub4dor”": SeverityWarning, "‘Tr0ub4dor’": SeverityWarning,
 	} {
 		for _, newline := range []string{"\n", "\r\n"} {
 			t.Run(value, func(t *testing.T) {
