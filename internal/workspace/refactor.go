@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/internal/engine"
@@ -39,6 +40,15 @@ func (d *Deployment) Move(ctx context.Context, nodes []string, name string, conf
 	instances, err := d.engine.CheckTransfer(to.engine, nodes)
 	if err != nil || len(instances) == 0 {
 		return nil, err
+	}
+	theirs := map[string]string{}
+	for _, r := range to.Records() {
+		theirs[r.Claim] = r.Node
+	}
+	for _, r := range d.Records() {
+		if r.Claim != "" && theirs[r.Claim] != "" && slices.Contains(nodes, r.Node) {
+			return nil, fmt.Errorf("deployment %q owns the resource of node %q already, as node %q; forget one of the two", name, r.Node, theirs[r.Claim])
+		}
 	}
 	d.warnOfReaders(ctx)
 	if err := confirm(instances); err != nil {
