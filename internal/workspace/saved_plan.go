@@ -149,7 +149,7 @@ type OutdatedError struct {
 }
 
 func (*OutdatedError) Error() string {
-	return "the state or the cloud has changed since the plan was saved, so nothing was changed; plan again, and review that"
+	return "the state, the cloud or the environment has changed since the plan was saved, so nothing was changed; plan again, and review that"
 }
 
 // Reviewed returns the workflow that makes just a saved plan's changes. It comes before the deployment is opened.

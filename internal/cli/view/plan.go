@@ -61,12 +61,27 @@ func (v *View) Outdated(saved, now []engine.Change) {
 	}
 	if len(saved) > 0 {
 		v.Log.Linef("In the saved plan, but not as needed now:")
-		v.printChanges(v.Log, saved, true)
+		v.printChanges(v.Log, withPlaces(saved, now), true)
 	}
 	if len(now) > 0 {
 		v.Log.Linef("Needed now, but not in the saved plan:")
-		v.printChanges(v.Log, now, true)
+		v.printChanges(v.Log, withPlaces(now, saved), true)
 	}
+}
+
+// withPlaces names the resource of each change whose counterpart has another, since no field need show that.
+func withPlaces(changes, others []engine.Change) []engine.Change {
+	theirs := map[string]string{}
+	for _, c := range others {
+		theirs[within(c.Deployment, c.Instance)] = c.Resource
+	}
+	changes = slices.Clone(changes)
+	for i, c := range changes {
+		if other := theirs[within(c.Deployment, c.Instance)]; other != "" && c.Resource != "" && other != c.Resource {
+			changes[i].Reasons = append([]string{"at " + c.Resource}, c.Reasons...)
+		}
+	}
+	return changes
 }
 
 // Plan shows a plan that is about to be applied. One that needs confirming is
