@@ -21,6 +21,9 @@ type InputChange struct {
 	Environment bool
 }
 
+// FallsBack ends the warning of an input that was left out. The caller knows how it could be given.
+const FallsBack = "was given to the last install, and now falls back to its default"
+
 // asInstalled returns the evaluator of a stored revision with its own inputs and the stored secrets.
 func (e *Engine) asInstalled(r *revision, stored *state.Revision) *blueprint.Evaluator {
 	installed, deployment := *r.evaluator, e.ledger.deployment()
@@ -56,7 +59,7 @@ func (r *revision) inputChanges(last *revision) (changes []InputChange, warnings
 			change.Old, change.New = before, after
 		}
 		if changes = append(changes, change); change.ToDefault {
-			warning := problem(input.Pos, "input %q was given to the last install, and now falls back to its default; to keep it, give it again with -i", name)
+			warning := problem(input.Pos, "input %q %s", name, FallsBack)
 			warning.Severity = blueprint.SeverityWarning
 			warnings = append(warnings, warning)
 		}

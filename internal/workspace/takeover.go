@@ -127,7 +127,7 @@ func (refusingUI) Confirm() error {
 	return errors.New("an interrupted run has a change in flight in a component; repeat that run first")
 }
 
-// completeAdvice puts the real arguments into the commands that plugins suggest.
+// completeAdvice fits what plugins and the engine suggest to the command that was run.
 func (d *Deployment) completeAdvice(plan *engine.Plan, b *Blueprint) {
 	var words []string
 	if d.Name() != "default" {
@@ -137,12 +137,21 @@ func (d *Deployment) completeAdvice(plan *engine.Plan, b *Blueprint) {
 		words = append(words, shellWord(b.path))
 	}
 	arguments := cmp.Or(strings.Join(words, " "), "BLUEPRINT")
+	keep := "; to keep it, give it again with -i"
+	if d.workspace.pins != nil { // a saved plan or a past run has fixed the inputs
+		keep = ""
+	} else if d.parent != nil {
+		keep = "; to keep it, give it in the component's inputs"
+	}
 	for _, list := range []blueprint.Diagnostics{plan.Warnings, plan.Refusals} {
 		for n, found := range list {
 			list[n].Message = strings.NewReplacer(
 				"`provision adopt BLUEPRINT NODE=", "`provision adopt "+arguments+" "+shellWord(found.Node)+"=",
 				"`provision migrate BLUEPRINT", "`provision migrate "+arguments,
 			).Replace(found.Message)
+			if strings.HasSuffix(found.Message, engine.FallsBack) {
+				list[n].Message += keep
+			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -36,6 +37,12 @@ func (d *Deployment) withChildren(own *engine.Plan) *Plan {
 		for _, c := range joined.Changes {
 			c.Deployment, c.Component = cmp.Or(c.Deployment, joined.name), path.Join(ch.node, c.Component)
 			plan.Changes = append(plan.Changes, c)
+		}
+		for _, input := range joined.Inputs {
+			input.Name = ch.node + "/" + input.Name
+			if plugin.Known(input.New) && !slices.ContainsFunc(plan.Inputs, func(listed engine.InputChange) bool { return reflect.DeepEqual(listed, input) }) {
+				plan.Inputs = append(slices.Clip(plan.Inputs), input)
+			}
 		}
 		plan.Warnings = slices.Concat(plan.Warnings, inComponent(ch.node, joined.Warnings))
 		plan.Refusals = slices.Concat(plan.Refusals, inComponent(ch.node, joined.Refusals))
