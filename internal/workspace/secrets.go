@@ -82,6 +82,17 @@ func secretText(value any) string {
 	return string(text)
 }
 
+// emptied tells of each secret that was read and is newly empty, as one is that a CI job may not read.
+func (s *namedSecrets) emptied(stored map[string]any) (notes []string) {
+	for name := range s.asked.Range {
+		if value, given := s.lookUp(name.(string)); given && value == "" && stored[name.(string)] != "" {
+			notes = append(notes, fmt.Sprintf("The secret %q is given, but is empty; check the variable or the file that it comes from.", name))
+		}
+	}
+	slices.Sort(notes)
+	return notes
+}
+
 // misspelt warns of each unread secret whose name is near one that was wanted
 // and not given. The stored value of that one would otherwise be used unnoticed.
 func (s *namedSecrets) misspelt() (found blueprint.Diagnostics) {

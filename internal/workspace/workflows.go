@@ -61,6 +61,7 @@ func (d *Deployment) Plan(ctx context.Context, workflow Workflow, ui UI) (*Plan,
 	if err != nil {
 		return nil, err
 	}
+	own.Notes = append(own.Notes, d.secrets.emptied(d.engine.Deployment().Secrets)...)
 	plan := d.withChildren(own)
 	if plan.hasOutputs, plan.removes = workflow.hasOutputs, workflow.removes; recovery != nil {
 		plan.Changes = append(recovery.Changes, plan.Changes...)
