@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/spf13/cobra"
+
+	"github.com/gcp-provision/gcp-provision/internal/workspace"
 )
 
 func (a *app) checkCommand() *cobra.Command {
@@ -19,24 +21,26 @@ changes nothing, and exits with 1 if there is a problem.`,
   provision check blueprint.yaml --permissions > role.yaml`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: completeBlueprints,
-		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			path, err := s.blueprintOf(args)
-			if err != nil {
-				return err
-			}
-			return s.check(ctx, path, permissions)
-		}),
+		RunE:              a.inSession(func(ctx context.Context, s *session, args []string) error { return s.check(ctx, args, permissions) }),
 	}
 	cmd.Flags().BoolVar(&permissions, "permissions", false, "print, offline, the least role for the blueprint")
 	return cmd
 }
 
-func (s *session) check(ctx context.Context, path string, permissions bool) error {
+func (s *session) check(ctx context.Context, args []string, permissions bool) (err error) {
+	var source workspace.Source
 	find, show := s.workspace.Check, s.view.Check
-	if permissions {
-		find, show = s.workspace.Role, s.view.Role
+	if permissions { // which is offline, and so cannot ask the state what the deployment is
+		var path string
+		path, err = s.blueprintOf(args)
+		source, find, show = s.source(path), s.workspace.Role, s.view.Role
+	} else if source, err = s.sourceOf(ctx, args); err == nil {
+		err = s.checkListed(ctx, s.flags.deployment)
 	}
-	checked, err := find(ctx, s.flags.deployment, s.source(path))
+	if err != nil {
+		return err
+	}
+	checked, err := find(ctx, s.flags.deployment, source)
 	if err != nil {
 		return err
 	}

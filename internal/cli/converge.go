@@ -51,7 +51,7 @@ func (s *session) openListed(ctx context.Context, mode workspace.Mode) (*workspa
 	if err != nil {
 		return nil, err
 	}
-	return d, s.checkListed(d.Name(), len(d.Records()) > 0)
+	return d, s.checkListed(ctx, d.Name())
 }
 
 // loadToInstall returns the blueprint of the arguments, the project or --revision, or all that is wrong with it.
@@ -65,18 +65,11 @@ func (s *session) loadToInstall(ctx context.Context, args []string, f convergeFl
 		}
 		return s.workspace.Revision(ctx, s.flags.deployment, int(f.revision))
 	}
-	// The project's blueprint and inputs are those of a component's parent.
-	if name := s.flags.deployment; len(args) == 0 && name != defaultDeployment && !s.project.Lists(name) {
-		given, problems := readGiven("-i", s.flags.inputs)
-		if b, err := s.workspace.LoadComponent(ctx, workspace.Source{Deployment: name, Inputs: given, InputProblems: problems}); b != nil || err != nil {
-			return b, err
-		}
-	}
-	path, err := s.blueprintOf(args)
+	source, err := s.sourceOf(ctx, args)
 	if err != nil {
 		return nil, err
 	}
-	b, err := s.workspace.Load(ctx, s.source(path))
+	b, err := s.workspace.Load(ctx, source)
 	if err != nil || !b.Diagnostics.HasErrors() {
 		return b, err
 	}

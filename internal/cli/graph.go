@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,11 +48,11 @@ needs inputs and credentials.`,
 		Args:              arguments(0, 1),
 		ValidArgsFunction: completeBlueprints,
 		RunE: a.inSession(func(ctx context.Context, s *session, args []string) error {
-			path, err := s.blueprintOf(args)
+			source, err := s.sourceOf(ctx, args)
 			if err != nil {
 				return err
 			}
-			return s.graph(ctx, path, f)
+			return s.graph(ctx, source, f)
 		}),
 	}
 	cmd.Flags().StringVar(&f.format, "format", "", "the `FORMAT`: mermaid (default), dot, html or svg")
@@ -77,12 +78,12 @@ func (f graphFlags) chosenFormat() (string, error) {
 	}
 }
 
-func (s *session) graph(ctx context.Context, path string, f graphFlags) error {
+func (s *session) graph(ctx context.Context, source workspace.Source, f graphFlags) error {
 	format, err := f.chosenFormat()
 	if err != nil {
 		return err
 	}
-	drawn, err := s.draw(ctx, path, f.plan)
+	drawn, err := s.draw(ctx, source, f.plan)
 	if err != nil {
 		return err
 	}
@@ -101,8 +102,8 @@ func (s *session) graph(ctx context.Context, path string, f graphFlags) error {
 	return nil
 }
 
-func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.Picture, error) {
-	source, mode := s.source(path), workspace.ModePlan
+func (s *session) draw(ctx context.Context, source workspace.Source, byPlan bool) (*picture.Picture, error) {
+	mode := workspace.ModePlan
 	if !byPlan {
 		source.AllowMissing, source.StartPlugins, mode = true, false, workspace.ModeRead
 	}
@@ -134,6 +135,6 @@ func (s *session) draw(ctx context.Context, path string, byPlan bool) (*picture.
 		conditions, caption = view.RecordedConditions(b.Model, records), caption+" · the state of deployment "+s.flags.deployment
 	}
 	drawn := picture.New(model, b.Inputs, conditions)
-	drawn.Title, drawn.Caption = filepath.Base(b.Model.Dir)+"/"+filepath.Base(path), caption
+	drawn.Title, drawn.Caption = path.Join(filepath.Base(b.Model.Dir), filepath.Base(source.Path)), caption
 	return drawn, nil
 }

@@ -94,7 +94,7 @@ func (s *session) move(ctx context.Context, nodes []string, to string) error {
 	}
 	names, err := s.workspace.Names(ctx)
 	if err == nil {
-		err = s.checkListed(to, slices.Contains(names, to))
+		err = s.checkListed(ctx, to)
 	}
 	if err != nil {
 		return err

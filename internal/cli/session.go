@@ -76,6 +76,21 @@ func (s *session) source(path string) workspace.Source {
 	}
 }
 
+// sourceOf returns the blueprint of the arguments or the project. A component keeps its own, since the project's is its parent's.
+func (s *session) sourceOf(ctx context.Context, args []string) (workspace.Source, error) {
+	if name := s.flags.deployment; len(args) == 0 && name != defaultDeployment && !s.project.Lists(name) {
+		if is, err := s.workspace.IsComponent(ctx, name); is || err != nil {
+			given, problems := readGiven("-i", s.flags.inputs)
+			return workspace.Source{Stored: true, Deployment: name, Inputs: given, InputProblems: problems, KeepInputs: true}, err
+		}
+	}
+	path, err := s.blueprintOf(args)
+	if err != nil {
+		return workspace.Source{}, err
+	}
+	return s.source(path), nil
+}
+
 // openStored opens the deployment for a workflow that takes no blueprint.
 func (s *session) openStored(ctx context.Context, mode workspace.Mode) (*workspace.Deployment, error) {
 	given, found := readGiven("-i", s.flags.inputs)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -77,12 +78,15 @@ func (s *session) blueprintOf(args []string) (string, error) {
 }
 
 // checkListed keeps a forgotten or misspelt -d from making a second copy of everything.
-func (s *session) checkListed(name string, exists bool) error {
+func (s *session) checkListed(ctx context.Context, name string) error {
 	listed := s.project.Names()
-	if len(listed) == 0 || s.project.Lists(name) || exists || name == s.project.Deployment {
+	hint := spelling.Suggest(name, listed)
+	if len(listed) == 0 || s.project.Lists(name) || name == s.project.Deployment && hint == "" {
 		return nil
 	}
-	hint := spelling.Suggest(name, listed)
+	if exists, err := s.workspace.HasRecords(ctx, name); exists || err != nil {
+		return err
+	}
 	if hint == "" && (name != defaultDeployment || s.command.Flags().Changed("deployment")) {
 		s.view.Warn("%s does not list deployment %q, so it has only the shared settings", s.project.Path, name)
 		return nil

@@ -44,6 +44,8 @@ type Source struct {
 	// Deployment is the one that it is for, and KeepInputs has an input that is left out keep its value there.
 	Deployment string
 	KeepInputs bool
+	// Stored takes that deployment's own blueprint in place of a file.
+	Stored bool
 	// AllowMissing only warns of inputs and secrets that are not given.
 	AllowMissing bool
 	// StartPlugins saves time by starting the built-in plugins during the load.
@@ -71,6 +73,14 @@ type Blueprint struct {
 // Load reads a blueprint and binds its inputs. Mistakes in either are among the
 // diagnostics, and are not an error.
 func (w *Workspace) Load(ctx context.Context, source Source) (*Blueprint, error) {
+	if source.Stored {
+		d, err := w.peer(ctx, source.Deployment)
+		if err != nil {
+			return nil, err
+		}
+		model, _, err := d.engine.Stored()
+		return &Blueprint{Model: model, Diagnostics: source.InputProblems, unbound: &source}, err
+	}
 	if source.StartPlugins {
 		warmEarly(ctx, w.plugins, source.Path)
 	}
@@ -97,17 +107,6 @@ func (w *Workspace) Load(ctx context.Context, source Source) (*Blueprint, error)
 		warm(ctx, w.plugins, b.Model)
 	}
 	return b, nil
-}
-
-// LoadComponent returns the stored blueprint of a source's deployment, with its inputs kept, or nil if that is no component.
-func (w *Workspace) LoadComponent(ctx context.Context, source Source) (*Blueprint, error) {
-	d, err := w.peer(ctx, source.Deployment)
-	if err != nil || d.holder(ctx) == nil {
-		return nil, err
-	}
-	model, _, err := d.engine.Stored()
-	source.KeepInputs = true
-	return &Blueprint{Model: model, Diagnostics: source.InputProblems, unbound: &source}, err
 }
 
 // read loads a blueprint, with no inputs.

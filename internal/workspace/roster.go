@@ -48,6 +48,18 @@ func (w *Workspace) peer(ctx context.Context, name string) (*Deployment, error) 
 	return read.(func() (*Deployment, error))()
 }
 
+// HasRecords reports whether a deployment holds anything.
+func (w *Workspace) HasRecords(ctx context.Context, name string) (bool, error) {
+	d, err := w.peer(ctx, name)
+	return err == nil && len(d.Records()) > 0, err
+}
+
+// IsComponent reports whether a deployment is another's child.
+func (w *Workspace) IsComponent(ctx context.Context, name string) (bool, error) {
+	d, err := w.peer(ctx, name)
+	return err == nil && d.holder(ctx) != nil, err
+}
+
 // peers returns every deployment of the state location, in order. One that cannot be read is passed over with a warning.
 func (w *Workspace) peers(ctx context.Context) (all []*Deployment, _ error) {
 	names, err := w.Names(ctx)
