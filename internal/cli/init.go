@@ -79,8 +79,8 @@ func (a *app) initialise(name string) error {
 Rehearse it, with no account and at no cost:
   provision install blueprint.yaml --sandbox
 
-Then see what it would do in a real project:
-  provision plan blueprint.yaml -i project=my-project
+Then check a real project for all that would stop it:
+  provision check blueprint.yaml -i project=my-project
 `)
 	return nil
 }
