@@ -82,6 +82,9 @@ func (w *Workspace) Check(ctx context.Context, name string, source Source) (_ *C
 	} else {
 		checked.Diagnostics = slices.Concat(plan.Warnings, plan.Refusals)
 	}
+	if d.Sealed() { // a plan does without the key
+		checked.Diagnostics = append(checked.Diagnostics, refusal(engine.ErrSealed.Error()))
+	}
 	if checked.Reply, err = s.ask(ctx, d.environment, preflight.Request{}); err != nil {
 		return nil, err
 	}
