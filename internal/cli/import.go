@@ -71,6 +71,9 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	}
 	maps.DeleteFunc(request.Filters, func(_ string, value any) bool { return value == "" })
 	if f.own {
+		if err := s.checkListed(ctx, s.flags.deployment); err != nil {
+			return err
+		}
 		s.settings = project.Settings{} // they are for another blueprint
 		request.Source = s.source(f.out)
 	}
