@@ -76,6 +76,8 @@ func TestTheCloudGetsTextHoweverItWasSaved(t *testing.T) {
 			e2e.Expect(t, p.Resource("compute#sslCertificate", "*"), "certificate", public)
 			e2e.Says(t, e2e.Text(p.Resource("compute#instance", "*")["metadata"]), `"#!/bin/sh\necho Grüße 🚀\n"`)
 			p.Write("boot.sh", boot)
+			p.Write("site.crt", strings.ReplaceAll(public, "\n", "\r\n"))
+			p.Write("site.key", strings.TrimSpace(private))
 			p.Settled("b.yaml")
 		})
 	}
