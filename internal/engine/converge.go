@@ -35,6 +35,8 @@ type Options struct {
 	// Labels and Owner are what an install stores as those of [state.Deployment].
 	Labels map[string]any
 	Owner  string
+	// Defaults, if not nil, are another deployment's, which an install takes in place of the environment's.
+	Defaults map[string]plugin.Values
 }
 
 // convergence is a request to make the deployment as a revision describes it.
@@ -65,6 +67,7 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
 	start := func(options Options) *convergence {
 		c := e.newConvergence(e.newRevision("", model.WithLabels(options.Labels), inputs), options)
+		c.revision.defaults, c.revision.inherits = options.Defaults, options.Defaults != nil
 		c.forgotten, c.scope = nil, Scope{Names: options.Only, only: true} // the blueprint brings forgotten nodes back
 		return c
 	}

@@ -29,7 +29,7 @@ func (r *request) build(operations []binding) *plugin.Subject {
 	s := &plugin.Subject{Environment: r.engine.config.Environment, Settings: r.settings(r.subject, r.declared)}
 	delete(s.Settings, plugin.CloudifyEngine) // a blueprint may declare any setting
 	s.Environment.BlueprintDir = r.subject.revision().model.Dir
-	if s.Installed = r.subject.revision().id != ""; s.Installed {
+	if s.Installed = r.subject.revision().id != "" || r.subject.revision().inherits; s.Installed {
 		defaults := r.subject.revision().defaults
 		s.Defaults = r.stored(patched(defaults[pluginhost.ID(r.declared)], defaults[nodeDefaults(pluginhost.ID(r.declared), i.node.Name)]))
 	}

@@ -25,6 +25,8 @@ type revision struct {
 	installed *blueprint.Evaluator
 	// defaults are those of [state.Deployment].
 	defaults map[string]plugin.Values
+	// inherits says that those hold before it is stored.
+	inherits bool
 }
 
 func (e *Engine) newRevision(id string, model *blueprint.Model, inputs map[string]any) *revision {

@@ -283,6 +283,11 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 	}
 	options := engine.Options{Rolling: c.Rolling, Strict: c.Strict, Owner: c.Node.ID}
 	options.FollowsNew = c.FollowsNew || slices.ContainsFunc(c.Links, func(l plugin.Link) bool { return l.Peer.Action != plugin.ActionNone })
+	if (c.Installed || d.family.sibling != nil) && !opened.installed() { // a scale keeps to the project and the zone last installed
+		if opened.family.sibling = d.installedChild(ctx, c.Node.Name); opened.family.sibling != nil {
+			options.Defaults = opened.family.sibling.engine.Deployment().Defaults
+		}
+	}
 	if goal == plugin.GoalReplace {
 		options.Replace = opened.nodesAmong(b.Model)
 	}
@@ -301,6 +306,20 @@ func (d *Deployment) planChild(ctx context.Context, c *component, opened *Deploy
 		ch.node, ch.Deployment, ch.model, ch.install, ch.held = c.Node.Name, opened, b.Model, plan, hold(plan)
 	})
 	return len(plan.Changes)+len(plan.Refusals) > 0 || !plugin.Known(b.Inputs) || !plugin.Known(c.passed("secrets")), nil
+}
+
+// installedChild returns a deployment that a node stands for already, here or in this deployment's sibling, or nil.
+func (d *Deployment) installedChild(ctx context.Context, node string) *Deployment {
+	for ; d != nil; d = d.family.sibling {
+		for _, record := range d.Records() {
+			if name, is := strings.CutPrefix(record.Claim, claimOn("")); is && record.Node == node {
+				if other, err := d.workspace.peer(ctx, name); err == nil && other.installed() {
+					return other
+				}
+			}
+		}
+	}
+	return nil
 }
 
 // nodesAmong returns the recorded nodes that a model still has.

@@ -17,6 +17,8 @@ import (
 type family struct {
 	// origin is its blueprint's main file.
 	origin string
+	// sibling is the installed deployment that a new child is scaled from, if any.
+	sibling *Deployment
 	// These pass from a command to the children.
 	ui                          UI
 	allowMissing, ignoreFailure bool
