@@ -46,7 +46,7 @@ func ofType(name string, enum []string) fields.Field {
 		return fields.Field{Type: fields.TypeMap, Item: new(ofType(item, nil))}
 	}
 	if plain, isPlain := plainTypes[name]; isPlain {
-		return fields.Field{Type: plain, Enum: enum}
+		return fields.Field{Type: plain, Enum: enum, Whole: name == "integer" || name == "int64"}
 	}
 	return fields.Field{Type: fields.TypeObject, Schema: schema{name}}
 }

@@ -21,6 +21,8 @@ func TestMistakesAreFoundOffline(t *testing.T) {
 		`kind: redis/instances, body: {memory_sise_gb: 1}`:                 `did you mean "memorySizeGb"`,
 		`kind: redis/instances, body: {tier: BASIK}`:                       `did you mean "BASIC"`,
 		`kind: redis/instances, body: {auth_enabled: maybe}`:               "auth_enabled must be true or false",
+		`kind: redis/instances, body: {memory_size_gb: 1.5}`:               "memory_size_gb must be a whole number",
+		`kind: redis/instances, update_mask: [teir]`:                       `update_mask: Instance has no field "teir"`,
 		`kind: redis/instances, body: [a]`:                                 "body must be a map",
 		`kind: redis/instances, parent: projects/p`:                        "looks like projects/*/locations/*",
 		`kind: redis/instances, name: projects/p/instances/a`:              "is not the name of one of the instances",

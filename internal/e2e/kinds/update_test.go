@@ -142,7 +142,9 @@ func TestAChildFollowsItsParent(t *testing.T) {
 
 func TestSensitiveFieldsAreSealed(t *testing.T) {
 	node := func(word string) string {
-		return `db: {kind: sqladmin/instances, name: db, sensitive: [root_password, connection_name], body: {root_password: ` + word + `}}`
+		return `db: {kind: sqladmin/instances, name: db, sensitive: [root_password, connection_name], body: {root_password: ` + word + `}}
+vault: {kind: secretmanager/v1/projects.secrets, sensitive: [annotations.example.com/token],
+	body: {replication: {automatic: {}}, annotations: {example.com/token: ` + strings.ToUpper(word) + `}}}`
 	}
 	t.Parallel()
 	s := newSite(t, sandbox.Options{})
@@ -153,7 +155,33 @@ func TestSensitiveFieldsAreSealed(t *testing.T) {
 		printed += string(text)
 		return err
 	}))
-	if strings.Contains(printed, "first-password") || strings.Contains(printed, "other-password") {
+	if printed = strings.ToLower(printed); strings.Contains(printed, "first-password") || strings.Contains(printed, "other-password") {
 		t.Errorf("a password is in the clear:\n%s", regexp.MustCompile(`.{0,200}(first|other)-password`).FindString(printed))
 	}
+}
+
+func TestANameThatGCPDoesNotUseReplacesNothing(t *testing.T) {
+	s := installed(t, `channel: {kind: monitoring/notificationChannels, body: {type: email}}`)
+	s.write(`channel: {kind: monitoring/notificationChannels, name: mail, body: {type: email}}`).Settled(blueprint)
+	s.install("--replace", "channel")
+	s.expectCount(1)
+}
+
+func TestAnyContainerIsAParent(t *testing.T) {
+	s := installed(t, `
+		key: {kind: cloudresourcemanager/tagKeys, parent: projects/`+project+`, body: {short_name: env}}
+		value: {kind: cloudresourcemanager/tagValues, in: key, body: {short_name: prod}}
+		server: {is: SQLInstance, name: server, database_version: POSTGRES_16}
+		db: {kind: sqladmin/databases, name: db, in: server}`)
+	e2e.Expect(t, s.Status("value")[0].Attributes, "parent", e2e.Text(s.Status("key")[0].Attributes["name"]))
+	e2e.Expect(t, s.Status("db")[0].Attributes, "instance", "server")
+	s.Uninstall()
+}
+
+func TestDroppingAServersDefaultConverges(t *testing.T) {
+	reader := func(more string) string {
+		return topic + `
+reader: {kind: pubsub/subscriptions, name: reader, body: {topic: {get_attribute: [topic, resource_name]}` + more + `}}`
+	}
+	installed(t, reader(`, message_retention_duration: 604800s`)).write(reader(``)).install()
 }

@@ -57,8 +57,9 @@ func (r Rules) wouldShow(change Change) bool {
 	if field := r.field(change.Path); Under(pattern, r.WriteOnly...) || field.InputOnly || field.Type == TypeObject && IsZero(change.New) {
 		return false
 	}
-	// A number or an enum's value that stays after its removal may be a default that is not listed.
+	// A number or an enum's value that stays after its removal may be a default that is not listed. So may
+	// any text or list where only a document describes the API, since that names no defaults.
 	_, isFlag := change.Old.(bool)
-	mayBeDefault := text != "" && !isFlag && text == strings.ToUpper(text) && r.Defaults[pattern] == nil && !r.isFree(change.Path)
+	mayBeDefault := !isFlag && (r.Schema != nil || text != "" && text == strings.ToUpper(text)) && r.Defaults[pattern] == nil && !r.isFree(change.Path)
 	return change.New != nil || !IsZero(change.Old) && !mayBeDefault
 }

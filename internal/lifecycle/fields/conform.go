@@ -2,6 +2,7 @@ package fields
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -50,6 +51,8 @@ func (c *conformer) value(path []string, value any, model Field) any {
 		return c.misfit(path, "one value")
 	case model.Enum != nil && Known(text):
 		return c.option(path, text, model.Enum)
+	case model.Whole && number != nil && *number != math.Trunc(*number):
+		return c.misfit(path, "a whole number")
 	case model.Type == TypeText, model.Type == TypeQuotedNumber && number != nil:
 		return text
 	case model.Type == TypeBool && truth == nil:

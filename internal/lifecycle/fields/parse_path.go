@@ -26,7 +26,7 @@ func (r Rules) Respell(schema Schema, text string) (respelt, problem string) {
 		list := r.onlyKeyedList(path, field)
 		switch keyed := field.Type == TypeList && r.ListKeys[path.Pattern()] != nil; {
 		case field.Type == TypeList && !keyed:
-			return path.String(), path.String() + " is compared as a whole, so all of it is ignored"
+			return path.String(), path.String() + " is compared as a whole, so a path into it means all of it"
 		case known:
 			path, field = path.field(next.Name), next
 		case keyed:

@@ -38,6 +38,8 @@ const (
 type Field struct {
 	Name string
 	Type Type
+	// Whole says that a number takes no fraction.
+	Whole bool
 	// OutputOnly says that the API ignores the field in a request.
 	OutputOnly bool
 	// These are known only from a discovery document's marks.
@@ -140,7 +142,7 @@ func fieldOfType(model reflect.Type, quoted bool) Field {
 		return Field{Type: TypeBool}
 	}
 	if quoted {
-		return Field{Type: TypeQuotedNumber}
+		return Field{Type: TypeQuotedNumber, Whole: true}
 	}
-	return Field{Type: TypeNumber}
+	return Field{Type: TypeNumber, Whole: model.Kind() != reflect.Float64}
 }

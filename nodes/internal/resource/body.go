@@ -35,8 +35,8 @@ func body(s *lifecycle.Spec, _ gcp.Ref) any {
 	}
 	checkParameters(s, k)
 	return lifecycle.Overlay{Struct: k.Schema(), Fields: conformed, Finish: func(body object) {
-		if _, takes := k.Schema().Field("parent"); takes && k.Parent == "" && s.Has("parent") {
-			body["parent"] = s.Text("parent")
+		if _, takes := k.Schema().Field("parent"); takes && outerParent(s, k) != "" {
+			body["parent"] = outerParent(s, k)
 		}
 		checkFields(s, k, body)
 		hideSensitive(s, body)
@@ -69,8 +69,12 @@ func paths(s *lifecycle.Spec, k *apikind.Kind, input string) (respelt []string) 
 			path, problem := fields.Rules{}.Respell(k.Schema(), text)
 			if input == "replace_on_change" && (text == "name" || slices.Contains(placeInputs, text)) || input == "update_mask" && text == "*" {
 				path = text
-			} else if problem != "" && input != "update_mask" && s.Value("additional_settings") != fields.Unknown && s.Setting(text) == nil {
-				s.Errorf(input+"."+strconv.Itoa(i), "%s: %s", input, problem)
+			} else if problem != "" && s.Value("additional_settings") != fields.Unknown && s.Setting(text) == nil {
+				report := s.Errorf
+				if input == "update_mask" { // some APIs take words there that are no fields
+					report = s.Warnf
+				}
+				report(input+"."+strconv.Itoa(i), "%s: %s", input, problem)
 			}
 			respelt = append(respelt, path)
 		}
@@ -87,10 +91,11 @@ func hideSensitive(s *lifecycle.Spec, value object) {
 	var hide func(value any, steps []string)
 	hide = func(value any, steps []string) {
 		for _, item := range fields.List(value) {
-			if len(steps) > 0 {
-				hide(lifecycle.Field(item, steps[0]), steps[1:])
-			} else {
+			if len(steps) == 0 {
 				jsontree.EachLeaf(item, func(leaf any) { s.Hide(fields.As[string](leaf)) })
+			}
+			for i := range steps { // a map's key may hold dots
+				hide(lifecycle.Field(item, strings.Join(steps[:i+1], ".")), steps[i+1:])
 			}
 		}
 	}

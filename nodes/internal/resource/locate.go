@@ -36,10 +36,22 @@ func locate(s *lifecycle.Spec) gcp.Ref {
 		s.Errorf("name", "%q is not the name of one of the %s, which looks like NAME or %s", name, k.Segment, path.Join(k.Parent, k.Segment, "NAME"))
 	}
 	ref := generic.Publicly(s, generic.Child(k, parent, name))
-	if made, _ := s.Recorded(); made == ref && s.RecordedKind() != k.String() {
+	made, _ := s.Recorded()
+	if made != ref && made.Siblings() == ref.Siblings() && hasServersName(s, k, made) {
+		ref = generic.Publicly(s, made)
+	}
+	if made == ref && s.RecordedKind() != k.String() {
 		s.Errorf("kind", "it was made as %s; keep that kind, or forget the node and import the resource anew", s.RecordedKind())
 	}
 	return ref
+}
+
+// hasServersName reports whether GCP has named the node's object, so that another name in the blueprint is no reason to replace it.
+func hasServersName(s *lifecycle.Spec, k *apikind.Kind, made gcp.Ref) bool {
+	if !k.ServerNamed() || s.External() || slices.Contains(s.Reader.Strings("replace_on_change"), "name") {
+		return false
+	}
+	return k.Naming == apikind.ByServer || givenName(s, k) == "" || s.Self().String("resource_id") != generic.NameOf(made)
 }
 
 // checkKind is [kindOf], and reports what is wrong.
@@ -89,10 +101,24 @@ func findParent(s *lifecycle.Spec, k *apikind.Kind) string {
 	return configuredParent(s, k)
 }
 
+// outerParent returns the parent of a kind whose names do not show it, such as a tag value's key, or "".
+func outerParent(s *lifecycle.Spec, k *apikind.Kind) string {
+	if k.Parent != "" {
+		return ""
+	}
+	parent := s.Text("parent")
+	for _, link := range s.Links {
+		if peer := (lifecycle.Peer{Node: &link.Peer}); link.Is("cloudify.relationships.contained_in") && peer.Is("Resource") {
+			parent = cmp.Or(parent, fields.Text(lifecycle.Field(s.Value("body"), "parent")), parentIn(peer))
+		}
+	}
+	return parent
+}
+
 // parentIn returns what a node is as a parent, or "".
 func parentIn(peer lifecycle.Peer) string {
 	switch {
-	case peer.Is("Resource"):
+	case peer.Is("Resource"), peer.Attributes[generic.ResourceName] != nil:
 		return peer.String(generic.ResourceName)
 	case peer.Is("DNSZone"):
 		return "projects/" + peer.String("project") + "/managedZones/" + peer.String("name")

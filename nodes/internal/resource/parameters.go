@@ -16,8 +16,8 @@ import (
 func parameters(s *lifecycle.Spec, k *apikind.Kind) object {
 	all, known := object{}, k.UserParameters()
 	for name, parameter := range k.Insert.Query() {
-		if name == "parent" && k.Parent == "" && s.Has("parent") {
-			all[name] = s.Text("parent")
+		if name == "parent" && outerParent(s, k) != "" {
+			all[name] = outerParent(s, k)
 		} else if (name == "project" || name == "projectId") && parameter.Required {
 			all[name] = s.Config.Project().Project()
 		}
