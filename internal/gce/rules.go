@@ -16,6 +16,7 @@ var Rules = fields.Rules{
 		"tags.items":     func(entry any, _ int) string { return fields.Text(entry) },
 		"metadata.items": fields.ByField("key"), "nats": fields.ByField("name"), "backends": groupKey, "disks": DiskKey,
 		"rules":             func(rule any, _ int) string { return cmp.Or(fields.String(rule, "priority"), "0") }, // GCP leaves a priority of 0 out
+		"secondaryIpRanges": fields.ByField("rangeName"),                                                          // GKE adds its own
 		"networkInterfaces": fields.ByPosition, "networkInterfaces.accessConfigs": fields.ByPosition, "serviceAccounts": fields.ByPosition,
 	}),
 	MergedByPosition: []string{"disks", "properties.disks"},
@@ -24,7 +25,7 @@ var Rules = fields.Rules{
 	Defaults: alsoInTemplates(serverDefaults),
 	Maps:     []string{"labels"},
 	// The Terraform provider treats these as sets, or their entries have names of their own.
-	Sets: strings.Fields(`aliasIpRanges allowed bgpPeers denied guestAccelerators guestOsFeatures hostRules interfaces namedPorts
+	Sets: strings.Fields(`aliasIpRanges allowed bgpPeers dayOfWeeks denied guestAccelerators guestOsFeatures hostRules interfaces namedPorts
 		nat64Subnetworks nodeAffinities pathMatchers rules secondaryIpRanges subnetworks zones`),
 	// The discovery document says of each group that only one may be set.
 	Alternatives: [][]string{
@@ -33,9 +34,12 @@ var Rules = fields.Rules{
 		{"httpHealthCheck", "httpsHealthCheck", "http2HealthCheck", "grpcHealthCheck", "grpcTlsHealthCheck", "tcpHealthCheck", "sslHealthCheck"},
 		{"hourlySchedule", "dailySchedule", "weeklySchedule"}, {"maxRunDuration", "terminationTime"},
 	},
+	// The last three only say what a disk first held, which is no reason to empty it.
 	Chosen: strings.Fields(`address IPAddress internalIpv6Range internalIpv6Prefix externalIpv6Prefix distributionPolicy.zones
 		provisionedIops provisionedThroughput storageLocations networkInterfaces.networkIP networkInterfaces.ipv6Address
-		disks.initializeParams.provisionedIops disks.initializeParams.provisionedThroughput`),
+		disks.initializeParams.provisionedIops disks.initializeParams.provisionedThroughput
+		disks.initializeParams.diskName disks.initializeParams.diskType disks.deviceName physicalBlockSizeBytes region zone
+		sourceImage sourceSnapshot sourceInstantSnapshot`),
 	WriteOnly: strings.Fields(`disks.initializeParams disks.forceAttach params privateKey selfManaged.privateKey md5AuthenticationKeys
 		iap.oauth2ClientSecret securitySettings.awsV4Authentication.accessKey`),
 	Equal: sameSpelt,
@@ -88,7 +92,7 @@ var serverDefaults = map[string][]string{
 	"healthyThreshold":                       {"2"},
 	"unhealthyThreshold":                     {"2"},
 	"requestPath":                            {"/"},
-	"type":                                   {"SELF_MANAGED"},
+	"type":                                   {"SELF_MANAGED", "pd-standard"},
 	"portName":                               {"http"},
 	"compressionMode":                        {"DISABLED"},
 	"tlsEarlyData":                           {"DISABLED"},
@@ -99,11 +103,15 @@ var serverDefaults = map[string][]string{
 	"privateIpv6GoogleAccess":                {"DISABLE_GOOGLE_ACCESS", "INHERIT_FROM_SUBNETWORK"},
 	"networkFirewallPolicyEnforcementOrder":  {"AFTER_CLASSIC_FIREWALL"},
 	"routingConfig.bgpBestPathSelectionMode": {"LEGACY"},
-	"exportSubnetRoutesWithPublicIp":         {"true"},
-	"scheduling.automaticRestart":            {"true"},
-	"scheduling.onHostMaintenance":           {"MIGRATE"},
-	"scheduling.provisioningModel":           {"STANDARD"},
-	"shieldedInstanceConfig.enableVtpm":      {"true"},
+	"targetSizePolicy.mode":                  {"INDIVIDUAL"},
+	"keyRevocationActionType":                {"NONE"},
+	"reservationAffinity.consumeReservationType":            {"ANY_RESERVATION"},
+	"networkPerformanceConfig.totalEgressBandwidthTier":     {"DEFAULT"},
+	"exportSubnetRoutesWithPublicIp":                        {"true"},
+	"scheduling.automaticRestart":                           {"true"},
+	"scheduling.onHostMaintenance":                          {"MIGRATE"},
+	"scheduling.provisioningModel":                          {"STANDARD"},
+	"shieldedInstanceConfig.enableVtpm":                     {"true"},
 	"shieldedInstanceConfig.enableIntegrityMonitoring":      {"true"},
 	"shieldedInstanceIntegrityPolicy.updateAutoLearnPolicy": {"true"},
 	"disks.type":                  {"PERSISTENT"},

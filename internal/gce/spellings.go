@@ -22,6 +22,8 @@ func sameSpelt(at fields.Path, a, b string) bool {
 		return protocolOf(a) == protocolOf(b)
 	case "portRange", "ports":
 		return a+"-"+a == b || b+"-"+b == a
+	case "domains":
+		return strings.EqualFold(strings.TrimSuffix(a, "."), strings.TrimSuffix(b, "."))
 	case "email":
 		return a == "default" && IsDefaultAccount(b) || b == "default" && IsDefaultAccount(a)
 	case "ipCidrRange", "destRange", "sourceRanges", "destinationRanges", "srcIpRanges", "IPAddress", "address", "ipv6Address", "externalIpv6":

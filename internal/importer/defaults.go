@@ -18,7 +18,9 @@ func (d *Describer) rules() fields.Rules {
 
 // shownOnlyIfSent have a default that a reply lacks, so that a value there is the user's choice.
 var shownOnlyIfSent = strings.Fields(`compressionMode ipVersion minCpuPlatform properties.minCpuPlatform properties.disks.interface
-	properties.networkInterfaces.stackType properties.privateIpv6GoogleAccess properties.shieldedInstanceConfig`)
+	properties.networkInterfaces.stackType properties.privateIpv6GoogleAccess properties.shieldedInstanceConfig
+	keyRevocationActionType properties.keyRevocationActionType reservationAffinity properties.reservationAffinity
+	networkPerformanceConfig properties.networkPerformanceConfig targetSizePolicy`)
 
 // usual reports whether the server gives a field that value, and whether it has a known default at all.
 func (d *Describer) usual(pattern string, value any) (is, known bool) {

@@ -45,6 +45,10 @@ func (want *resource) compare(rec *mutation.Record, live Object) []step {
 		}
 		// What cannot change in place cannot drift either: that is the server's respelling.
 		harmless := change.Drift || change.Met || change.New == nil && fields.IsZero(change.Old) || field.OutputOnly && class.Listed == ""
+		// Nothing is stopped to drop a false flag that is false by default.
+		if next.update != nil && next.update.Pause != nil && change.New == nil && change.Old == false && !want.kind.Rules.IsDefault(change.Path.Pattern(), true) {
+			continue
+		}
 		if !next.Ignore && (next.update != nil || !harmless || next.Broken) {
 			steps = append(steps, next)
 		}

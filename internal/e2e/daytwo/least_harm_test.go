@@ -1,6 +1,7 @@
 package daytwo
 
 import (
+	"path"
 	"testing"
 
 	"github.com/gcp-provision/gcp-provision/internal/e2e"
@@ -154,4 +155,59 @@ func TestAStopThatErasesALocalSSDSaysSo(t *testing.T) {
 	d.installs("instances.stop", "instances.setMachineType", "instances.start")
 	e2e.Says(t, d.Run("run", "stop").Stderr, "[loses data]")
 	d.expect(d.get("instance", "vm"), "status", "TERMINATED")
+}
+
+func TestSpellingOutOrDroppingADefaultIsNoChange(t *testing.T) {
+	const (
+		plain = `
+			front: {additional_settings: null}
+			data: {is: Volume, name: data, additional_settings: null}
+			cert: {is: SslCertificate, domains: [a.example]}
+			vm: {boot_disk_type: null, additional_settings: null}`
+		spelt = `
+			front: {additional_settings: {region: us-central1}}
+			data: {is: Volume, name: data, additional_settings: {type: pd-standard, physical_block_size_bytes: 4096}}
+			cert: {is: SslCertificate, domains: [A.example.]}
+			vm:
+				boot_disk_type: pd-standard
+				additional_settings:
+					disks: [{device_name: persistent-disk-0, initialize_params: {disk_name: vm}}]
+					key_revocation_action_type: NONE
+					reservation_affinity: {consume_reservation_type: ANY_RESERVATION}
+					scheduling: {preemptible: false}`
+	)
+	t.Run("spelt out", func(t *testing.T) {
+		d := withSettings(t, vmInVPC, plain)
+		d.edit(spelt).settled()
+		d.edit(`vm: {boot_disk_type: pd-ssd}`).plans("replace vm")
+	})
+	t.Run("dropped", func(t *testing.T) { withSettings(t, vmInVPC, spelt).edit(plain).settled() })
+}
+
+func TestSecondaryRangesThatOthersAddedStay(t *testing.T) {
+	d := installed(t, vpc)
+	d.byHand(d.get("subnetwork", "front"), `PATCH @ {"secondaryIpRanges": [{"rangeName": "theirs", "ipCidrRange": "10.8.0.0/20"}], "fingerprint": <fingerprint>}`)
+	d.edit(`front: {additional_settings: {secondary_ip_ranges: [{range_name: ours, ip_cidr_range: 10.9.0.0/24}]}}`).installs("subnetworks.patch")
+	d.edit(`front: {additional_settings: null}`).installs("subnetworks.patch")
+	d.expectSet("the ranges", e2e.Column(d.get("subnetwork", "front")["secondaryIpRanges"], "rangeName"), []string{"theirs"})
+}
+
+func TestADiskOutlivesTheMentionOfItsImage(t *testing.T) {
+	d := installed(t, `{vm: {is: Instance, name: vm, `+debian+`}, data: {is: Volume, name: data, image: debian-cloud/debian-12}}`)
+	image := e2e.Text(d.get("disk", "data")["sourceImage"])
+	d.edit(`{vm: {image_id: "` + image + `"}, data: {image: null}}`).settled()
+	d.edit(`vm: {image_id: debian-cloud/` + path.Base(image) + `}`).settled()
+	d.edit(`vm: {image_id: debian-cloud/debian-11}`).plans("replace vm")
+}
+
+func TestDroppingWhatTheOtherImpliesIsNoMove(t *testing.T) {
+	in := func(subnetwork string) string {
+		return `vm: {additional_settings: {network_interfaces: [{subnetwork: regions/us-central1/subnetworks/` + subnetwork + `}]}}`
+	}
+	d := withSettings(t, `
+		vm: {is: Instance, name: vm, `+debian+`}
+		more: {is: SubNetwork, name: more, subnet: 10.1.0.0/24, additional_settings: {network: global/networks/default}}`, in("default"))
+	d.edit(`vm: {additional_settings: null}`).settled()
+	d.edit(`vm: {links: [depends_on more]}`).install()
+	d.edit(in("default")).installs("instances.stop", "instances.updateNetworkInterface", "instances.start")
 }

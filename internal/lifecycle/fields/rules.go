@@ -63,7 +63,9 @@ func isEmptyList(value any) bool {
 
 // IsDefault reports whether the server gives a field this value when a request leaves it out.
 func (r Rules) IsDefault(pattern string, value any) bool {
-	return slices.Contains(r.Defaults[pattern], Text(value))
+	return slices.ContainsFunc(r.Defaults[pattern], func(usual string) bool {
+		return usual == Text(value) || r.Equal != nil && r.Equal(Path{{Name: pattern}}, usual, Text(value))
+	})
 }
 
 // Find returns the object in the list at a path whose key has that value, or nil.

@@ -26,6 +26,7 @@ func instance() *lifecycle.Type {
 			Immutable:   immutableInVM,
 			Later:       []string{"networkInterfaces.accessConfigs.securityPolicy"},
 			Resolve:     resolveInstance,
+			Adjust:      keepWhatDisksHave,
 			RunsVMs:     true, LosesData: lostDisks, Spare: spareDisks,
 			Shared: []string{"tags", "networkInterfaces"},
 		},

@@ -2,9 +2,11 @@ package compute
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/gce"
@@ -30,6 +32,42 @@ func updateOwnDisk(e lifecycle.Edit, setting fields.Path, disk gcp.Ref) []gcp.Re
 		return one(gce.Post(disk, "setLabels", object{name: fields.Merge(labels, fields.As[object](wanted)), "labelFingerprint": live["labelFingerprint"]}))
 	}
 	return one(gcp.Request{Method: http.MethodPatch, Path: string(disk), Query: map[string]string{"updateMask": name}, Body: object{"name": disk.Name(), name: wanted}})
+}
+
+// keepWhatDisksHave undoes an edit that asks a VM's own disk for the name, type or image that it has. The VM shows none of them.
+func keepWhatDisksHave(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, body, live object) error {
+	_, applied := s.Recorded()
+	for i, wanted := range fields.Objects(body, "disks") {
+		key, given := gce.DiskKey(wanted, i), fields.As[object](wanted["initializeParams"])
+		source := gcp.ParseRef(fields.String(diskAt(live, key), "source"))
+		for setting, field := range map[string]string{"diskName": "name", "diskType": "type", "sourceImage": "sourceImage"} {
+			asked, before := fields.Text(given[setting]), fields.String(diskAt(applied, key), "initializeParams."+setting)
+			if asked == "" || asked == before || source == "" {
+				continue
+			}
+			disk, err := cloud.Get(ctx, source)
+			if err != nil {
+				return err
+			}
+			// PROJECT/NAME is taken for a family until the insert looks it up.
+			if has := fields.String(disk, field); asked != has && !gce.SameResource(strings.Replace(asked, "/images/family/", "/images/", 1), has) {
+				continue
+			}
+			if given[setting] = before; before == "" {
+				delete(given, setting)
+			}
+		}
+	}
+	return nil
+}
+
+func diskAt(vm object, key string) object {
+	for i, disk := range fields.Objects(vm, "disks") {
+		if gce.DiskKey(disk, i) == key {
+			return disk
+		}
+	}
+	return nil
 }
 
 func judgeDisk(change fields.Change, live, _ object) lifecycle.Verdict {

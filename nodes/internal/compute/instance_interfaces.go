@@ -78,7 +78,9 @@ func patchInterface(e nicEdit) []gcp.Request {
 func judgeMove(change fields.Change, live, want object) lifecycle.Verdict {
 	place := fields.Pick(fields.As[object](change.Path[:2].At(want)), "network", "subnetwork")
 	stays := gce.Rules.Satisfies(change.Path[:2].At(live), place)
-	return lifecycle.Verdict{Replace: change.Path[2].Name == "networkIP" && stays}
+	// Each of the two implies the other, so dropping one is no move.
+	implied := change.New == nil && (stays || change.Path[2].Name == "network")
+	return lifecycle.Verdict{Ignore: implied, Replace: change.Path[2].Name == "networkIP" && stays}
 }
 
 func updateAccessConfig(e nicEdit) (requests []gcp.Request) {
