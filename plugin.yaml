@@ -2531,7 +2531,7 @@ relationships:
 
   cloudify.relationships.gcp.instance_connected_to_instance_group:
     derived_from: cloudify.relationships.connected_to
-    description: "From an Instance to an InstanceGroup: makes the VM a member."
+    description: "From an Instance to an InstanceGroup: makes the VM a member. All members share one subnetwork; to move them, replace the group with --replace."
     source_interfaces:
       cloudify.interfaces.relationship_lifecycle:
         establish:

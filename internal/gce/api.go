@@ -119,7 +119,8 @@ func (API) Predict(ref gcp.Ref, body Object) Object {
 
 // Uses implements [mutation.API].
 func (API) Uses(body, live Object) []gcp.Ref {
-	used := []gcp.Ref{gcp.ParseRef(fields.String(live, "network"))} // a group takes its members'
+	// A group takes these from its members.
+	used := []gcp.Ref{gcp.ParseRef(fields.String(live, "network")), gcp.ParseRef(fields.String(live, "subnetwork"))}
 	jsontree.Rewrite(body, func(value any, path []string) (any, bool) {
 		if ref := gcp.ParseRef(fields.As[string](value)); ref != "" && !slices.ContainsFunc(path, isOnlyCopied) {
 			used = append(used, ref)

@@ -58,6 +58,19 @@ func TestSecondaryAndAliasRanges(t *testing.T) {
 		GET ` + a + ` => networkInterfaces.0.networkIP=10.142.0.9`)
 }
 
+func TestAGroupsMembersShareASubnetwork(t *testing.T) {
+	a, group, s := zone+"instances/a", zone+"instanceGroups/g", `"subnetwork":"`+region+`subnetworks/s"`
+	startCorrupting(t).run(`
+		POST ` + region + `subnetworks {"name":"s","network":"global/networks/default","ipCidrRange":"10.0.0.0/24"}
+		POST ` + zone + `instances ` + vm("a", `"networkInterfaces":[{}]`) + `
+		POST ` + zone + `instances ` + vm("b", `"networkInterfaces":[{`+s+`}]`) + `
+		POST ` + zone + `instanceGroups {"name":"g"}
+		POST ` + group + `/addInstances {"instances":[{"instance":"` + a + `"}]}
+		POST ` + group + `/addInstances {"instances":[{"instance":"` + zone + `instances/b"}]} => 400 wrongSubnetwork
+		POST ` + a + `/stop
+		PATCH ` + a + `/updateNetworkInterface?networkInterface=nic0 {"fingerprint":"<` + a + ` networkInterfaces.0.fingerprint>",` + s + `} => 400 wrongSubnetwork`)
+}
+
 func TestNetworkTiers(t *testing.T) {
 	rule := `"name":"r","target":"global/targetHttpProxies/p","portRange":"80"`
 	startCorrupting(t).run(`

@@ -184,6 +184,24 @@ func TestSpellingOutOrDroppingADefaultIsNoChange(t *testing.T) {
 	t.Run("dropped", func(t *testing.T) { withSettings(t, vmInVPC, spelt).edit(plain).settled() })
 }
 
+func TestAVMMovesOnlyTogetherWithItsGroup(t *testing.T) {
+	in := func(subnetwork string) string {
+		return `vm: {links: [contained_in_network ` + subnetwork + `, instance_connected_to_instance_group group]}`
+	}
+	d := withSettings(t, vmInVPC+`
+		back: {is: SubNetwork, name: back, subnet: 10.2.0.0/24, links: [contained_in_network vpc]}
+		other: {is: Network, name: other, auto_subnets: false}
+		far: {is: SubNetwork, name: far, subnet: 10.3.0.0/24, links: [contained_in_network other]}
+		group: {is: InstanceGroup, name: group, links: [depends_on vpc]}`, in("front"))
+	id := e2e.Text(d.get("instance", "vm")["id"])
+	d.edit(in("back")).refuses("install "+blueprintFile, "its group group is in the subnetwork front, and the VM would be in back", "--replace group")
+	d.edit(in("far")).refuses("install "+blueprintFile, "its group group is in the network vpc, and the VM would be in other")
+	d.refuses("install "+blueprintFile+" --replace group", "put them in the same one")
+	d.edit(`group: {links: [depends_on other]}`).install("--replace", "group")
+	d.expect(d.get("instance", "vm"), "id", id, "networkInterfaces.0.subnetwork", "/far")
+	d.expect(d.get("instanceGroup", "group"), "size", "1")
+}
+
 func TestSecondaryRangesThatOthersAddedStay(t *testing.T) {
 	d := installed(t, vpc)
 	d.byHand(d.get("subnetwork", "front"), `PATCH @ {"secondaryIpRanges": [{"rangeName": "theirs", "ipCidrRange": "10.8.0.0/20"}], "fingerprint": <fingerprint>}`)

@@ -78,19 +78,31 @@ func changeMembers(join bool) action {
 				return err
 			}
 			path := unlink(url)
-			network := p.networkOfGroup(p.path())
 			switch member := slices.Contains(p.Lookup(path).Groups, p.path()); {
 			case join && member:
 				return core.BadRequest("memberAlreadyExists", "The resource '%s' is already a member of '%s'.", path, p.path())
 			case !join && !member:
 				return core.BadRequest("memberNotFound", "The resource '%s' is not a member of '%s'.", path, p.path())
-			case join && network != "" && p.firstInterface(path)["network"] != network:
-				return core.BadRequest("wrongNetwork", "The instance '%s' is not in the group's network, '%s'.", path, unlink(network))
+			case join:
+				if err := p.checkFitsGroup(path, p.firstInterface(path), p.path()); err != nil {
+					return err
+				}
 			}
 			p.setMembership(path, p.path(), join)
 		}
 		return request.Body.Require("instances")
 	}
+}
+
+// checkFitsGroup keeps a group's members in one network and subnetwork, as the document of addInstances demands.
+func (c *cloud) checkFitsGroup(instance string, nic object, group string) error {
+	if network := c.networkOfGroup(group); network != "" && nic["network"] != network {
+		return core.BadRequest("wrongNetwork", "The instance '%s' is not in the group's network, '%s'.", instance, unlink(network))
+	}
+	if subnetwork := c.firstInterface(c.First(core.KeyMember + group)).Str("subnetwork"); subnetwork != "" && nic["subnetwork"] != subnetwork {
+		return core.BadRequest("wrongSubnetwork", "The instance '%s' is not in the group's subnetwork, '%s'.", instance, unlink(subnetwork))
+	}
+	return nil
 }
 
 // pageOfMembers lists a group's VMs under a field. describe may give nil to leave one out.

@@ -104,6 +104,11 @@ func updateInterface(p *pendingResource, nic object, request input) error {
 		return err
 	}
 	if nic["subnetwork"] != before["subnetwork"] {
+		for _, group := range p.stored.Groups {
+			if err := p.checkFitsGroup(p.path(), p.body.Objects("networkInterfaces")[0], group); err != nil {
+				return err
+			}
+		}
 		nic.CopyFrom(request.Body, "networkIP", "ipv6Address", "ipv6AccessConfigs")
 		return p.needsStop()
 	}

@@ -97,6 +97,7 @@ func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	}
 	return lifecycle.Overlay{Struct: body, Finish: func(body object) {
 		allowForLinks(s, ref, body)
+		checkGroups(s, body)
 		retireLegacyKeys(s, body)
 	}}
 }

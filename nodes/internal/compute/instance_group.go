@@ -23,6 +23,12 @@ func instanceGroup() *lifecycle.Type {
 			Conventions: gce.Resources, Serves: true, Immutable: "name description network",
 			Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")},
 		},
+		Attributes: func(s *lifecycle.Spec, live object) object {
+			if planned := live["id"] == nil; planned && s.Planning() && !s.External() && groupNetwork(s) != "" {
+				return object{"network": groupNetwork(s)}
+			}
+			return nil
+		},
 		Import: []importer.Kind{{NodeType: "InstanceGroup", List: "aggregated/instanceGroups", Model: compute.InstanceGroup{}, Describe: importInstanceGroup}},
 	}
 }

@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -40,6 +41,41 @@ func allowForLinks(s *lifecycle.Spec, ref gcp.Ref, body object) {
 		nic := strings.TrimPrefix(fields.String(link.Inputs, "interface"), "nic")
 		if name := fields.Get(body, "networkInterfaces."+nic+".accessConfigs.0.name"); name == nil || name == link.Inputs["rule_name"] {
 			s.Ignore("networkInterfaces[" + nic + "].accessConfigs")
+		}
+	}
+}
+
+// checkGroups reports a VM that would be outside the network or the subnetwork of one of its groups.
+func checkGroups(s *lifecycle.Spec, body object) {
+	if !s.Planning() || !s.Known("additional_settings") {
+		return
+	}
+	nics := fields.Objects(body, "networkInterfaces")
+	for _, link := range lifecycle.Mapping(s.Links, gce.AddToGroup) {
+		advice := "install with --replace " + link.Peer.Name + ", after moving all its VMs and any relationship that it has to the old one"
+		if link.Peer.IsNew() || link.Peer.Enabled("use_external_resource") {
+			advice = "put them in the same one"
+		}
+		checkPlace(s, nics[:min(1, len(nics))], link.Peer, advice)
+	}
+	for _, link := range lifecycle.Mapping(s.Links, gce.AddEndpoint) {
+		checkPlace(s, nics, link.Peer, "put them in the same one")
+	}
+}
+
+func checkPlace(s *lifecycle.Spec, nics []object, group lifecycle.Peer, advice string) {
+	for _, place := range []string{"network", "subnetwork"} {
+		held := gcp.ParseRef(group.String(place))
+		fits := func(nic object) bool {
+			wanted := gcp.ParseRef(fields.String(nic, place))
+			// The first release's sandbox let the members of a group differ in this.
+			stays := place == "subnetwork" && wanted == gcp.ParseRef(s.Self().String("networkInterfaces.0.subnetwork"))
+			return wanted == "" || wanted == held || stays || !fields.Known(string(wanted+held))
+		}
+		if held != "" && len(nics) > 0 && !slices.ContainsFunc(nics, fits) {
+			s.Errorf("", "its group %s is in the %s %s, and the VM would be in %s; %s",
+				group.Name, place, held.Name(), gcp.ParseRef(fields.String(nics[0], place)).Name(), advice)
+			return
 		}
 	}
 }
