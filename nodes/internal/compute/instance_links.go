@@ -72,6 +72,9 @@ func checkPlace(s *lifecycle.Spec, nics []object, group lifecycle.Peer, advice s
 			stays := place == "subnetwork" && wanted == gcp.ParseRef(s.Self().String("networkInterfaces.0.subnetwork"))
 			return wanted == "" || wanted == held || stays || !fields.Known(string(wanted+held))
 		}
+		if s.Doomed[string(held)] != "" { // all members go before it does, and an empty group takes any
+			return
+		}
 		if held != "" && len(nics) > 0 && !slices.ContainsFunc(nics, fits) {
 			s.Errorf("", "its group %s is in the %s %s, and the VM would be in %s; %s",
 				group.Name, place, held.Name(), gcp.ParseRef(fields.String(nics[0], place)).Name(), advice)
