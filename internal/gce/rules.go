@@ -38,7 +38,7 @@ var Rules = fields.Rules{
 	Chosen: strings.Fields(`address IPAddress internalIpv6Range internalIpv6Prefix externalIpv6Prefix distributionPolicy.zones
 		provisionedIops provisionedThroughput storageLocations networkInterfaces.networkIP networkInterfaces.ipv6Address
 		disks.initializeParams.provisionedIops disks.initializeParams.provisionedThroughput
-		disks.initializeParams.diskName disks.initializeParams.diskType disks.deviceName physicalBlockSizeBytes region zone
+		disks.initializeParams.diskName disks.initializeParams.diskType physicalBlockSizeBytes region zone
 		sourceImage sourceSnapshot sourceInstantSnapshot`),
 	WriteOnly: strings.Fields(`disks.initializeParams disks.forceAttach params privateKey selfManaged.privateKey md5AuthenticationKeys
 		iap.oauth2ClientSecret securitySettings.awsV4Authentication.accessKey`),
@@ -114,10 +114,11 @@ var serverDefaults = map[string][]string{
 	"shieldedInstanceConfig.enableVtpm":                     {"true"},
 	"shieldedInstanceConfig.enableIntegrityMonitoring":      {"true"},
 	"shieldedInstanceIntegrityPolicy.updateAutoLearnPolicy": {"true"},
-	"disks.type":                  {"PERSISTENT"},
-	"disks.mode":                  {"READ_WRITE"},
-	"disks.interface":             {"SCSI"},
-	"networkInterfaces.stackType": {"IPV4_ONLY"},
+	"disks.deviceName":                                      {"persistent-disk-0"},
+	"disks.type":                                            {"PERSISTENT"},
+	"disks.mode":                                            {"READ_WRITE"},
+	"disks.interface":                                       {"SCSI"},
+	"networkInterfaces.stackType":                           {"IPV4_ONLY"},
 
 	"networkInterfaces.accessConfigs.networkTier": {"PREMIUM"},
 }

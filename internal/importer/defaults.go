@@ -20,7 +20,7 @@ func (d *Describer) rules() fields.Rules {
 var shownOnlyIfSent = strings.Fields(`compressionMode ipVersion minCpuPlatform properties.minCpuPlatform properties.disks.interface
 	properties.networkInterfaces.stackType properties.privateIpv6GoogleAccess properties.shieldedInstanceConfig
 	keyRevocationActionType properties.keyRevocationActionType reservationAffinity properties.reservationAffinity
-	networkPerformanceConfig properties.networkPerformanceConfig targetSizePolicy`)
+	networkPerformanceConfig properties.networkPerformanceConfig targetSizePolicy properties.disks.deviceName`)
 
 // usual reports whether the server gives a field that value, and whether it has a known default at all.
 func (d *Describer) usual(pattern string, value any) (is, known bool) {
