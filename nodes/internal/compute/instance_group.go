@@ -24,7 +24,8 @@ func instanceGroup() *lifecycle.Type {
 			Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")},
 		},
 		Attributes: func(s *lifecycle.Spec, live object) object {
-			if planned := live["id"] == nil; planned && s.Planning() && !s.External() && groupNetwork(s) != "" {
+			// Offline, a group that exists in another network would look new.
+			if planned := live["id"] == nil; planned && s.Planning() && !s.Offline() && !s.External() && groupNetwork(s) != "" {
 				return object{"network": groupNetwork(s)}
 			}
 			return nil
