@@ -345,7 +345,7 @@ node_types:
       name: *id010
       additional_settings: *id011
       image:
-        description: The image to fill the disk from, written as for Instance.
+        description: The image to fill the disk from, written as for Instance. Removing it leaves the disk as it is.
         default: ''
       size:
         description: The size in GB. It can grow in place, and never shrink. The default grows to fit the image.
