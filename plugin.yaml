@@ -312,7 +312,7 @@ node_types:
     properties:
       <<: *resource
       image:
-        description: The image to fill the disk from, written as for Instance.
+        description: The image to fill the disk from, written as for Instance. Removing it leaves the disk as it is.
         default: ''
       size:
         description: The size in GB. It can grow in place, and never shrink. The default grows to fit the image.
@@ -2531,7 +2531,7 @@ relationships:
 
   cloudify.relationships.gcp.instance_connected_to_instance_group:
     derived_from: cloudify.relationships.connected_to
-    description: "From an Instance to an InstanceGroup: makes the VM a member."
+    description: "From an Instance to an InstanceGroup: makes the VM a member. All members share one subnetwork; to move them, replace the group with --replace."
     source_interfaces:
       cloudify.interfaces.relationship_lifecycle:
         establish:

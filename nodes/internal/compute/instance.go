@@ -26,6 +26,7 @@ func instance() *lifecycle.Type {
 			Immutable:   immutableInVM,
 			Later:       []string{"networkInterfaces.accessConfigs.securityPolicy"},
 			Resolve:     resolveInstance,
+			Adjust:      keepWhatDisksHave,
 			RunsVMs:     true, LosesData: lostDisks, Spare: spareDisks,
 			Shared: []string{"tags", "networkInterfaces"},
 		},
@@ -96,6 +97,7 @@ func instanceBody(s *lifecycle.Spec, ref gcp.Ref) any {
 	}
 	return lifecycle.Overlay{Struct: body, Finish: func(body object) {
 		allowForLinks(s, ref, body)
+		checkGroups(s, body)
 		retireLegacyKeys(s, body)
 	}}
 }

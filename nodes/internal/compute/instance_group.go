@@ -23,6 +23,13 @@ func instanceGroup() *lifecycle.Type {
 			Conventions: gce.Resources, Serves: true, Immutable: "name description network",
 			Updates: []lifecycle.Update{gce.Setter("setNamedPorts", "namedPorts", "fingerprint")},
 		},
+		Attributes: func(s *lifecycle.Spec, live object) object {
+			// Offline, a group that exists in another network would look new.
+			if planned := live["id"] == nil; planned && s.Planning() && !s.Offline() && !s.External() && groupNetwork(s) != "" {
+				return object{"network": groupNetwork(s)}
+			}
+			return nil
+		},
 		Import: []importer.Kind{{NodeType: "InstanceGroup", List: "aggregated/instanceGroups", Model: compute.InstanceGroup{}, Describe: importInstanceGroup}},
 	}
 }
