@@ -16,7 +16,7 @@ import (
 
 // refusals are the reasons for which a random command may fail, if it has sent nothing.
 var refusals = regexp.MustCompile(`already exists and is not this deployment's|no terminal to ask on|leave out --rolling|has nothing installed|min_instances|` +
-	`has no run|installed no blueprint|since the plan was saved|the saved plan does not have it|add --only|applied already`)
+	`has no run|installed no blueprint|since the plan was saved|the saved plan does not have it|add --only|applied already|install with --replace key`)
 
 var trouble = regexp.MustCompile(`(?m)^([^{].*|.*"event":"(failed|error|diagnostic|log)".*)$`)
 

@@ -61,7 +61,7 @@ var services = &randomStack{
 {{- node "check" "StackDriverUpTimeCheckConfig" (f "uptime_check_config: {displayName: %s, timeout: 10s, tcpCheck: {port: 22}}" .release) }}
 {{- end }}
 {{- $point := f "{interval: {endTime: '2026-01-01T00:%02d:00Z'}, value: {int64Value: 1}}" .edits }}
-{{- node "points" "StackDriverTimeSeries" (f "time_series: {timeSeries: [{metric: {type: custom.googleapis.com/edits}, points: [%s]}]}" $point) }}`),
+{{- node "points" "StackDriverTimeSeries" (f "time_series: {timeSeries: [{metric: {type: custom.googleapis.com/edits, labels: {by: {get_attribute: [SELF, node_instance_id]}}}, points: [%s]}]}" $point) }}`),
 	takeable: map[string]func(name string) string{
 		"account": func(name string) string { return node(name, "ServiceAccount", "name: "+name) },
 		"bucket":  func(name string) string { return node(name, "Bucket", "name: "+name) },

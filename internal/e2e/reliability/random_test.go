@@ -31,7 +31,11 @@ func TestRandomKillsAndEdits(t *testing.T) {
 func TestRandomKillsAndEditsOfServices(t *testing.T) {
 	e2e.NeedLong(t)
 	t.Parallel()
-	playHistories(t, services, 6)
+	count := 12
+	if exhaustive() {
+		count = 100
+	}
+	playHistories(t, services, count)
 }
 
 func playHistories(t *testing.T, k *randomStack, count int) {
@@ -179,7 +183,8 @@ func (h *history) endangerDisks() {
 // finish installs the last blueprint, and compares the result with a fresh install of it.
 func (h *history) finish() {
 	h.avoidTakenNames()
-	if !h.play(command{args: installIt}) {
+	// A key is replaced only when that is asked for.
+	if !h.play(command{args: installIt}) && (h.randomStack != services || !h.play(command{args: words("install blueprint.yaml --replace key")})) {
 		h.T.Fatal("the last install was refused")
 	}
 	h.Settled("blueprint.yaml")
@@ -193,8 +198,8 @@ func (h *history) finish() {
 }
 
 // drawn matches what follows from the order of events: a VM's number, the name
-// of a group's VM, and autoDelete, which was changed by hand.
-var drawn = regexp.MustCompile(`\b(web|pool-\w)-\w+|\s*"autoDelete": \w+`)
+// of a group's VM, autoDelete, which was changed by hand, and the empty policy of a cluster that once had one.
+var drawn = regexp.MustCompile(`\b(web|pool-\w)-\w+|\s*"autoDelete": \w+|\s*"networkPolicy": \{\},?`)
 
 func orderless(all inventory) inventory {
 	found := inventory{}
