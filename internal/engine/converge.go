@@ -65,6 +65,7 @@ func (e *Engine) newConvergence(target *revision, options Options) *convergence 
 // PlanInstall plans to make the deployment as the model describes it. An error
 // in the blueprint comes as [blueprint.Diagnostics].
 func (e *Engine) PlanInstall(ctx context.Context, model *blueprint.Model, inputs map[string]any, options Options) (*Plan, error) {
+	e.ledger.edit(reinstate)
 	start := func(options Options) *convergence {
 		c := e.newConvergence(e.newRevision("", model.WithLabels(options.Labels), inputs), options)
 		c.revision.defaults, c.revision.inherits = options.Defaults, options.Defaults != nil

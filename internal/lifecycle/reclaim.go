@@ -29,7 +29,8 @@ func (r *Run) reclaim(ctx context.Context, want *resource) (Object, error) {
 	rec := r.recordFor(want, want.ref)
 	rec.Applied.Body = fields.Pick(want.kind.Ownership.Unmark(live), fields.Keys(want.body)...)
 	r.memo.Own(rec, live)
-	if live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return revive, mutation.Intent{} }); err != nil {
+	intent := mutation.Intent{Purpose: mutation.Reviving}
+	if live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return revive, intent }); err != nil {
 		return nil, err
 	}
 	want.whole = true

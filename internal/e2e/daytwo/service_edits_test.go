@@ -187,3 +187,28 @@ func TestAnObjectStaysInItsBucketWhateverItsName(t *testing.T) {
 	d.API("GET", "/storage/v1/b/my_files/o/b%2Ftheirs%2Fo%2Fpage", nil)
 	d.edit(`same: {is: Bucket, use_external_resource: true, resource_id: 'gs://my_files'}`).install()
 }
+
+func TestAFailedRenameCanBeTakenBack(t *testing.T) {
+	d := slowly(t, `
+		account: {is: ServiceAccount, name: app-runs}
+		views: {is: IAMMember, role: roles/viewer, links: [grants_to account]}`)
+	d.install()
+	d.Inject("permission,n=1,call=serviceAccounts.create")
+	d.edit(`account: {name: app-serves}`).Fail([]string{"install", blueprintFile}, "permission")
+	d.edit(`account: {name: app-runs}`).installs()
+	d.edit(`account: {name: app-serves}`).plans("replace account", "update views")
+}
+
+func TestAnUndeleteThatLandsLateIsOurs(t *testing.T) {
+	d := slowly(t, `role: {is: cloudify.nodes.gcp.IAM.Role, name: reader, permissions: [storage.objects.get]}`)
+	d.install()
+	d.Run("uninstall")
+	run, held := d.StartHeld("hold-before,n=1,call=roles.undelete", "install", blueprintFile)
+	request, err := held.Wait(t.Context())
+	e2e.Must(t, err, run.Command.Process.Kill())
+	run.Wait()
+	held.Drop()
+	d.refuses("install blueprint.yaml --replace nothing", "nothing") // which still checks what was in flight
+	d.API("POST", request.Path, "{}")
+	d.install()
+}

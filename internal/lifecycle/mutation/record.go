@@ -108,6 +108,7 @@ type Purpose string
 const (
 	Inserting Purpose = "insert"
 	Deleting  Purpose = "delete"
+	Reviving  Purpose = "revive"
 	// These two are about an entry in the list of an object that is not ours.
 	Adding   Purpose = "add"
 	Removing Purpose = "remove"

@@ -82,6 +82,7 @@ func (r *Record) closeChange(live Object, arrived, succeeded bool) {
 		return !change.Met && fields.Under(change.Path.String(), open.Paths...)
 	}
 	switch {
+	case open.Purpose == Reviving && live == nil: // it may yet come back, and then be known by its id
 	case !r.Is(live), succeeded && open.Purpose == Deleting:
 		if r.Made() {
 			r.State = Deleted
