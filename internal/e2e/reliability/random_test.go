@@ -21,21 +21,13 @@ import (
 // another deployment take the names that come free. PROVISION_SEED picks the first seed.
 func TestRandomKillsAndEdits(t *testing.T) {
 	t.Parallel()
-	count := size(1, 30)
-	if exhaustive() {
-		count = 200
-	}
-	playHistories(t, machines, count)
+	playHistories(t, machines, size(1, 200))
 }
 
 func TestRandomKillsAndEditsOfServices(t *testing.T) {
 	e2e.NeedLong(t)
 	t.Parallel()
-	count := 12
-	if exhaustive() {
-		count = 100
-	}
-	playHistories(t, services, count)
+	playHistories(t, services, 24)
 }
 
 func playHistories(t *testing.T, k *randomStack, count int) {

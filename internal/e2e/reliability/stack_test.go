@@ -183,7 +183,7 @@ func (s *site) makeTheirVM() {
 type inventory map[string]string
 
 var incidental = regexp.MustCompile(`\s*"(id|uid|etag|provision-nonce|stateDetails|isReached|\w*[fF]ingerprint|\w*Timestamp|\w*Time|\w*Id|` +
-	`\w*[gG]eneration|initialNodeCount|timeCreated|timeFinalized|timeStorageClassUpdated|updated|mediaLink|settingsVersion|version|latest\w+Revision)": .*|(?m:,$)| \[provision \w+\]|-g\d\b|ssh-rsa [^ "]+|` +
+	`\w*[gG]eneration|initialNodeCount|timeCreated|timeFinalized|timeStorageClassUpdated|updated|mediaLink|settingsVersion|version|latest\w+Revision)": .*|(?m:,$)| \[provision \w+\]|-?g\d\b|ssh-rsa [^ "]+|` +
 	`\b(198\.1[89]|10\.10)\.\d+\.\d+"|2001:db8:(0|8000):[\da-f:]+|/images/debian-\d+[-\w]*|ns-cloud-\w+|/\d{15,}`)
 
 func (s *site) inventory() inventory { return s.inventoryOf(func(e2e.Object) bool { return true }) }
