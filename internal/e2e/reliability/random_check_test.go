@@ -3,6 +3,7 @@
 package reliability
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"path"
@@ -86,6 +87,10 @@ func (h *history) claims() map[string]string {
 	claims := map[string]string{}
 	for _, instance := range status.Instances {
 		claims[instance.ID] = instance.Resource
+	}
+	for _, instance := range status.Instances { // a retired one counts until its successor is made
+		id, _, _ := strings.Cut(instance.ID, "~")
+		claims[id] = cmp.Or(claims[id], instance.Resource)
 	}
 	return claims
 }

@@ -52,6 +52,9 @@ func checkGroups(s *lifecycle.Spec, body object) {
 	}
 	nics := fields.Objects(body, "networkInterfaces")
 	for _, link := range lifecycle.Mapping(s.Links, gce.AddToGroup) {
+		if !link.Peer.IsNew() && link.Peer.String("size") == "0" { // its attributes may be those of former members
+			continue
+		}
 		advice := "install with --replace " + link.Peer.Name + ", after moving all its VMs and any relationship that it has to the old one"
 		if link.Peer.IsNew() || link.Peer.Enabled("use_external_resource") {
 			advice = "put them in the same one"
@@ -64,16 +67,17 @@ func checkGroups(s *lifecycle.Spec, body object) {
 }
 
 func checkPlace(s *lifecycle.Spec, nics []object, group lifecycle.Peer, advice string) {
-	for _, place := range []string{"network", "subnetwork"} {
+	places := []string{"network", "subnetwork"}
+	if slices.ContainsFunc(places, func(place string) bool { return s.Doomed[string(gcp.ParseRef(group.String(place)))] != "" }) {
+		return // all members go before it does, and an empty group takes any
+	}
+	for _, place := range places {
 		held := gcp.ParseRef(group.String(place))
 		fits := func(nic object) bool {
 			wanted := gcp.ParseRef(fields.String(nic, place))
 			// The first release's sandbox let the members of a group differ in this.
 			stays := place == "subnetwork" && wanted == gcp.ParseRef(s.Self().String("networkInterfaces.0.subnetwork"))
 			return wanted == "" || wanted == held || stays || !fields.Known(string(wanted+held))
-		}
-		if s.Doomed[string(held)] != "" { // all members go before it does, and an empty group takes any
-			return
 		}
 		if held != "" && len(nics) > 0 && !slices.ContainsFunc(nics, fits) {
 			s.Errorf("", "its group %s is in the %s %s, and the VM would be in %s; %s",
