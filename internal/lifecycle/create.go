@@ -108,8 +108,9 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		return nil, err
 	}
 	name := label(want.key)
+	deleting := rec.Unanswered != nil && rec.Unanswered.Purpose == mutation.Deleting
 	switch {
-	case !rec.Is(live) && name == "" && r.Planned() != nil && r.Planned().Action == plugin.ActionUpdate:
+	case !rec.Is(live) && name == "" && !deleting && r.Planned() != nil && r.Planned().Action == plugin.ActionUpdate:
 		return nil, fmt.Errorf("%s was deleted after the plan was made; run again", rec.Ref)
 	case !rec.Is(live):
 		return r.insert(ctx, want)
@@ -119,7 +120,7 @@ func (r *Run) converge(ctx context.Context, want *resource) (Object, error) {
 		}
 		return r.insert(ctx, want)
 	}
-	if rec.Unanswered != nil && rec.Unanswered.Purpose == mutation.Deleting { // it is wanted after all
+	if deleting { // it is wanted after all
 		rec.Unanswered, rec.BeforeDelete = nil, nil
 		r.memo.Keep(rec)
 	}

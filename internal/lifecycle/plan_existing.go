@@ -168,7 +168,7 @@ func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, re
 		t.Review(d.Spec, next, &d.Proposal)
 	}
 	if rec.Unanswered != nil && rec.Unanswered.Purpose == mutation.Deleting {
-		d.Reason = "an interrupted request to delete it had no effect, and is not sent again"
+		d.Reason = "an interrupted request to delete it had no effect, and is not sent again; it may still arrive, and then this is recreated"
 	}
 	if len(d.Fields) > 0 || d.Reason != "" {
 		d.Action = plugin.ActionUpdate

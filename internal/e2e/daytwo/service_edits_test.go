@@ -212,3 +212,13 @@ func TestAnUndeleteThatLandsLateIsOurs(t *testing.T) {
 	d.API("POST", request.Path, "{}")
 	d.install()
 }
+
+func TestADisabledNetworkPolicyTurnsItsAddonOff(t *testing.T) {
+	d := slowly(t, `
+		cluster: {is: KubernetesCluster, name: shop}
+		policy: {is: KubernetesClusterNetworkPolicy, network_policy_config: {enabled: true}, links: [depends_on cluster]}`)
+	d.install()
+	d.Run("forget", "policy")
+	d.edit(`policy: {network_policy_config: {enabled: false}}`).install()
+	d.expect(d.get("container#cluster", "shop"), "addonsConfig.networkPolicyConfig.disabled", "true")
+}

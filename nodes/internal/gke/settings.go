@@ -66,7 +66,7 @@ func networkPolicy() *lifecycle.Type {
 	}, lifecycle.Effect{
 		Field: "networkPolicy", Outage: recreatesNodes,
 		Holds: func(cluster, entry object) bool {
-			return fields.Same(fields.Get(cluster, "networkPolicy.enabled"), entry["enabled"])
+			return fields.Same(fields.Get(cluster, "networkPolicy.enabled"), entry["enabled"]) && (entry["enabled"] == true || !addonOn(cluster))
 		},
 		Add: func(b lifecycle.Binding) []gcp.Request { return setNetworkPolicy(b.Ref, b.Live, b.Entry) },
 		Displaces: func(cluster object) object {
@@ -79,9 +79,9 @@ func networkPolicy() *lifecycle.Type {
 			if b.Entry["enabled"] != true {
 				return nil
 			} else if fields.Get(b.Live, "networkPolicy.enabled") == true {
-				requests = setNetworkPolicy(b.Ref, b.Live, object{"enabled": false, "provider": "PROVIDER_UNSPECIFIED"})
+				requests = call("setNetworkPolicy", b.Ref, object{"networkPolicy": object{"enabled": false, "provider": "PROVIDER_UNSPECIFIED"}})
 			}
-			if b.Restore != nil {
+			if b.Restore != nil && addonOn(b.Live) {
 				requests = append(requests, setAddon(b.Ref, true)...)
 			}
 			return requests
@@ -93,14 +93,22 @@ func networkPolicy() *lifecycle.Type {
 
 const addonOff = "addonsConfig.networkPolicyConfig.disabled"
 
+func addonOn(cluster object) bool {
+	return fields.Get(cluster, "addonsConfig.networkPolicyConfig") != nil && fields.Get(cluster, addonOff) != true
+}
+
 func setAddon(cluster gcp.Ref, disabled bool) []gcp.Request {
 	return call("update", cluster, generic.Fields(object{"update.desiredAddonsConfig.networkPolicyConfig.disabled": generic.Kept{Value: disabled}}))
 }
 
-// setNetworkPolicy first turns on the addon, if the policy needs that.
+// setNetworkPolicy turns the addon on before the policy, and off after it.
 func setNetworkPolicy(cluster gcp.Ref, live, policy object) (requests []gcp.Request) {
 	if policy["enabled"] == true && fields.Get(live, addonOff) == true {
 		requests = setAddon(cluster, false)
 	}
-	return append(requests, call("setNetworkPolicy", cluster, object{"networkPolicy": policy})...)
+	requests = append(requests, call("setNetworkPolicy", cluster, object{"networkPolicy": policy})...)
+	if policy["enabled"] != true && addonOn(live) {
+		requests = append(requests, setAddon(cluster, true)...)
+	}
+	return requests
 }
