@@ -41,7 +41,7 @@ func locate(s *lifecycle.Spec) gcp.Ref {
 		ref = generic.Publicly(s, made)
 	}
 	if made == ref && s.RecordedKind() != k.String() {
-		s.Errorf("kind", "it was made as %s; keep that kind, or forget the node and import the resource anew", s.RecordedKind())
+		s.Errorf("kind", "it was made as %s; keep that kind, or forget the node and import the resource again", s.RecordedKind())
 	}
 	return ref
 }
