@@ -20,7 +20,7 @@ type importFlags struct {
 	project, network, name, zone, out string
 	location, parent                  string
 	kinds                             []string
-	own, grants                       bool
+	own, grants, projects             bool
 }
 
 func (a *app) importCommand() *cobra.Command {
@@ -48,6 +48,7 @@ over, and will update and delete them as if it had made them.`,
 	set.StringVar(&f.location, "location", "", "with --kind, only those in this `LOCATION`")
 	set.StringVar(&f.parent, "parent", "", "only those under this `PATH`, such as folders/123")
 	set.BoolVar(&f.grants, "grants", false, "also the IAM grants on the project, or on --parent")
+	set.BoolVar(&f.projects, "projects", false, "also the project itself, or those in --parent")
 	set.BoolVar(&f.own, "own", false, "take the resources into the deployment")
 	return cmd
 }
@@ -63,7 +64,10 @@ func (s *session) importProject(ctx context.Context, f importFlags) error {
 	}
 	request := workspace.Import{
 		Source: workspace.Source{Path: f.out}, Own: f.own, Confirm: s.confirmTakeover,
-		Filters: plugin.Values{"project": f.project, "network": f.network, "name": f.name, "zone": f.zone, "location": f.location, "parent": f.parent, "grants": f.grants},
+		Filters: plugin.Values{
+			"project": f.project, "network": f.network, "name": f.name, "zone": f.zone,
+			"location": f.location, "parent": f.parent, "grants": f.grants, "projects": f.projects,
+		},
 	}
 	for _, kind := range f.kinds {
 		kinds, _ := request.Filters["kinds"].([]any)
@@ -100,10 +104,18 @@ func (s *session) warnOfOwners(owners map[string][]string) {
 
 func (s *session) confirmTakeover(takeover workspace.Takeover) error {
 	if s.warnOfOwners(takeover.OtherOwners); s.flags.mustAsk() {
+		owned, unless := 0, ""
 		for _, template := range takeover.Templates {
-			s.view.Note("  %s (%s)", template.Name, view.ShortType(template.Type))
+			if template.Properties["use_external_resource"] == true {
+				continue
+			}
+			kept := ""
+			if owned++; template.Properties["deletion_policy"] == "keep" {
+				kept, unless = " [kept]", " Those marked [kept] stay."
+			}
+			s.view.Note("  %s (%s)%s", template.Name, view.ShortType(template.Type), kept)
 		}
-		s.view.Note("Deployment %q will own %s, and uninstall will delete them.", s.flags.deployment, view.Plural(len(takeover.Templates), "resource"))
+		s.view.Note("Deployment %q will own %s, and uninstall will delete them.%s", s.flags.deployment, view.Plural(owned, "resource"), unless)
 	}
 	return s.Confirm()
 }

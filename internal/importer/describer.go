@@ -55,8 +55,12 @@ func (d *Describer) Omit(patterns ...string) { d.Want = fields.Without(d.Want, p
 
 // Warn reports something about the object.
 func (d *Describer) Warn(format string, args ...any) {
-	if warning := string(d.Ref) + ": " + fmt.Sprintf(format, args...); !slices.Contains(d.warnings, warning) {
-		d.warnings = append(d.warnings, warning)
+	d.warnOnce(string(d.Ref) + ": " + fmt.Sprintf(format, args...))
+}
+
+func (s *Survey) warnOnce(warning string) {
+	if !slices.Contains(s.warnings, warning) {
+		s.warnings = append(s.warnings, warning)
 	}
 }
 

@@ -33,7 +33,7 @@ func (s *Survey) filter() error {
 			matches = matches || s.ByRef[parent].Selected
 		}
 		inZone := zone == "" || n.Ref.Zone() == "" || n.Ref.Zone() == zone
-		if n.Selected = matches && inZone && (within == nil || within[n] || n.kind.Grants); n.Selected && s.Automatic(n) {
+		if n.Selected = matches && inZone && (within == nil || within[n] || n.kind.Option != ""); n.Selected && s.Automatic(n) {
 			n.Selected = false
 			(&Describer{s, n}).warnOfEdits()
 		}

@@ -69,7 +69,7 @@ type Survey struct {
 // Discover implements [plugin.Discoverer]. The parameters are project, and the
 // optional filters network, name (a glob) and zone. With kinds, a list, it reads
 // those of the API table instead, within any location and parent. With only a
-// parent, such as a folder, it reads that in place of the project. grants adds the policy of either.
+// parent, such as a folder, it reads that in place of the project. [Grants] and [Projects] add those.
 func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type, query plugin.Query) (plugin.Discovery, error) {
 	environment := query.Environment
 	client, err := gcp.NewClient(ctx, gcp.Access{Rehearsal: environment.Rehearsal || environment.SandboxURL != "", SandboxURL: environment.SandboxURL})
@@ -90,13 +90,18 @@ func Discover(ctx context.Context, p *lifecycle.Plugin, types []*lifecycle.Type,
 	} else {
 		err = s.read(ctx, within(kinds, parent))
 	}
-	if err == nil && query.Parameters["grants"] == true {
-		err = s.readGrants(ctx, kinds[slices.IndexFunc(kinds, func(k *Kind) bool { return k.Grants })])
+	if err == nil {
+		err = s.readOptional(ctx, kinds)
+	}
+	if err == nil {
+		err = s.filter()
+	}
+	for _, k := range kinds {
+		if err == nil && k.PolicyOf != "" {
+			err = s.readPolicies(ctx, k)
+		}
 	}
 	if err != nil {
-		return plugin.Discovery{}, err
-	}
-	if err := s.filter(); err != nil {
 		return plugin.Discovery{}, err
 	}
 	if s.describe(); len(named) == 0 && parent == "" {
@@ -150,9 +155,12 @@ func (s *Survey) describe() {
 
 // title is what a node's name is made from.
 func (n *Node) title() string {
-	if n.kind.API == "" {
+	switch {
+	case n.kind.PolicyOf != "":
+		return strings.ReplaceAll(n.links[0].target.name, "_", "-") + "-policy"
+	case n.kind.API == "", n.kind.Option == Projects:
 		return n.Ref.Name()
-	} else if n.Table().ServerNamed() {
+	case n.Table().ServerNamed():
 		return cmp.Or(fields.String(n.Live, "displayName"), n.Name())
 	}
 	return n.Name()

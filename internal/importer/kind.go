@@ -28,8 +28,10 @@ type Kind struct {
 	API string
 	// Within is the collection of its objects' parent, such as folders, if that is not the project.
 	Within string
-	// Grants marks the Kind that stands for each binding of the parent's policy, if the query asks for those.
-	Grants bool
+	// Option, if set, is the parameter by which a query asks for the kind. No other reads it.
+	Option string
+	// PolicyOf, if set, is the NodeType of the objects whose policies the kind stands for.
+	PolicyOf string
 	// Skips, if set, picks the objects that another node stands for.
 	Skips func(s *Survey, n *Node) bool
 	// Children reads what belongs to each object found so far.
@@ -44,6 +46,14 @@ type Kind struct {
 
 	of *lifecycle.Type
 }
+
+// The values of [Kind.Option].
+const (
+	// Grants are the bindings of the policy of the parent or the project.
+	Grants = "grants"
+	// Projects are the project itself, or those in the parent.
+	Projects = "projects"
+)
 
 // kindsOf returns the kinds of the types, in their order.
 func kindsOf(types []*lifecycle.Type) (kinds []*Kind) {
@@ -62,7 +72,7 @@ func kindsOf(types []*lifecycle.Type) (kinds []*Kind) {
 // within returns the kinds that lie in a parent, which is "" for the project.
 func within(kinds []*Kind, parent string) []*Kind {
 	collection, _, _ := strings.Cut(parent, "/")
-	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Within != collection })
+	return slices.DeleteFunc(slices.Clone(kinds), func(k *Kind) bool { return k.Within != collection || k.Option != "" })
 }
 
 // plural is the API's word for the kind's objects.

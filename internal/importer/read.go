@@ -63,12 +63,26 @@ func (s *Survey) read(ctx context.Context, table []*Kind) error {
 	return nil
 }
 
-func (s *Survey) add(k *Kind, ref gcp.Ref, live object) {
+// readOptional reads the kinds that the query asks for by their [Kind.Option].
+func (s *Survey) readOptional(ctx context.Context, kinds []*Kind) error {
+	readers := map[string]func(context.Context, *Kind) error{Grants: s.readGrants, Projects: s.readProjects}
+	for _, k := range kinds {
+		if k.Option != "" && s.Query.Parameters[k.Option] == true {
+			if err := readers[k.Option](ctx, k); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Survey) add(k *Kind, ref gcp.Ref, live object) *Node {
 	n := &Node{kind: k, Ref: ref, Live: live}
 	s.Nodes, s.ByRef[ref] = append(s.Nodes, n), n
 	if ip := fields.String(live, "address"); ip != "" {
 		s.byIP[ip] = n
 	}
+	return n
 }
 
 // Find returns the object that a URL names, or nil.

@@ -50,7 +50,9 @@ func (n *Node) Table() *apikind.Kind { return n.kind.Table }
 
 // Name returns the object's own name, without any path.
 func (n *Node) Name() string {
-	if n.Table() != nil {
+	if n.kind.Option == Projects { // whose name has its number
+		return n.Ref.Name()
+	} else if n.Table() != nil {
 		return generic.API{Kind: n.Table()}.Name(n.Live)
 	}
 	return fields.String(n.Live, "name")

@@ -64,6 +64,8 @@ func (r *Run) adoptObject(ctx context.Context, live Object) error {
 	main := r.describe(t)
 	if r.External() {
 		r.memo.Keep(main.record(main.ref, mutation.External))
+	} else if main.ref == "" { // it only has entries in other objects
+		r.memo.Keep(main.record(main.ref, mutation.Virtual))
 	} else {
 		rec := r.recordFor(main, main.ref)
 		if err := r.sender.NoteParent(ctx, rec); err != nil {
@@ -85,7 +87,7 @@ func (r *Run) adoptObject(ctx context.Context, live Object) error {
 		}
 	}
 	for _, own := range r.entries {
-		rec := r.entryRecord(own.key, main.ref, own.entry)
+		rec := r.recordForEntry(own, main.ref)
 		rec.State, rec.ID, rec.Added = mutation.Established, t.Ownership.ID(live), !r.External()
 		r.memo.Keep(rec)
 	}

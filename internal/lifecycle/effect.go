@@ -37,6 +37,8 @@ type Effect struct {
 	// Shared says that the holder merges the requests of many nodes, which may want the same entry.
 	// Its entries are added side by side, and stay while any node wants them.
 	Shared bool
+	// Whole says that a holder has only one entry, so that a new one overwrites the last.
+	Whole bool
 	// Note, if set, returns what a plan says of adding an entry to a holder, which may be nil.
 	Note func(s *Spec, holder, entry Object) string
 	// Fallback returns other requests that take the entry out, once GCP has kept refusing those of Remove as in use.

@@ -63,6 +63,14 @@ func (s *Spec) entriesOutside(main *mutation.Record) []*mutation.Record {
 	})
 }
 
+// recordForEntry starts the record of an entry of the node whose own object is main.
+func (r *Run) recordForEntry(own ownEntry, main gcp.Ref) *mutation.Record {
+	holder := cmp.Or(own.holder, main)
+	rec := mutation.NewRecord(own.key, r.nodeType.Entry.conventionsOf(r.Spec, holder), holder)
+	rec.Entry = own.entry
+	return rec
+}
+
 func (r *Run) convergeEntries(ctx context.Context, main *mutation.Record) error {
 	stale := r.staleEntries()
 	if len(r.entries) == 0 || r.entries[0].holder == "" { // the new may need the place or the name of the old
@@ -75,9 +83,7 @@ func (r *Run) convergeEntries(ctx context.Context, main *mutation.Record) error 
 	for _, wanted := range r.entries {
 		rec := r.memo.Get(wanted.key)
 		if rec == nil || rec.Ref == "" {
-			holder := cmp.Or(wanted.holder, main.Ref)
-			rec = mutation.NewRecord(wanted.key, r.nodeType.Entry.conventionsOf(r.Spec, holder), holder)
-			rec.Entry = wanted.entry
+			rec = r.recordForEntry(wanted, main.Ref)
 		}
 		records = append(records, rec)
 	}

@@ -25,8 +25,14 @@ func (d *planBuilder) listRemovals(t *Type, records []*mutation.Record) {
 
 // planEntries lists the entries that the node will lose and gain. own is "" for a new object.
 func (d *planBuilder) planEntries(ctx context.Context, t *Type, own gcp.Ref, live Object) (err error) {
-	stale := d.staleEntries()
-	d.listRemovals(t, stale)
+	stale, overwritten := d.staleEntries(), map[gcp.Ref]any{}
+	for _, rec := range stale {
+		if t.Entry.Whole && slices.ContainsFunc(d.entries, func(e ownEntry) bool { return e.holder == rec.Ref }) {
+			overwritten[rec.Ref] = shown(rec.Entry)
+		} else {
+			d.listRemovals(t, []*mutation.Record{rec})
+		}
+	}
 	if len(d.entries) > 0 && t.Entry.Members != nil && own != "" {
 		if live, err = d.members(ctx, t.Entry, own); err != nil {
 			return err
@@ -40,7 +46,7 @@ func (d *planBuilder) planEntries(ctx context.Context, t *Type, own gcp.Ref, liv
 				return err
 			}
 		}
-		change := plugin.FieldChange{Path: t.Entry.Field, New: fields.ToContract(shown(wanted.entry)), Drift: recorded}
+		change := plugin.FieldChange{Path: t.Entry.Field, Old: overwritten[wanted.holder], New: fields.ToContract(shown(wanted.entry)), Drift: recorded}
 		if t.Entry.Note != nil {
 			change.Reason = t.Entry.Note(d.Spec, holder, wanted.entry)
 		}

@@ -309,11 +309,9 @@ func (t *takeover) matchParts() (parts []*resource, recorded []*Footprint) {
 // ownEntries records those of the node's entries that are there. An install adds the others.
 func (t *takeover) ownEntries(ctx context.Context, main *mutation.Record) error {
 	for _, own := range t.entries {
-		holder := cmp.Or(own.holder, main.Ref)
-		rec := mutation.NewRecord(own.key, t.nodeType.Entry.conventionsOf(t.Spec, holder), holder)
-		rec.Entry = own.entry
+		rec := t.recordForEntry(own, main.Ref)
 		holds, err := t.holds(ctx, t.nodeType.Entry, rec)
-		if holds && holder != main.Ref {
+		if holds && rec.Ref != main.Ref {
 			if err = t.sender.NoteParent(ctx, rec); errors.Is(err, gcp.ErrForbidden) { // a role may allow the change alone
 				err = nil
 			}
@@ -323,7 +321,7 @@ func (t *takeover) ownEntries(ctx context.Context, main *mutation.Record) error 
 		}
 		if holds {
 			// A grant on something else may be older than the object, unless Cloudify recorded it as the node's.
-			rec.State, rec.Added = mutation.Established, !t.External() && (t.was != nil || !t.nodeType.Entry.Shared || parentOf(holder) == main.Ref)
+			rec.State, rec.Added = mutation.Established, !t.External() && (t.was != nil || !t.nodeType.Entry.Shared || parentOf(rec.Ref) == main.Ref)
 			t.memo.Keep(rec)
 		}
 	}

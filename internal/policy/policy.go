@@ -28,6 +28,11 @@ func Has(grants []Grant, grant Grant) bool {
 	})
 }
 
+// IsDeleted reports whether a grant's member was deleted. Such a grant gives nothing, and cannot be made again.
+func IsDeleted(grant Grant) bool {
+	return strings.HasPrefix(fields.String(grant, "member"), "deleted:")
+}
+
 func sameBinding(a, b fields.Object) bool {
 	return a["role"] == b["role"] && fields.Same(a["condition"], b["condition"])
 }

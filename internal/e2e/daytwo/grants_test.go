@@ -166,6 +166,10 @@ func TestAWholePolicyShowsWhoLosesAccess(t *testing.T) {
 	d.API("PUT", "/pubsub/v1/projects/day-two/topics/theirs", "{}")
 	d.API("POST", "/pubsub/v1/projects/day-two/topics/theirs:setIamPolicy", `{"policy": {"bindings": [{"role": "roles/owner", "members": ["user:ann@example.com"]}]}}`)
 	e2e.Says(t, d.install().Output(), "user:ann@example.com loses roles/owner")
+	output := d.edit(`policy: {policy: {bindings: [{role: roles/viewer, members: [allAuthenticatedUsers]}]}}`).install().Output()
+	if e2e.Says(t, output, "allUsers loses roles/viewer"); strings.Contains(output, "stays as it is") {
+		t.Errorf("the plan says that the former policy stays:\n%s", output)
+	}
 	d.WithoutMutations(func() { d.Run("uninstall") })
 }
 

@@ -25,7 +25,7 @@ func TestOutlinesSurvive(t *testing.T) {
 	for _, of := range nodes.Types() {
 		kinds, _ := of.Import.([]importer.Kind)
 		for _, kind := range kinds {
-			if kind.API != "" || kind.Grants { // the tests of services have those
+			if kind.API != "" || kind.Option != "" || kind.PolicyOf != "" { // the tests of services have those
 				continue
 			}
 			listed := func(each object) bool {

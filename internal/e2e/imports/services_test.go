@@ -23,7 +23,7 @@ func TestServicesSurvive(t *testing.T) {
 	for _, of := range nodes.Types() {
 		kinds, _ := of.Import.([]importer.Kind)
 		for _, kind := range kinds {
-			if kind.API != "" && kind.Within == "" {
+			if kind.API != "" && kind.Within == "" && kind.Option == "" {
 				e2e.Says(t, blueprint, "type: cloudify.nodes.gcp."+kind.NodeType+"\n")
 			}
 		}

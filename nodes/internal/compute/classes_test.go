@@ -25,7 +25,7 @@ func schemasByKind(t *testing.T) map[*lifecycle.Kind][]fields.Schema {
 	}
 	for _, nodeType := range nodes.Types() {
 		for _, imported := range fields.As[[]importer.Kind](nodeType.Import) {
-			if imported.Model != nil && imported.Describe != nil && !imported.Grants { // a grant is an entry, which has no updates
+			if imported.Model != nil && imported.Describe != nil && imported.Option != importer.Grants && imported.PolicyOf == "" { // a grant is an entry, which has no updates
 				schemas[&nodeType.Kind] = append(schemas[&nodeType.Kind], fields.SchemaOf(imported.Model))
 			}
 		}

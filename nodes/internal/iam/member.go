@@ -42,7 +42,7 @@ func policyBinding() *lifecycle.Type {
 	resource := func(s *lifecycle.Spec) gcp.Ref { return resourcesOf(s)[0] }
 	return &lifecycle.Type{
 		Module: "iam.policy_binding", Kind: lifecycle.Kind{Conventions: gce.Resources}, Entry: Grants, Finish: storePolicy(resource),
-		Import: []importer.Kind{{NodeType: "PolicyBinding", Grants: true, Model: compute.Binding{}, Describe: importer.DescribeGrants}},
+		Import: []importer.Kind{{NodeType: "PolicyBinding", Option: importer.Grants, Model: compute.Binding{}, Describe: importer.DescribeGrants}},
 		Body: func(s *lifecycle.Spec, _ gcp.Ref) any {
 			on := resource(s)
 			for _, grant := range bindingsIn(s, "policy") {

@@ -9,16 +9,20 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
+	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lazy"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
+const projects = "cloudresourcemanager/v3/projects"
+
 func projectType() *lifecycle.Type {
 	return generic.Typed{
 		Type: lifecycle.Type{
 			Module: "admin.projects", UsesExisting: true,
+			Import: []importer.Kind{{NodeType: "project", API: projects, Option: importer.Projects, Describe: importProject}},
 			// Blueprints know a project by the fields of the API's first version.
 			Attributes: func(_ *lifecycle.Spec, live object) object {
 				if live["state"] == nil {
@@ -31,7 +35,7 @@ func projectType() *lifecycle.Type {
 				return nil
 			},
 		},
-		Table: "cloudresourcemanager/v3/projects", Precious: true, Name: projectID,
+		Table: projects, Precious: true, Name: projectID,
 		Names: func(ref gcp.Ref) object { return object{"projectId": ref.Name()} },
 		Fields: func(s *lifecycle.Spec, ref gcp.Ref) object {
 			return object{"displayName": cmp.Or(s.Text("name"), ref.Name()), "parent": parentOf(s)}
@@ -81,4 +85,15 @@ func parentOf(s *lifecycle.Spec) string {
 		s.Errorf("parent", "parent must look like {type: folder, id: '123'}, with the type folder or organization")
 	}
 	return s.Public(parent)
+}
+
+func importProject(d *importer.Describer) {
+	d.Properties = object{"project_id": d.ProjectID(d.Ref.Name())}
+	d.Copy("name", "displayName")
+	if collection, id, hasParent := strings.Cut(fields.String(d.Live, "parent"), "/"); hasParent {
+		d.Set("parent", object{"type": strings.TrimSuffix(collection, "s"), "id": id})
+	}
+	if d.Omit("projectId"); d.Query.Own { // it holds far more than the blueprint does
+		d.Set("deletion_policy", "keep")
+	}
 }

@@ -17,7 +17,7 @@ type object = lifecycle.Object
 func Types() []*lifecycle.Type {
 	return []*lifecycle.Type{
 		topic(), subscription(), message(), pull(), acknowledge(),
-		iam.WholePolicy("pubsub.topic_policy", topicOf), iam.WholePolicy("pubsub.subscription_policy", subscriptionOf),
+		iam.WholePolicy("pubsub.topic_policy", "Topic", topicOf), iam.WholePolicy("pubsub.subscription_policy", "Subscription", subscriptionOf),
 	}
 }
 
