@@ -1369,6 +1369,10 @@ node_types:
       Grants of one role on anything that has a policy. They are merged into that, and only those that were missing are
       removed again. They come before the blueprint's Cloud Run services and GKE nodes.
     install_before: [cloudify.nodes.gcp.CloudRunService, cloudify.nodes.gcp.KubernetesCluster, cloudify.nodes.gcp.KubernetesNodePool]
+    install_after:
+      members: [cloudify.nodes.gcp.ServiceAccount]
+      role: [cloudify.nodes.gcp.IAM.Role]
+      resource: [cloudify.nodes.gcp.Bucket, cloudify.nodes.gcp.Secret, cloudify.nodes.gcp.Topic, cloudify.nodes.gcp.Subscription, cloudify.nodes.gcp.ServiceAccount, cloudify.nodes.gcp.KMSKey]
     properties:
       <<: *placed
       role:
@@ -1434,6 +1438,7 @@ node_types:
     derived_from: cloudify.nodes.Root
     description: Bindings that are merged into a project's policy. Only the grants that were missing are removed again.
     install_before: [cloudify.nodes.gcp.CloudRunService, cloudify.nodes.gcp.KubernetesCluster, cloudify.nodes.gcp.KubernetesNodePool]
+    install_after: {policy: [cloudify.nodes.gcp.ServiceAccount, cloudify.nodes.gcp.IAM.Role]}
     properties:
       <<: *calling
       resource:
@@ -1494,6 +1499,7 @@ node_types:
   cloudify.nodes.gcp.BucketObject:
     derived_from: cloudify.nodes.Root
     description: An object in the Bucket that it is related to. It is uploaded again when its content changes.
+    install_after: {bucket: [cloudify.nodes.gcp.Bucket]}
     properties:
       <<: *resource
       name:
@@ -1567,6 +1573,7 @@ node_types:
   cloudify.nodes.gcp.SQLDatabase:
     derived_from: cloudify.nodes.Root
     description: A database in the SQLInstance that it is related to. It is replaced only with --replace.
+    install_after: {instance: [cloudify.nodes.gcp.SQLInstance]}
     properties:
       <<: *resource
       name:
@@ -1597,6 +1604,7 @@ node_types:
     description: >-
       A user of the SQLInstance that it is related to. Databases are deleted before users, who may own things in them.
     install_before: [cloudify.nodes.gcp.SQLDatabase]
+    install_after: {instance: [cloudify.nodes.gcp.SQLInstance]}
     properties:
       <<: *resource
       name:
@@ -1676,6 +1684,9 @@ node_types:
     description: >-
       A Cloud Run service. An install waits until it is ready, and deploys again one that is not. Related to a
       SubNetwork, it reaches private addresses through that. The attribute uri holds its URL.
+    install_after:
+      secrets: [cloudify.nodes.gcp.Secret]
+      service_account: [cloudify.nodes.gcp.ServiceAccount]
     properties:
       <<: *resource
       name:
@@ -1816,6 +1827,7 @@ node_types:
     description: >-
       A pool of nodes in the KubernetesCluster that it is related to. additional_settings describes it; a new
       initialNodeCount resizes it.
+    install_after: {cluster_id: [cloudify.nodes.gcp.KubernetesCluster]}
     properties:
       <<: *resource
       cluster_id:
@@ -1842,6 +1854,7 @@ node_types:
   cloudify.nodes.gcp.KubernetesClusterMonitoring:
     derived_from: cloudify.nodes.Root
     description: A cluster's monitoring service. If the node changed it, it becomes none when the node goes.
+    install_after: {cluster_id: [cloudify.nodes.gcp.KubernetesCluster]}
     properties:
       <<: *calling
       cluster_id:
@@ -1867,6 +1880,7 @@ node_types:
   cloudify.nodes.gcp.KubernetesClusterlegacyAbac:
     derived_from: cloudify.nodes.Root
     description: A cluster's legacy authorisation. If the node turned it on, it is turned off when the node goes.
+    install_after: {cluster_id: [cloudify.nodes.gcp.KubernetesCluster]}
     properties:
       <<: *calling
       cluster_id:
@@ -1892,6 +1906,7 @@ node_types:
   cloudify.nodes.gcp.KubernetesClusterNetworkPolicy:
     derived_from: cloudify.nodes.Root
     description: A cluster's enforcement of network policies, with its addon. Turning it on or off recreates the nodes.
+    install_after: {cluster_id: [cloudify.nodes.gcp.KubernetesCluster]}
     properties:
       <<: *calling
       cluster_id:
@@ -1954,6 +1969,7 @@ node_types:
     derived_from: cloudify.nodes.Root
     description: >-
       A subscription to the Topic that it is related to. It is replaced with its topic, and then loses its backlog.
+    install_after: {topic: [cloudify.nodes.gcp.Topic]}
     properties:
       <<: *resource
       name:
@@ -1986,6 +2002,9 @@ node_types:
     description: >-
       A topic's whole policy. The plan shows who loses access, and nothing is undone when the node goes. IAMMember adds
       to a policy instead.
+    install_after:
+      topic: [cloudify.nodes.gcp.Topic]
+      policy: [cloudify.nodes.gcp.ServiceAccount, cloudify.nodes.gcp.IAM.Role]
     properties:
       <<: *calling
       topic:
@@ -2003,6 +2022,9 @@ node_types:
   cloudify.nodes.gcp.SubscriptionPolicy:
     derived_from: cloudify.nodes.Root
     description: A subscription's whole policy, as TopicPolicy is a topic's.
+    install_after:
+      subscription: [cloudify.nodes.gcp.Subscription]
+      policy: [cloudify.nodes.gcp.ServiceAccount, cloudify.nodes.gcp.IAM.Role]
     properties:
       <<: *calling
       subscription:
@@ -2022,6 +2044,7 @@ node_types:
     description: >-
       Messages that are published once, and again when they change. A crash can publish them twice. The attribute
       messageIds holds their ids.
+    install_after: {topic: [cloudify.nodes.gcp.Topic]}
     properties:
       <<: *calling
       topic:
@@ -2039,6 +2062,7 @@ node_types:
   cloudify.nodes.gcp.PullRequest:
     derived_from: cloudify.nodes.Root
     description: A wait of up to 30 minutes for messages of a subscription. The attribute ack_ids holds their ids.
+    install_after: {subscription: [cloudify.nodes.gcp.Subscription]}
     properties:
       <<: *calling
       subscription:
@@ -2061,6 +2085,7 @@ node_types:
   cloudify.nodes.gcp.Acknowledge:
     derived_from: cloudify.nodes.Root
     description: An acknowledgement of pulled messages.
+    install_after: {subscription: [cloudify.nodes.gcp.Subscription]}
     properties:
       <<: *calling
       subscription:

@@ -84,7 +84,7 @@ func blueprintSchema() schema {
 		}
 		keys := slices.Concat(typeKeys, interfaceKeys[section])
 		if section == nodeTypes {
-			keys = append(keys, installBefore)
+			keys = append(keys, installBefore, installAfter)
 		}
 		return mapOf(keysOf(keys, known))
 	}

@@ -113,6 +113,33 @@ print()`)
 	}
 }
 
+func TestANodeFollowsThoseThatItNames(t *testing.T) {
+	m := mustLoad(t, header+`  Parent: {derived_from: any, properties: {name: {default: ''}}}
+  Base: {derived_from: any, install_after: {a: [Parent]}}
+  Child: {derived_from: Base}
+inputs: {word: {default: x}, other: {default: y}}
+node_templates:
+  by_name: {type: Child, properties: {a: Main_DB}}
+  by_path: {type: Child, properties: {a: [{in: 'user:main-db@example.com'}, projects/p/things/unnamed]}}
+  by_input: {type: Child, properties: {a: {concat: [things/, {get_input: word}]}}}
+  by_property: {type: Child, properties: {a: {get_property: [literal, name]}}}
+  by_nothing: {type: Child, properties: {a: [main, stranger, {get_input: other}]}}
+  in_a_cycle: {type: Child, properties: {a: later}}
+  literal: {type: Parent, properties: {name: main-db}}
+  unnamed: {type: Parent}
+  computed: {type: Parent, properties: {name: {get_input: word}}}
+  later: {type: Parent, relationships: [{type: cloudify.relationships.depends_on, target: in_a_cycle}]}
+  stranger: {type: any}
+`)
+	needs := map[string][]string{}
+	for _, n := range m.Nodes {
+		if len(n.Needs) > 0 {
+			needs[n.Name] = n.Needs
+		}
+	}
+	expectEqual(t, needs, map[string][]string{"by_name": {"literal"}, "by_path": {"literal", "unnamed"}, "by_input": {"computed"}, "by_property": {"literal"}})
+}
+
 func TestOrderAndNeeds(t *testing.T) {
 	m := mustLoad(t, header+`
 inputs:

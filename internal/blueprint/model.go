@@ -77,8 +77,9 @@ type Node struct {
 
 	kind   kind
 	source *element
-	// precedes holds the patterns of [installBefore].
+	// precedes holds the patterns of [installBefore], and follows those of [installAfter].
 	precedes []string
+	follows  []naming
 	// refused says that the type is unknown or unsupported, so that nothing can be known of the node.
 	refused bool
 }

@@ -115,6 +115,7 @@ func (l *loader) orderNodes() {
 		slices.Sort(n.Needs)
 	}
 	m.orderByType()
+	m.orderByName()
 	m.Nodes = m.inOrder()
 }
 
@@ -133,10 +134,16 @@ func (m *Model) orderByType() {
 			earlier[n] = true
 		}
 		for _, n := range m.Nodes {
-			if at, found := slices.BinarySearch(n.Needs, first.Name); !found && !earlier[n] && n.matches(first.precedes) {
-				n.Needs = slices.Insert(n.Needs, at, first.Name)
+			if !earlier[n] && n.matches(first.precedes) {
+				n.need(first)
 			}
 		}
+	}
+}
+
+func (n *Node) need(first *Node) {
+	if at, found := slices.BinarySearch(n.Needs, first.Name); !found {
+		n.Needs = slices.Insert(n.Needs, at, first.Name)
 	}
 }
 

@@ -39,8 +39,9 @@ type typeDef struct {
 	properties map[string]*property
 	// operations are by interface key, then by full name.
 	operations map[string]map[string]*operationDef
-	// precedes holds the patterns of [installBefore].
+	// precedes holds the patterns of [installBefore], and follows those of [installAfter].
 	precedes []string
+	follows  []naming
 	// broken is set when an ancestor is undefined, or the type derives from itself.
 	broken bool
 	// missing is the undefined ancestor.
@@ -73,13 +74,22 @@ func (l *loader) lookUp(section, name string, user *file) *typeDef {
 	l.types[key] = t
 	what := fmt.Sprintf("%s %q", typeNouns[section], def.key)
 	keys := slices.Concat(typeKeys, interfaceKeys[section])
-	if section == nodeTypes && def.value.get(installBefore) != nil { // it is no key of Cloudify's, so messages do not offer it
-		keys = append(keys, installBefore)
+	for _, key := range []string{installBefore, installAfter} {
+		if section == nodeTypes && def.value.get(key) != nil { // it is no key of Cloudify's, so messages do not offer it
+			keys = append(keys, key)
+		}
 	}
 	l.only(def.value, what, keys...)
 	l.inherit(t, section, what)
 	for _, pattern := range l.list(def.value.get(installBefore), what+": "+installBefore) {
 		t.precedes = append(slices.Clip(t.precedes), pattern.value.String())
+	}
+	for _, entry := range l.mapping(def.value.get(installAfter), what+": "+installAfter) {
+		named := naming{property: entry.key}
+		for _, pattern := range l.list(entry.value, what+": "+installAfter+": "+entry.key) {
+			named.patterns = append(named.patterns, pattern.value.String())
+		}
+		t.follows = append(slices.Clip(t.follows), named)
 	}
 	for _, entry := range l.mapping(def.value.get("properties"), what+": properties") {
 		t.properties[entry.key] = l.readProperty(entry, t.name(), fmt.Sprintf("%s: property %q", what, entry.key), t.properties[entry.key])
@@ -115,7 +125,7 @@ func (l *loader) inherit(t *typeDef, section, what string) {
 		l.errorf(written.pos(), "%s has more than the limit of %d ancestors", what, maxNesting)
 		t.broken = true
 	default:
-		t.broken, t.missing, t.precedes = parent.broken, parent.missing, parent.precedes
+		t.broken, t.missing, t.precedes, t.follows = parent.broken, parent.missing, parent.precedes, parent.follows
 		lineage = append(lineage, parent.lineage...)
 		maps.Copy(t.properties, parent.properties)
 		maps.Copy(t.operations, parent.operations)
