@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -51,7 +52,7 @@ func (d *planBuilder) planEntries(ctx context.Context, t *Type, own gcp.Ref, liv
 			change.Reason = t.Entry.Note(d.Spec, holder, wanted.entry)
 		}
 		if t.Entry.Outage != "" && holder != nil && !t.Entry.Holds(holder, wanted.entry) {
-			change.Reason, d.Disruptive = t.Entry.Outage, true
+			change.Reason, d.Disruptive = strings.TrimPrefix(change.Reason+"; "+t.Entry.Outage, "; "), true
 		}
 		if !recorded || !t.Entry.Holds(holder, wanted.entry) {
 			d.Fields = append(d.Fields, change)

@@ -55,6 +55,7 @@ func setField(operationType, field string) method {
 var desiredPaths = map[string]string{
 	"desiredClusterAutoscaling": "autoscaling", "desiredStackType": "ipAllocationPolicy.stackType", "desiredK8sBetaApis": "enableK8sBetaApis",
 	"desiredNodePoolAutoscaling": "autoscaling", "desiredNodeVersion": "version", "desiredImageType": "config.imageType",
+	"desiredEnablePrivateEndpoint": "privateClusterConfig.enablePrivateEndpoint",
 }
 
 func updateCluster(c *call) (any, error) {
@@ -97,6 +98,8 @@ func (c *call) setDesired(body object, name string, value any) (err error) {
 	case field == "addonsConfig": // Those that it leaves out stay as they are.
 		maps.Copy(body.Ensure(field), core.AsObject(value))
 		return need(!body.Bool("networkPolicy.enabled") || !body.Bool(policyAddonOff), "Network policy must be turned off on the nodes before its addon.")
+	case field == "privateClusterConfig": // Only this of it can change.
+		body.Ensure(field).CopyFrom(core.AsObject(value), "masterGlobalAccessConfig")
 	case field == "masterVersion":
 		c.operationType = "UPGRADE_MASTER"
 		body["currentMasterVersion"], err = gkeVersion(fmt.Sprint(value), defaultGKEVersion)

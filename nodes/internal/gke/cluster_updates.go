@@ -18,10 +18,14 @@ var setters = map[string]string{
 	"networkPolicy": "setNetworkPolicy", "maintenancePolicy": "setMaintenancePolicy",
 }
 
+// These are all of privateClusterConfig that can change.
+const privateEndpoint, globalAccess = "privateClusterConfig.enablePrivateEndpoint", "privateClusterConfig.masterGlobalAccessConfig"
+
 // renamed are the fields that an update does not call by their own names.
 var renamed = map[string]string{
 	"autoscaling": "clusterAutoscaling", "initialClusterVersion": "masterVersion", "enableK8sBetaApis": "k8sBetaApis",
 	"ipAllocationPolicy.stackType": "stackType",
+	privateEndpoint:                "enablePrivateEndpoint", globalAccess: "privateClusterConfig",
 }
 
 // wayFor returns the part of a cluster that one call changes for the sake of a path. desired
@@ -30,7 +34,10 @@ func wayFor(path fields.Path) (part, desired string) {
 	if part = path[0].Name; setters[part] != "" {
 		return part, ""
 	}
-	if (part == "networkConfig" || part == "ipAllocationPolicy") && len(path) > 1 {
+	if slices.Contains([]string{"networkConfig", "ipAllocationPolicy", "privateClusterConfig"}, part) {
+		if len(path) == 1 {
+			return "", ""
+		}
 		part = path[:2].Pattern()
 	}
 	name := cmp.Or(renamed[part], strings.TrimPrefix(part, "networkConfig."))
@@ -48,20 +55,11 @@ func judgeCluster(change fields.Change, _, _ object) (verdict lifecycle.Verdict)
 	case "initialClusterVersion":
 		verdict.Ignore, verdict.Outage = change.Drift || change.New == nil, "the control plane restarts for it"
 	case "networkPolicy", "shieldedNodes":
-		verdict.Outage = recreatesNodes
+		verdict.Ignore, verdict.Outage = keepsValue(change, part), recreatesNodes
 	default:
-		verdict.Ignore = isDropped(change, part)
+		verdict.Ignore, verdict.Outage = keepsValue(change, part), nodesLost(change)
 	}
 	return verdict
-}
-
-// isDropped reports whether a change leaves out a part that is a text or a number, whose default no call can ask for.
-func isDropped(change fields.Change, part string) bool {
-	switch change.Old.(type) {
-	case string, float64:
-		return change.New == nil && change.Path.Pattern() == part
-	}
-	return false
 }
 
 // updateCluster makes a call for each part, since GKE takes only one change at a time.
@@ -76,6 +74,8 @@ func updateCluster(api generic.API, e lifecycle.Edit) (requests []gcp.Request) {
 			body[part] = cmp.Or(fields.Text(value), strings.TrimSuffix(part, "Service")+".googleapis.com/kubernetes")
 		case "legacyAbac":
 			body = object{"enabled": fields.Get(value, "enabled") == true}
+		case globalAccess:
+			value = object{"masterGlobalAccessConfig": value}
 		case "networkPolicy":
 			requests = append(requests, setNetworkPolicy(e.Ref, e.Live, fields.As[object](value))...)
 			continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
+	"github.com/gcp-provision/gcp-provision/internal/gce"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -47,11 +48,27 @@ func judgePool(change fields.Change, _, _ object) lifecycle.Verdict {
 	case name == "":
 		return lifecycle.Verdict{Replace: true}
 	case part == "initialNodeCount":
-		return lifecycle.Verdict{Ignore: change.Drift || change.New == nil}
+		return lifecycle.Verdict{Ignore: change.Drift || change.New == nil, Outage: nodesLost(change)}
 	case part == "version": // Google upgrades it too
 		return lifecycle.Verdict{Ignore: change.Drift || change.New == nil, Outage: recreatesNodes}
 	case strings.HasPrefix(part, "config.") && wrappers[name] == "":
-		return lifecycle.Verdict{Ignore: isDropped(change, part), Outage: recreatesNodes}
+		return lifecycle.Verdict{Ignore: keepsValue(change, part), Outage: recreatesNodes}
+	default:
+		return lifecycle.Verdict{Ignore: change.New == nil && fields.Under(part, filledByGKE...), Outage: nodesLost(change)}
 	}
-	return lifecycle.Verdict{}
+}
+
+// nodesLost returns the outage of a change that takes nodes away, or "".
+func nodesLost(change fields.Change) string {
+	switch change.Path.Pattern() {
+	case "initialNodeCount":
+		if wanted, isKnown := change.New.(float64); !isKnown || wanted < fields.As[float64](change.Old) {
+			return "some of its nodes are deleted"
+		}
+	case "locations":
+		if left := gce.Without(fields.Texts(change.Old), fields.Texts(change.New)...); len(left) > 0 {
+			return "its nodes in " + strings.Join(left, ", ") + " are deleted"
+		}
+	}
+	return ""
 }

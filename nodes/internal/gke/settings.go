@@ -13,6 +13,12 @@ import (
 // setting returns the type of a node that stands for one setting of a cluster. makes and unmakes are the original's tasks.
 func setting(module, makes, unmakes string, entry func(*lifecycle.Spec) object, effect lifecycle.Effect) *lifecycle.Type {
 	module = "container_engine." + module
+	effect.Note = func(_ *lifecycle.Spec, cluster, entry object) string {
+		if cluster == nil || effect.Holds(cluster, entry) {
+			return ""
+		}
+		return "the cluster has " + cmp.Or(fields.Text(cluster[effect.Field]), "none") + " now"
+	}
 	return &lifecycle.Type{
 		Module: module, Aliases: map[string]string{module + "." + makes: "create", module + "." + unmakes: "delete"},
 		Kind: lifecycle.Kind{Conventions: gce.Resources}, Entry: &effect,
@@ -20,9 +26,22 @@ func setting(module, makes, unmakes string, entry func(*lifecycle.Spec) object, 
 			cluster := generic.Publicly(s, gcp.Ref("//container.googleapis.com/"+clusterOf(s)))
 			s.NeedRef(cluster)
 			s.AddEntryTo(cluster, entry(s))
+			warnOfRival(s, effect.Field)
 			s.Publish("cluster_id", cluster.Name())
 			return nil
 		},
+	}
+}
+
+// warnOfRival names a related cluster that sets the same field, since each install would undo the one or the other.
+func warnOfRival(s *lifecycle.Spec, field string) {
+	cluster := generic.Related(s, "KubernetesCluster")
+	if cluster == nil || cluster.Enabled("use_external_resource") {
+		return
+	}
+	ignored := fields.Texts(fields.FromContract(cluster.Properties["ignore_changes"]))
+	if lifecycle.Field(fields.As[object](fields.FromContract(cluster.Properties["additional_settings"])), field) != nil && len(ignored) == 0 {
+		s.Warnf("", "%s sets %s too, and if the two differ every install undoes one; remove it there, or add it to that node's ignore_changes", cluster.Name, field)
 	}
 }
 
