@@ -27,8 +27,9 @@ type Subject struct {
 	Host *Node
 	// Doomed maps claims to node names, for each direct or indirect dependency
 	// whose object the plan deletes before it makes the replacement. Whatever
-	// would block that deletion must be replaced too. Only Plan gets it. An
-	// object that is kept is asked again with [GoalDelete], and all that is deleted.
+	// would block that deletion must be replaced too. An object that is kept is
+	// asked again with [GoalDelete], and all that is deleted. Of operations, only a node's
+	// uninstall operations get it, with the direct dependencies that are deleted after them.
 	Doomed map[string]string
 	// Generation counts the create-first replacements of the instance so far.
 	Generation int

@@ -61,8 +61,8 @@ type Scope struct {
 	// Literal, if set, is called with each value that came from a secret or an
 	// attribute.
 	Literal func(value any)
-	// Absent, if set, is called when a node that is named outright has neither an
-	// attribute nor a property of the name that is read.
+	// Absent, if set, is called when a node that is named outright has no attribute
+	// of the name that is read, and either no such property or one that is an empty text.
 	Absent func(of Instance, name string)
 }
 

@@ -105,8 +105,8 @@ func (r *evaluation) readNode(function string, arguments []any, in *frame) (any,
 		}
 	}
 	value, err := r.attribute(node, of.instance, path)
-	if value == nil && r.scope.Absent != nil && !isRelative(name) {
-		if key := pythonText(path[0]); of.instance.Attribute(key) == nil && !node.kind.declares(key) {
+	if (value == nil || value == "") && r.scope.Absent != nil && !isRelative(name) {
+		if key := pythonText(path[0]); of.instance.Attribute(key) == nil && (value == "" || !node.kind.declares(key)) {
 			r.scope.Absent(of.instance, key)
 		}
 	}

@@ -227,7 +227,7 @@ func (e *Engine) absenceWarning(of blueprint.Instance, attribute string) string 
 	if record == nil || record.State != started || len(record.Attributes) == 0 || len(record.Skipped) > 0 {
 		return ""
 	}
-	return fmt.Sprintf("node %q has no attribute %q%s, so it reads as null; `provision status --json` lists those that it has",
+	return fmt.Sprintf("node %q has no attribute %q%s, so it reads as empty; `provision status --json` lists those that it has",
 		of.Node(), attribute, spelling.Suggest(attribute, slices.Sorted(maps.Keys(record.Attributes))))
 }
 

@@ -162,6 +162,9 @@ func (r *run) invocation(c call, attempt int, running *pluginhost.Process) (*plu
 	}
 	if c.phase() == plugin.PhaseUninstall {
 		request.evalErrors = nil // a bad property must not keep a resource from being removed
+		if c.link == nil {
+			asked.Doomed = r.deletedNext(c.instance)
+		}
 	}
 	request.leniently(func() {
 		request.addOperations(asked, slices.DeleteFunc(c.forPlugin(c.pluginID()), func(b binding) bool {

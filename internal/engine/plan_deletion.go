@@ -91,6 +91,18 @@ func (p *planner) deletedDependencies(i *instance) map[string]string {
 	return doomed
 }
 
+// deletedNext maps the claims that the run deletes outright, among a recorded instance's direct dependencies, to their nodes.
+func (r *run) deletedNext(i *instance) map[string]string {
+	doomed := map[string]string{}
+	for _, needed := range i.dependencies() {
+		plan, record := r.plans[needed.key], r.engine.ledger.instance(needed.key)
+		if plan != nil && plan.action >= plugin.ActionReplace && !plan.createFirst && !plan.keeps() && record != nil && record.Claim != "" {
+			doomed[record.Claim] = needed.node.Name
+		}
+	}
+	return doomed
+}
+
 func (plan *plannedChange) keeps() bool {
 	return plan.anyProposal(func(p plugin.Proposal) bool { return p.Keeps })
 }

@@ -76,8 +76,8 @@ func (a API) Undeleted(held string) func(context.Context, *lifecycle.Spec, lifec
 		case err != nil:
 			return nil, nil, err
 		case live == nil, a.Exists(live):
-		case ownership{a}.nonceIn(live) == "":
-			s.Errorf("name", "%s was deleted by someone else, and %s; choose another name, or undelete and import it", ref.Relative(), held)
+		case !a.IsMarked(live):
+			s.Errorf("name", "%s is deleted, and provision did not make it; %s, so choose another name, or undelete and import it", ref.Relative(), held)
 		default:
 			return live, []gcp.Request{a.Call("undelete", ref, Object{})}, nil
 		}

@@ -53,9 +53,7 @@ func remove(ctx context.Context, r *Run) error {
 		if err := r.deleteParts(ctx, r.staleParts()); err != nil {
 			return err
 		}
-		if err := r.delete(ctx, main, &r.nodeType.Kind); errors.Is(err, gcp.ErrRejected) && r.IsGoing(parentOf(main.Ref)) {
-			r.Host.Log(plugin.LevelInfo, fmt.Sprintf("it goes with its parent, since it cannot be deleted alone: %v", err))
-		} else if err != nil {
+		if err := r.deleteOrLeaveToParent(ctx, main); err != nil {
 			return err
 		}
 	}
@@ -66,14 +64,39 @@ func remove(ctx context.Context, r *Run) error {
 	return nil
 }
 
+func (r *Run) deleteOrLeaveToParent(ctx context.Context, main *mutation.Record) error {
+	kind, parent := &r.nodeType.Kind, parentOf(main.Ref)
+	if kind.LeftToParent != nil && (r.Doomed[string(parent)] != "" || r.IsGoing(parent)) {
+		cloud, err := r.Cloud()
+		if err != nil {
+			return err
+		}
+		if reason, err := kind.LeftToParent(ctx, cloud, parent); err != nil {
+			return err
+		} else if reason != "" {
+			r.Host.Log(plugin.LevelInfo, "it goes with its parent, "+reason)
+			return nil
+		}
+	}
+	switch err := r.delete(ctx, main, kind); {
+	case errors.Is(err, gcp.ErrRejected) && r.IsGoing(parent):
+		r.Host.Log(plugin.LevelInfo, fmt.Sprintf("it goes with its parent, since it cannot be deleted alone: %v", err))
+		return nil
+	case err != nil && kind.Dormant != nil && kind.Dormant(err) != "":
+		return fmt.Errorf("%w; %s", err, kind.Dormant(err))
+	default:
+		return err
+	}
+}
+
 func parentOf(ref gcp.Ref) gcp.Ref {
 	parent, _, _ := ref.Split()
 	return parent
 }
 
-// IsGoing reports whether the run deletes an object, through a node that this one is related to.
+// IsGoing reports whether the run deletes an object, through a node that this one depends on.
 func (s *Spec) IsGoing(ref gcp.Ref) bool {
-	return slices.ContainsFunc(s.Links, func(link plugin.Link) bool {
+	return s.Node.Action == plugin.ActionDelete && s.Doomed[string(ref)] != "" || slices.ContainsFunc(s.Links, func(link plugin.Link) bool {
 		peer := Peer{&link.Peer}
 		return peer.Action == plugin.ActionDelete && s.catalog("", ref).API.Ref(peer.Attributes) == ref && !peer.Enabled("use_external_resource") &&
 			!strings.EqualFold(peer.Property("deletion_policy"), policyKeep)

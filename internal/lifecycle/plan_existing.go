@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"net/url"
 	"slices"
 
@@ -33,7 +34,9 @@ func (d *planBuilder) replace(ctx context.Context, t *Type, main *resource) erro
 	// While the old object lasts, it would keep a doomed one from being deleted.
 	d.CreateFirst = rec.Made() && (t.CreateFirst || t.RenameFirst && rec.Ref != main.ref) && !d.Spec.External() && len(d.Doomed) == 0
 	d.Action = plugin.ActionReplace
-	d.checkAsked(t)
+	if d.checkAsked(t); rec.Made() && !d.CreateFirst {
+		d.checkNeeded(ctx)
+	}
 	err := d.newObject(ctx, t, main)
 	if t.HoldsName != "" && rec.Made() && rec.Ref == main.ref {
 		d.Refused = t.HoldsName
@@ -59,6 +62,18 @@ func (d *planBuilder) checkAsked(t *Type) {
 		}
 	}
 	d.Refused = t.Unasked(paths)
+}
+
+// checkNeeded refuses to delete an object for a successor that needs one which neither exists nor is planned.
+func (d *planBuilder) checkNeeded(ctx context.Context) {
+	for _, ref := range d.neededRefs {
+		if d.get == nil || !fields.Known(string(ref)) || d.dependsOnNew() || d.outlook.awaits(string(ref)) {
+			continue
+		}
+		if live, err := d.catalog("", ref).Read(ctx, d.get, ref); live == nil && err == nil {
+			d.Refused = fmt.Sprintf("its replacement needs %s, which does not exist; check the name, or relate the node to the one that makes that", ref)
+		}
+	}
 }
 
 // namePath is what a plan calls the last part of a ref.
@@ -125,7 +140,9 @@ func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, re
 			return err
 		}
 		if !rec.Is(live) {
-			d.Action, d.Gone, d.Reason = plugin.ActionCreate, true, "it was deleted outside this deployment"
+			if d.Action, d.Gone, d.Reason = plugin.ActionCreate, true, "it was deleted outside this deployment"; live != nil {
+				d.Reason = mutation.NoLongerOurs
+			}
 			return d.newObject(ctx, t, main)
 		}
 	}
@@ -240,6 +257,7 @@ func (d *planBuilder) noteSteps(want *resource, steps []step) {
 		case each.Outage != "":
 			change.Reason, d.Disruptive = each.Outage, true
 		}
+		d.LosesProtection = d.LosesProtection || change.Path == want.kind.Guard && change.Old == true
 		d.Fields = append(d.Fields, change)
 	}
 }

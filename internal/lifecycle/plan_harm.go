@@ -38,6 +38,9 @@ func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
 		if d.weighDeletion(t, rec); d.goal == plugin.GoalDelete {
 			d.listRemovals(t, d.entriesOutside(rec))
 		}
+		if t.Obstacle != nil && rec.Made() && d.Refused == "" && d.connectToDelete() {
+			d.Refused = t.Obstacle(ctx, d.Spec, d.cloud, rec.Ref, d.Action == plugin.ActionReplace || d.Node.Action == plugin.ActionReplace)
+		}
 	}
 }
 
@@ -79,14 +82,22 @@ func (d *planBuilder) weighOperations(ctx context.Context) {
 	}
 }
 
+// connectToDelete reports whether reads are possible. The question about a deletion otherwise makes none.
+func (d *planBuilder) connectToDelete() bool {
+	if d.goal == plugin.GoalDelete && d.planner.cache != nil && d.get == nil {
+		d.Config.offline = false
+		d.connect()
+	}
+	return d.get != nil
+}
+
 // guarded reports whether GCP itself protects an object. A deletion reads it
 // only if it was protected when last seen, and is not held up by a failed read.
 func (d *planBuilder) guarded(ctx context.Context, rec *mutation.Record) bool {
 	field := rec.Of.Guard
 	seen := fields.Get(d.Node.Attributes, field)
-	if d.goal == plugin.GoalDelete && d.planner.cache != nil && seen == true {
-		d.Config.offline = false
-		d.connect()
+	if seen == true {
+		d.connectToDelete()
 	}
 	if d.get == nil || field == "" || seen == nil {
 		return false

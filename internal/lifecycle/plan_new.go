@@ -34,7 +34,9 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 	}
 	readable := d.get != nil && fields.Known(string(ref)) && len(d.Unknown) == 0
 	if !d.Spec.External() && fields.Known(string(ref)) && len(d.Unknown) == 0 {
-		d.Claim = string(ref)
+		if d.Claim = string(ref); ref.Host() != "" && d.planner.cache != nil {
+			d.Provide(string(ref), false)
+		}
 	}
 	d.Open = main.ref != "" || len(d.entries) > 0
 	switch {

@@ -30,7 +30,13 @@ func (r *Run) reclaim(ctx context.Context, want *resource) (Object, error) {
 	rec.Applied.Body = fields.Pick(want.kind.Ownership.Unmark(live), fields.Keys(want.body)...)
 	r.memo.Own(rec, live)
 	intent := mutation.Intent{Purpose: mutation.Reviving}
-	if live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return revive, intent }); err != nil {
+	live, err = r.sender.Edit(ctx, rec, live, func(Object) ([]gcp.Request, mutation.Intent) { return revive, intent })
+	if gcp.Answered(err) != nil { // the same request of an interrupted run may have come first
+		if back, _ := r.sender.Read(ctx, rec); rec.Is(back) {
+			live, err = back, nil
+		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	want.whole = true

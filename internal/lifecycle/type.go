@@ -134,6 +134,11 @@ type Kind struct {
 	Adjust func(ctx context.Context, s *Spec, cloud Cloud, body, live Object) error
 	// Needed says why an object that is due for deletion must stay until a later run, or "".
 	Needed func(ctx context.Context, cloud Cloud, ref gcp.Ref) (string, error)
+	// Obstacle says why a plan must refuse to delete an object, or "". It is called
+	// before anything that depends on the object is deleted, and a failed read is no obstacle.
+	Obstacle func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref, replacing bool) string
+	// LeftToParent says why an object is not deleted before a parent that is deleted too, or "".
+	LeftToParent func(ctx context.Context, cloud Cloud, parent gcp.Ref) (string, error)
 	// Spare returns the requests that keep a delete, or an update that shrinks, from
 	// taking along more than was created with the object.
 	Spare func(ctx context.Context, r *Run, rec *mutation.Record, live Object) ([]gcp.Request, error)

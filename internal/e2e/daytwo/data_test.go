@@ -26,7 +26,7 @@ func TestABucketIsEmptiedOnlyWhenTold(t *testing.T) {
 	d.expect(d.API("GET", "/storage/v1/b/my_files.example.com/o/page.html", nil), "size", "5", "contentType", "text/html")
 
 	d.upload("my_files.example.com", "theirs")
-	d.Fail([]string{"uninstall"}, "not empty", "an old version of page.html", "force_destroy")
+	d.Fail([]string{"uninstall"}, "not empty", "it holds theirs", "force_destroy")
 	d.API("GET", "/storage/v1/b/my_files.example.com/o/theirs", nil)
 	d.edit(`bucket: {force_destroy: true}`).install()
 	d.Uninstall()

@@ -222,3 +222,104 @@ func TestADisabledNetworkPolicyTurnsItsAddonOff(t *testing.T) {
 	d.edit(`policy: {network_policy_config: {enabled: false}}`).install()
 	d.expect(d.get("container#cluster", "shop"), "addonsConfig.networkPolicyConfig.disabled", "true")
 }
+
+func TestADeleteThatLandsAfterThePlanIsUndone(t *testing.T) {
+	d := slowly(t, `orders: {is: Topic}`)
+	d.install()
+	run, held := d.StartHeld("hold-before,n=1,call=topics.delete", "uninstall")
+	request, err := held.Wait(t.Context())
+	e2e.Must(t, err, run.Command.Process.Kill())
+	run.Wait()
+	held.Drop()
+
+	d.edit(`{first: {is: Secret}, orders: {links: [depends_on first]}}`)
+	run, held = d.StartHeld("hold-before,n=1,call=secrets.create", "install", blueprintFile)
+	d.API("DELETE", request.Path, nil)
+	if held.Release(); run.Wait() != 0 {
+		t.Fatal(run.Printed())
+	}
+	d.settled()
+}
+
+func TestAnUndeleteThatComesFirstIsNoFailure(t *testing.T) {
+	d := slowly(t, `home: {is: project, name: new-home}`)
+	d.install()
+	d.Run("uninstall")
+	run, held := d.StartHeld("hold-before,n=1,call=projects.undelete", "install", blueprintFile)
+	request, err := held.Wait(t.Context())
+	e2e.Must(t, err)
+	d.API("POST", request.Path, "{}")
+	if held.Release(); run.Wait() != 0 {
+		t.Fatal(run.Printed())
+	}
+	d.settled()
+}
+
+func TestASecretThatIsMadeAgainMakesARevision(t *testing.T) {
+	d := slowly(t, `
+		token: {is: Secret, value: first-value}
+		account: {is: ServiceAccount, name: app-runs}
+		reads: {is: IAMMember, role: roles/secretmanager.secretAccessor, links: [grants_to account]}
+		web: {is: CloudRunService, name: web, image: example/web, links: [runs_as account, uses_secret token]}`)
+	d.install()
+	first := d.get("run#service", webService)["latestReadyRevision"]
+	if d.edit(`token: {value: second-value}`).install("--replace", "token"); d.get("run#service", webService)["latestReadyRevision"] == first {
+		t.Errorf("%s still serves", first)
+	}
+}
+
+func TestAnUptimeChecksOwnPortFollowsItsProtocol(t *testing.T) {
+	d := slowly(t, `front: {is: StackDriverUpTimeCheckConfig, project_id: day-two, uptime_check_config: {
+		displayName: Front, timeout: 10s, httpCheck: {path: /}, monitoredResource: {type: uptime_url, labels: {host: example.com}}}}`)
+	d.install()
+	for _, step := range [][2]string{{"useSsl: true", "443"}, {"useSsl: null", "80"}, {"useSsl: true, port: 80", "80"}} {
+		d.edit(`front: {uptime_check_config: {httpCheck: {` + step[0] + `}}}`).install()
+		d.expect(d.API("GET", "/monitoring/v3/projects/day-two/uptimeCheckConfigs", nil), "uptimeCheckConfigs.0.httpCheck.port", step[1])
+	}
+}
+
+func TestAStrictPlanShowsAnEndpointThatOthersAdded(t *testing.T) {
+	d := slowly(t, `{orders: {is: Topic}, worker: {is: Subscription, topic: orders}}`)
+	d.install()
+	d.API("PATCH", "/pubsub/v1/projects/day-two/subscriptions/worker", `{"subscription": {"pushConfig": {"pushEndpoint": "https://example.com/in"}}, "updateMask": "pushConfig"}`)
+	e2e.Says(t, d.Run("plan", blueprintFile, "--strict").Output(), "https://example.com/in")
+}
+
+func TestWhatHasLostItsMarkIsSaidToStay(t *testing.T) {
+	const role = "/iam/v1/projects/day-two/roles/reader"
+	d := slowly(t, `role: {is: cloudify.nodes.gcp.IAM.Role, name: reader, permissions: [storage.objects.get]}`)
+	d.install()
+	d.API("PATCH", role+"?updateMask=description", `{"description": "Theirs now"}`)
+	d.refuses("install blueprint.yaml", "has lost the mark", "provision adopt")
+	d.WithoutMutations(func() { e2e.Says(t, d.Run("uninstall").Output(), "roles/reader is left as it is") })
+}
+
+func TestTheDefaultSinkCanOnlyBeReleased(t *testing.T) {
+	d := slowly(t, `sink: {is: cloudify.nodes.gcp.Logging.Projects.sinks, parent: projects/day-two, log_sink: {
+		name: _Default, destination: logging.googleapis.com/projects/day-two/locations/global/buckets/_Default}}`)
+	d.Run("adopt", blueprintFile, "sink=_Default")
+	d.refuses("uninstall", "provision forget sink")
+}
+
+func TestAKeyIsNotTakenByADeploymentWithASimilarName(t *testing.T) {
+	d := slowly(t, `key: {is: KMSKey}`)
+	d.Run("install", blueprintFile, "-d", "prod_eu")
+	d.refuses("install blueprint.yaml -d prod-eu", "is not this deployment's")
+	d.Run("uninstall", "-d", "prod_eu")
+	d.Run("install", blueprintFile, "-d", "prod_eu")
+}
+
+func TestTurningOffAnInstancesProtectionIsMarked(t *testing.T) {
+	d := slowly(t, `sql: {is: SQLInstance, database_version: POSTGRES_17, additional_settings: {settings: {deletion_protection_enabled: true}}}`)
+	d.install()
+	if !d.edit(`sql: {additional_settings: {settings: {deletion_protection_enabled: false}}}`).plans("update sql")["sql"].LosesProtection {
+		t.Error("the plan does not say that it loses its protection")
+	}
+}
+
+func TestReadingAnAdoptedPasswordWarns(t *testing.T) {
+	d := slowly(t, `{sql: {is: SQLInstance, name: sql, database_version: POSTGRES_17}, token: {is: Secret, value: $sql.password}}`)
+	d.API("POST", sqlInstances, `{"name": "sql", "databaseVersion": "POSTGRES_17", "settings": {"tier": "db-f1-micro"}}`)
+	d.Run("adopt", blueprintFile, "sql=sql")
+	e2e.Says(t, d.Run("plan", blueprintFile).Output(), `node "sql" has no attribute "password"`)
+}

@@ -9,6 +9,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/pause"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 const stalePatience = 2 * time.Minute
@@ -76,6 +77,9 @@ func worthRereading(err error) bool {
 	return failure != nil && (failure.Cause == gcp.ErrStale || failure.Repeated)
 }
 
+// NoLongerOurs is said of what has the name of a recorded object, and is not known to be that one.
+const NoLongerOurs = "it was made again outside this deployment, or has lost the mark that made it ours"
+
 // Delete removes an object if it is still the one that we made, and forgets it.
 // plan is given the object as just read, and its last request deletes it.
 func (s *Sender) Delete(ctx context.Context, rec *Record, plan func(live Object) ([]gcp.Request, error)) error {
@@ -85,12 +89,15 @@ func (s *Sender) Delete(ctx context.Context, rec *Record, plan func(live Object)
 	if err := s.DeleteDuplicates(ctx, rec); err != nil {
 		return err
 	}
-	for pauses := new(pause.Backoff); rec.State == Owned; {
+	for pauses, first := new(pause.Backoff), true; rec.State == Owned; first = false {
 		live, err := s.Read(ctx, rec)
 		if err != nil {
 			return err
 		}
 		if !rec.Is(live) {
+			if live != nil && first {
+				s.Host.Log(plugin.LevelWarning, fmt.Sprintf("%s is left as it is, since %s", rec.Ref, NoLongerOurs))
+			}
 			break
 		}
 		requests, err := plan(live)

@@ -22,8 +22,8 @@ func reviewInstance(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 	changes := func(paths ...string) bool {
 		return slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool { return fields.Under(f.Path, paths...) })
 	}
-	proposal.LosesProtection = slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool {
-		return f.Path == "deletionProtection" && f.Old == true || strings.HasSuffix(f.Path, ".autoDelete") && f.New == true
+	proposal.LosesProtection = proposal.LosesProtection || slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool {
+		return strings.HasSuffix(f.Path, ".autoDelete") && f.New == true
 	})
 	if _, applied := s.Recorded(); s.Strict && linesOf(applied) != nil { // otherwise the whole item is listed
 		for _, line := range gce.Without(linesOf(next), slices.Concat(linesOf(applied), fields.Texts(s.Node.Attributes[gce.SSHKeys]))...) {

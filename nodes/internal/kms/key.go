@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"slices"
 	"strings"
 	"time"
@@ -21,6 +22,8 @@ const (
 	keys  = rings + ".cryptoKeys"
 	// ownerLabel outlasts the state, so that a later install of the deployment knows its key.
 	ownerLabel = "labels.provision-deployment"
+	// spellingLabel tells apart deployments whose names give the same ownerLabel, such as prod-eu and prod_eu.
+	spellingLabel = "labels.provision-spelling"
 )
 
 func key() *lifecycle.Type {
@@ -34,6 +37,9 @@ func key() *lifecycle.Type {
 		Name: generic.Named(`[-\w]{1,63}`, "at most 63 letters, digits, - and _", func(s *lifecycle.Spec) string { return lifecycle.Sanitize(s.Node.Name) }),
 		Fields: func(s *lifecycle.Spec, _ gcp.Ref) object {
 			body := object{"purpose": cmp.Or(strings.ToUpper(s.Text("purpose")), "ENCRYPT_DECRYPT"), "labels": s.StringMap("labels"), ownerLabel: ownerOf(s)}
+			if ref, applied := s.Recorded(); ref == "" || fields.Get(applied, spellingLabel) != nil { // an earlier release's keys stay as they are
+				body[spellingLabel] = spellingOf(s)
+			}
 			if s.Has("rotation_days") {
 				body["rotationPeriod"] = fmt.Sprint(s.Between("rotation_days", 1, 1, 36500)*24*60*60, "s")
 			}
@@ -59,6 +65,10 @@ func key() *lifecycle.Type {
 }
 
 func ownerOf(s *lifecycle.Spec) string { return lifecycle.Sanitize(s.Environment.Deployment) }
+
+func spellingOf(s *lifecycle.Spec) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(s.Environment.Deployment)))
+}
 
 func ringOf(s *lifecycle.Spec) string {
 	ring := generic.Relative(s.Text("key_ring"))

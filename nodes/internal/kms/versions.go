@@ -1,6 +1,7 @@
 package kms
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/http"
@@ -95,7 +96,7 @@ func warnOfPrimary(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
 // reclaim takes back a key that an earlier install of the deployment left.
 func reclaim(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, ref gcp.Ref) (object, []gcp.Request, error) {
 	live, err := generic.Find(keys).Get(ctx, cloud.Get, ref)
-	if fields.String(live, ownerLabel) != ownerOf(s) {
+	if fields.String(live, ownerLabel) != ownerOf(s) || cmp.Or(fields.String(live, spellingLabel), spellingOf(s)) != spellingOf(s) {
 		return nil, nil, err
 	}
 	return live, nil, nil

@@ -37,8 +37,22 @@ func uptimeCheck() *lifecycle.Type {
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.WriteOnly = []string{"httpCheck.authInfo.password", "httpCheck.headers"} // they may read back masked
 		},
-		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
+		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
+			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { return api.Update(withUsualPort(e)) }
 			kind.CreateFirst = true // GCP does not delete one that an alert policy uses
 		},
 	}.Build()
+}
+
+// withUsualPort lets a port that GCP chose follow the protocol, as it does for a new check.
+func withUsualPort(e lifecycle.Edit) lifecycle.Edit {
+	const port, secure = "httpCheck.port", "httpCheck.useSsl"
+	usual := func(check object) float64 {
+		return map[bool]float64{false: 80, true: 443}[fields.Get(check, secure) == true]
+	}
+	if fields.Get(e.Wanted, port) == nil && e.Next["httpCheck"] != nil && usual(e.Live) != usual(e.Next) && fields.Same(fields.Get(e.Live, port), usual(e.Live)) {
+		e.Changes = append(e.Changes, fields.Change{Path: fields.Path{{Name: "httpCheck"}, {Name: "port"}}, New: usual(e.Next)})
+		e.Next = fields.Apply(e.Next, e.Changes)
+	}
+	return e
 }

@@ -9,12 +9,19 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/importer"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 func subscription() *lifecycle.Type {
 	return generic.Typed{
 		Type: lifecycle.Type{
 			Module: "pubsub.subscription", Attributes: subscriptionAttributes,
+			Review: func(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
+				const endpoint = "pushConfig.pushEndpoint"
+				if _, applied := s.Recorded(); s.Strict && fields.Get(next, endpoint) != nil && fields.Get(applied, endpoint) == nil && len(proposal.Fields) == 0 {
+					proposal.Fields = []plugin.FieldChange{lifecycle.Addition(endpoint, fields.Get(next, endpoint))}
+				}
+			},
 			Import: []importer.Kind{{NodeType: "Subscription", API: subscriptions, Describe: importSubscription, Defaults: object{
 				"messageRetentionDuration": "604800s", "expirationPolicy.ttl": "2678400s",
 			}}},

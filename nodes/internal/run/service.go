@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
@@ -19,11 +20,9 @@ func service() *lifecycle.Type {
 	const longest = 49
 	return generic.Typed{
 		Type: lifecycle.Type{
-			Module: "run.service", Entry: iam.Grants, Finish: deployIfFailed,
-			Review: func(_ *lifecycle.Spec, next object, proposal *plugin.Proposal) {
-				if failure := generic.Failure(next); failure != "" {
-					proposal.Reason = "it is not ready, so it is deployed again: " + failure
-				}
+			Module: "run.service", Entry: iam.Grants, Finish: deployAgain,
+			Review: func(s *lifecycle.Spec, next object, proposal *plugin.Proposal) {
+				proposal.Reason = cmp.Or(whyDeployAgain(s, next), proposal.Reason)
 				if proposal.Reason != "" || slices.ContainsFunc(proposal.Fields, func(f plugin.FieldChange) bool { return fields.Under(f.Path, "template") }) {
 					next["uri"] = cmp.Or(next["uri"], fields.Unknown)
 					next["latestReadyRevision"], next["latestCreatedRevision"] = fields.Unknown, fields.Unknown
@@ -66,9 +65,22 @@ func deploy(e lifecycle.Edit) []gcp.Request {
 
 var defaultProbe = object{"timeoutSeconds": 240, "periodSeconds": 240, "failureThreshold": 1, "tcpSocket": object{}}
 
-// deployIfFailed tries an unchanged service again, since what it lacked, such as its image or a grant, may have come.
-func deployIfFailed(ctx context.Context, r *lifecycle.Run) error {
-	if generic.Failure(r.Attributes()) == "" {
+// whyDeployAgain says why a service needs a new revision though its fields are the same, or returns "".
+func whyDeployAgain(s *lifecycle.Spec, live object) string {
+	if failure := generic.Failure(live); failure != "" { // what it lacked, such as its image or a grant, may have come
+		return "it is not ready, so it is deployed again: " + failure
+	}
+	deployed, err := time.Parse(time.RFC3339, fields.String(live, "updateTime"))
+	for _, secret := range s.Linked("uses_secret") { // a new one counts its versions from 1 again
+		if made, _ := time.Parse(time.RFC3339, secret.String("createTime")); err == nil && made.After(deployed) {
+			return "its secret " + secret.Name + " was made again, so it is deployed again"
+		}
+	}
+	return ""
+}
+
+func deployAgain(ctx context.Context, r *lifecycle.Run) error {
+	if whyDeployAgain(r.Spec, r.Attributes()) == "" {
 		return nil
 	}
 	_, err := r.Change(ctx, func(live object) []gcp.Request {

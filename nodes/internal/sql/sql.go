@@ -2,12 +2,14 @@
 package sql
 
 import (
+	"context"
 	"errors"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/generic"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
+	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
@@ -22,7 +24,25 @@ const instances, databases, users = "sqladmin/v1/instances", "sqladmin/v1/databa
 
 // instanceOf returns the name of the instance that a node belongs to.
 func instanceOf(s *lifecycle.Spec) string {
-	return generic.NameIn(s, "instance", "SQLInstance", func() string { return generic.Project(s) + "/instances" })
+	name := generic.NameIn(s, "instance", "SQLInstance", func() string { return generic.Project(s) + "/instances" })
+	s.NeedRef(gcp.Ref("//sqladmin.googleapis.com/" + name))
+	return name
+}
+
+// leftToInstance spares what is in an instance that is deleted too, if the data may outlast that deletion.
+func leftToInstance(ctx context.Context, cloud lifecycle.Cloud, instance gcp.Ref) (string, error) {
+	api := generic.Find(instances)
+	live, err := api.Get(ctx, cloud.Get, instance)
+	if fields.Get(live, "settings.finalBackupConfig.enabled") == true {
+		return "so that the final backup holds it", nil
+	}
+	project, _, _ := instance.Split()
+	for _, name := range fields.Texts(live["replicaNames"]) {
+		if replica, _ := api.Get(ctx, cloud.Get, generic.Child(api.Kind, project.Relative(), name)); !api.IsMarked(replica) {
+			return "which GCP does not delete while it has the replica " + name, nil
+		}
+	}
+	return "", err
 }
 
 // whileStopped is the [lifecycle.Kind.Dormant] of what is in an instance.
@@ -45,6 +65,8 @@ func database() *lifecycle.Type {
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) {
 			conventions.Rules.Chosen = []string{"charset", "collation"}
 		},
-		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) { kind.Dormant = whileStopped },
+		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
+			kind.Dormant, kind.LeftToParent = whileStopped, leftToInstance
+		},
 	}.Build()
 }

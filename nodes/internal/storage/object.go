@@ -26,7 +26,9 @@ func bucketObject() *lifecycle.Type {
 	return generic.Typed{
 		Type: lifecycle.Type{Module: "storage.object"}, Table: objects, Precious: true, AnyName: true,
 		Parent: func(s *lifecycle.Spec) string {
-			return strings.Replace(generic.NameIn(s, "bucket", "Bucket", func() string { return "b" }), scheme, "b/", 1)
+			bucket := strings.Replace(generic.NameIn(s, "bucket", "Bucket", func() string { return "b" }), scheme, "b/", 1)
+			s.NeedRef(gcp.Ref("//storage.googleapis.com/" + bucket))
+			return bucket
 		},
 		Name: generic.Named(`[^\r\n]{1,1000}`, "at most 1000 characters, on one line", func(s *lifecycle.Spec) string {
 			return filepath.Base(cmp.Or(s.Text("source"), s.Node.Name))
