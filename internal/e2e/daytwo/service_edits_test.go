@@ -9,6 +9,12 @@ import (
 
 const webService = "*/*/*/*/*/web"
 
+const serviceWithSecret = `
+		token: {is: Secret, value: first-value}
+		account: {is: ServiceAccount, name: app-runs}
+		reads: {is: IAMMember, role: roles/secretmanager.secretAccessor, links: [grants_to account]}
+		web: {is: CloudRunService, name: web, image: example/web, links: [runs_as account, uses_secret token]}`
+
 func TestTheDefaultProbeFollowsThePort(t *testing.T) {
 	d := slowly(t, `web: {is: CloudRunService, name: web, image: example/web}`)
 	d.install()
@@ -40,11 +46,7 @@ func TestARefusedPasswordIsSentAgain(t *testing.T) {
 }
 
 func TestAServiceFollowsASecretThatIsLeftToOthers(t *testing.T) {
-	d := slowly(t, `
-		token: {is: Secret, value: first-value}
-		account: {is: ServiceAccount, name: app-runs}
-		reads: {is: IAMMember, role: roles/secretmanager.secretAccessor, links: [grants_to account]}
-		web: {is: CloudRunService, name: web, image: example/web, links: [runs_as account, uses_secret token]}`)
+	d := slowly(t, serviceWithSecret)
 	d.install()
 	d.edit(`token: {value: null}`).install()
 	d.expect(d.get("run#service", webService), "template.containers.0.env.0.valueSource.secretKeyRef.version", "latest")
@@ -256,11 +258,7 @@ func TestAnUndeleteThatComesFirstIsNoFailure(t *testing.T) {
 }
 
 func TestASecretThatIsMadeAgainMakesARevision(t *testing.T) {
-	d := slowly(t, `
-		token: {is: Secret, value: first-value}
-		account: {is: ServiceAccount, name: app-runs}
-		reads: {is: IAMMember, role: roles/secretmanager.secretAccessor, links: [grants_to account]}
-		web: {is: CloudRunService, name: web, image: example/web, links: [runs_as account, uses_secret token]}`)
+	d := slowly(t, serviceWithSecret)
 	d.install()
 	first := d.get("run#service", webService)["latestReadyRevision"]
 	if d.edit(`token: {value: second-value}`).install("--replace", "token"); d.get("run#service", webService)["latestReadyRevision"] == first {
@@ -322,4 +320,13 @@ func TestReadingAnAdoptedPasswordWarns(t *testing.T) {
 	d.API("POST", sqlInstances, `{"name": "sql", "databaseVersion": "POSTGRES_17", "settings": {"tier": "db-f1-micro"}}`)
 	d.Run("adopt", blueprintFile, "sql=sql")
 	e2e.Says(t, d.Run("plan", blueprintFile).Output(), `node "sql" has no attribute "password"`)
+}
+
+func TestATimeSeriesCanBeInstalledAgain(t *testing.T) {
+	d := slowly(t, `points: {is: StackDriverTimeSeries, time_series: {timeSeries: [{
+		metric: {type: custom.googleapis.com/visits}, points: [{interval: {endTime: '2026-01-01T00:00:00Z'}, value: {int64Value: 1}}]}]}}`)
+	d.install()
+	d.Run("uninstall")
+	e2e.Says(t, d.install().Output(), "a point is left out")
+	d.edit(`points: {time_series: {timeSeries: [{metric: {type: custom.googleapis.com/visits}, points: []}]}}`).Fail([]string{"install", blueprintFile}, "exactly one")
 }

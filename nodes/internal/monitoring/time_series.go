@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/apikind"
@@ -32,11 +33,17 @@ func timeSeries() *lifecycle.Type {
 				Method: http.MethodPost, Path: "//monitoring.googleapis.com/v3/" + fields.String(described, "to") + "/timeSeries", Body: fields.As[object](described["request"]),
 			})
 			// GCP refuses a point that it has already.
-			if failure := gcp.Answered(err); errors.Is(err, gcp.ErrRejected) && (interrupted || failure.Repeated) {
+			switch {
+			case !errors.Is(err, gcp.ErrRejected):
+				return nil, err
+			case interrupted || gcp.Answered(err).Repeated:
 				r.Host.Log(plugin.LevelWarning, "an interrupted request seems to have written the points, since its repeat was refused: "+err.Error())
-				return nil, nil
+			case strings.Contains(err.Error(), "must be written in order"): // no later install could do better
+				r.Host.Log(plugin.LevelWarning, "a point is left out, since its series has that one or a later one already: "+err.Error())
+			default:
+				return nil, err
 			}
-			return nil, err
+			return nil, nil
 		},
 	}.Type()
 }
