@@ -75,11 +75,15 @@ func (d *decoder) proposal(wire *pluginpb.Proposal) Proposal {
 		Open: wire.GetOpen(), Claim: wire.GetClaim(), Clash: wire.GetClash(), Refused: wire.GetRefused(),
 		Gone: wire.GetGone(), CreateFirst: wire.GetCreateFirst(), Disruptive: wire.GetDisruptive(),
 		LosesData: wire.GetLosesData(), Keeps: wire.GetKeeps(), Provides: wire.GetProvides(), Public: wire.GetPublic(),
-		LosesProtection: wire.GetLosesProtection(), External: wire.GetExternal(),
+		LosesProtection: wire.GetLosesProtection(), External: wire.GetExternal(), Requires: convertEach(wire.GetRequires(), decodeRequirement),
 		Defaults: d.values(wire.GetDefaults()), NodeDefaults: d.values(wire.GetNodeDefaults()), Shared: d.values(wire.GetShared()),
 	}
 	p.Secrets = d.secrets
 	return p
+}
+
+func decodeRequirement(r *pluginpb.Requirement) Requirement {
+	return Requirement{Claim: r.GetClaim(), Deleted: r.GetDeleted(), Refusal: r.GetRefusal()}
 }
 
 func decodeDiagnostic(d *pluginpb.Diagnostic) Diagnostic {

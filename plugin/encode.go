@@ -82,12 +82,16 @@ func (e *encoder) proposal(p Proposal) *pluginpb.Proposal {
 		Diagnostics: convertEach(p.Diagnostics, encodeDiagnostic), Fields: convertEach(p.Fields, e.fieldChange),
 		Action: pluginpb.Action(p.Action), Reason: p.Reason, Operations: p.Operations,
 		Attributes: e.values(p.Attributes), TargetAttributes: e.values(p.TargetAttributes), Open: p.Open,
-		Claim: p.Claim, Clash: p.Clash, Refused: p.Refused,
+		Claim: p.Claim, Clash: p.Clash, Refused: p.Refused, Requires: convertEach(p.Requires, encodeRequirement),
 		Gone: p.Gone, CreateFirst: p.CreateFirst, Disruptive: p.Disruptive, LosesData: p.LosesData, Keeps: p.Keeps,
 		LosesProtection: p.LosesProtection, External: p.External,
 		Defaults: e.values(p.Defaults), NodeDefaults: e.values(p.NodeDefaults), Shared: e.values(p.Shared),
 		Provides: p.Provides, Secrets: p.Secrets, Public: p.Public,
 	}
+}
+
+func encodeRequirement(r Requirement) *pluginpb.Requirement {
+	return &pluginpb.Requirement{Claim: r.Claim, Deleted: r.Deleted, Refusal: validText(r.Refusal)}
 }
 
 func encodeDiagnostic(d Diagnostic) *pluginpb.Diagnostic {

@@ -10,7 +10,7 @@ const (
 	// GoalReplace asks about a new object in place of the present one, which the
 	// engine has decided on. For a relationship: one of its ends is new.
 	GoalReplace
-	// GoalDelete asks whether the subject may be deleted. The answer needs no network.
+	// GoalDelete asks whether the subject may be deleted. It must be answered even with no network.
 	GoalDelete
 	// GoalOperate asks what the subject's only operation, which a workflow calls
 	// by name, would stop or lose. The answer needs no network.
@@ -77,6 +77,8 @@ type Proposal struct {
 	Clash string
 	// Refused says why the change may not be made.
 	Refused string
+	// Requires lists what else the run must do first.
+	Requires []Requirement
 
 	// Gone, with ActionCreate, says that the recorded object no longer exists.
 	// The engine forgets it, and creates the instance again.
@@ -109,6 +111,15 @@ type Proposal struct {
 	// Public are strings that name places (a project, zone, network, image or
 	// resource), and so need no hiding even if they came from a secret.
 	Public []string
+}
+
+// Requirement is an object that the same run must create before the subject is
+// installed or, with Deleted, delete before the subject is uninstalled.
+type Requirement struct {
+	Claim   string
+	Deleted bool
+	// Refusal is the error to give if the run does not. Without one, the requirement only orders the run.
+	Refusal string
 }
 
 // FieldChange is one difference between what is and what is wanted.

@@ -92,7 +92,7 @@ func (f *freezer) node(n *Node) map[string]any {
 	}
 	return compact(map[string]any{
 		"name": n.Name, "kind": f.kind(n), "properties": escape(own), "operations": f.set(n.Operations),
-		"relationships": relationships, "container": n.Container, "host": n.Host, "needs": anyList(n.Needs),
+		"relationships": relationships, "container": n.Container, "host": n.Host, "needs": anyList(n.Needs), "follows": anyList(n.Follows),
 		"groups": anyList(n.Groups), "scaling_group": n.ScalingGroup, "scale": freezeScale(n.Scale),
 	})
 }

@@ -65,9 +65,11 @@ type Node struct {
 	Container string
 	// Host is the Compute node that this one is, or is inside, if any.
 	Host string
-	// Needs are the other nodes whose attributes this one reads, or whose
-	// types install before its own, less those that would make a cycle.
+	// Needs are the other nodes whose attributes this one reads, and those
+	// that it Follows, less those that would make a cycle.
 	Needs []string
+	// Follows are the nodes that install_before or install_after puts first, and of which it reads nothing.
+	Follows []string
 	// Groups are the groups that list the node directly.
 	Groups []string
 	// ScalingGroup is the innermost scaling group that replicates the node,
@@ -77,9 +79,9 @@ type Node struct {
 
 	kind   kind
 	source *element
-	// precedes holds the patterns of [installBefore], and follows those of [installAfter].
+	// precedes holds the patterns of [installBefore], and namings those of [installAfter].
 	precedes []string
-	follows  []naming
+	namings  []naming
 	// refused says that the type is unknown or unsupported, so that nothing can be known of the node.
 	refused bool
 }

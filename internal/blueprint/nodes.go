@@ -81,7 +81,7 @@ func (l *loader) readNode(def field) template {
 		n.refused = true
 		n.Types, n.Properties, n.Operations = []string{def.value.get("type").String()}, map[string]any{}, map[string]*Operation{}
 	} else {
-		n.precedes, n.follows = t.precedes, t.follows
+		n.precedes, n.namings = t.precedes, t.namings
 		n.Types, n.kind, n.Properties = t.lineage, *t.kind, l.applyProperties(t, def, what)
 	}
 	return template{def: def, what: what, t: t, node: n}

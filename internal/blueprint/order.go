@@ -143,7 +143,7 @@ func (m *Model) orderByType() {
 
 func (n *Node) need(first *Node) {
 	if at, found := slices.BinarySearch(n.Needs, first.Name); !found {
-		n.Needs = slices.Insert(n.Needs, at, first.Name)
+		n.Needs, n.Follows = slices.Insert(n.Needs, at, first.Name), append(n.Follows, first.Name)
 	}
 }
 

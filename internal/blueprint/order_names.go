@@ -20,7 +20,7 @@ type naming struct {
 
 // orderByName adds the needs that [installAfter] asks for, where they make no cycle.
 func (m *Model) orderByName() {
-	if !slices.ContainsFunc(m.Nodes, func(n *Node) bool { return len(n.follows) > 0 }) {
+	if !slices.ContainsFunc(m.Nodes, func(n *Node) bool { return len(n.namings) > 0 }) {
 		return
 	}
 	named := map[string][]*Node{}
@@ -34,7 +34,7 @@ func (m *Model) orderByName() {
 		}
 	}
 	for _, n := range m.Nodes {
-		for _, by := range n.follows {
+		for _, by := range n.namings {
 			for _, key := range namesIn(n.Properties[by.property]) {
 				for _, first := range named[key] {
 					if first.matches(by.patterns) && !slices.Contains(m.dependencies(n), first) &&

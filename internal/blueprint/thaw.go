@@ -82,7 +82,7 @@ func (t *thawer) node(r record) *Node {
 	n := new(entry(r, "kind", t.kinds))
 	n.Name, n.Operations = r.text("name"), entry(r, "operations", t.sets)
 	n.Container, n.Host, n.ScalingGroup = r.text("container"), r.text("host"), r.text("scaling_group")
-	n.Needs, n.Groups, n.Scale = r.texts("needs"), r.texts("groups"), r.scale(n.Name)
+	n.Needs, n.Follows, n.Groups, n.Scale = r.texts("needs"), r.texts("follows"), r.texts("groups"), r.scale(n.Name)
 	own := r.values("properties")
 	n.Properties = make(map[string]any, max(len(own), len(n.kind.defaults)))
 	maps.Copy(n.Properties, n.kind.defaults)

@@ -39,9 +39,9 @@ type typeDef struct {
 	properties map[string]*property
 	// operations are by interface key, then by full name.
 	operations map[string]map[string]*operationDef
-	// precedes holds the patterns of [installBefore], and follows those of [installAfter].
+	// precedes holds the patterns of [installBefore], and namings those of [installAfter].
 	precedes []string
-	follows  []naming
+	namings  []naming
 	// broken is set when an ancestor is undefined, or the type derives from itself.
 	broken bool
 	// missing is the undefined ancestor.
@@ -89,7 +89,7 @@ func (l *loader) lookUp(section, name string, user *file) *typeDef {
 		for _, pattern := range l.list(entry.value, what+": "+installAfter+": "+entry.key) {
 			named.patterns = append(named.patterns, pattern.value.String())
 		}
-		t.follows = append(slices.Clip(t.follows), named)
+		t.namings = append(slices.Clip(t.namings), named)
 	}
 	for _, entry := range l.mapping(def.value.get("properties"), what+": properties") {
 		t.properties[entry.key] = l.readProperty(entry, t.name(), fmt.Sprintf("%s: property %q", what, entry.key), t.properties[entry.key])
@@ -125,7 +125,7 @@ func (l *loader) inherit(t *typeDef, section, what string) {
 		l.errorf(written.pos(), "%s has more than the limit of %d ancestors", what, maxNesting)
 		t.broken = true
 	default:
-		t.broken, t.missing, t.precedes, t.follows = parent.broken, parent.missing, parent.precedes, parent.follows
+		t.broken, t.missing, t.precedes, t.namings = parent.broken, parent.missing, parent.precedes, parent.namings
 		lineage = append(lineage, parent.lineage...)
 		maps.Copy(t.properties, parent.properties)
 		maps.Copy(t.operations, parent.operations)

@@ -162,7 +162,8 @@ func chooseCopies(keepPriority map[int]int, count int) []int {
 // checkForgotten fails a node that cannot be planned, since one that it needs is no longer known.
 func (x *expansion) checkForgotten(node *blueprint.Node) {
 	for _, name := range x.forgotten {
-		if slices.Contains(node.Needs, name) || slices.ContainsFunc(node.Relationships, func(r *blueprint.Relationship) bool { return r.Target == name }) {
+		reads := slices.Contains(node.Needs, name) && !slices.Contains(node.Follows, name)
+		if reads || slices.ContainsFunc(node.Relationships, func(r *blueprint.Relationship) bool { return r.Target == name }) {
 			x.fail(node.Pos, "node %q needs %q, which was forgotten; remove that from the blueprint or mark it use_external_resource, and install", node.Name, name)
 		}
 	}

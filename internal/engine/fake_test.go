@@ -23,6 +23,7 @@ node_types:
       name: {required: false}          # a change replaces the resource; the default is the instance's id
       size: {required: false}          # a change is an update, which stops a vm
       create_first: {default: false}
+      requires: {required: false}      # the claim of what the run must create first
       pinned: {default: false}         # it blocks the deletion of its dependencies
       deletion_policy: {default: delete}
     interfaces: &interfaces
@@ -95,6 +96,9 @@ func (f *fake) Propose(_ context.Context, s *plugin.Subject, goal plugin.Goal) (
 		return plugin.Proposal{}, nil
 	}
 	proposal := plugin.Proposal{Claim: claimOf(s.Node)}
+	if claim, requires := wanted["requires"].(string); requires {
+		proposal.Requires = []plugin.Requirement{{Claim: claim, Refusal: "nothing makes " + claim}}
+	}
 	owned, _ := memo["claim"].(string)
 	if proposal.Claim != owned && f.resources[proposal.Claim] {
 		proposal.Clash = proposal.Claim + " exists already"

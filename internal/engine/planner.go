@@ -41,6 +41,7 @@ type planner struct {
 	sessions    map[*pluginhost.Process]plugin.Planner
 	diagnostics blueprint.Diagnostics
 	refusals    blueprint.Diagnostics
+	required    []requirements
 	// missing are the uses of absent secrets, less those that are provided.
 	missing  map[string]blueprint.Diagnostics
 	provided map[string]bool
@@ -116,7 +117,7 @@ func (p *planner) each(ctx context.Context, instances []*instance, ordered bool,
 }
 
 func (p *planner) note(of subject, evalErrors []evalError, proposal *plugin.Proposal) {
-	if len(evalErrors)+len(proposal.Diagnostics)+len(proposal.Provides) == 0 && proposal.Refused == "" {
+	if len(evalErrors)+len(proposal.Diagnostics)+len(proposal.Provides)+len(proposal.Requires) == 0 && proposal.Refused == "" {
 		return
 	}
 	p.mu.Lock()
@@ -145,6 +146,8 @@ func (p *planner) note(of subject, evalErrors []evalError, proposal *plugin.Prop
 	}
 	if proposal.Refused != "" {
 		p.refusals = append(p.refusals, blueprint.NodeError(node, of.where(), "%s", proposal.Refused))
+	} else if len(proposal.Requires) > 0 {
+		p.required = append(p.required, requirements{of, proposal.Requires})
 	}
 }
 

@@ -139,6 +139,11 @@ func TestClashesAreRefused(t *testing.T) {
 	d.says(err, "no node in common")
 }
 
+func TestAPlanThatLacksWhatIsRequiredIsRefused(t *testing.T) {
+	d := newDeployment(t)
+	d.refused(d.plan(`vm: {requires: data}`), `node "vm": nothing makes data`)
+}
+
 func TestThePlanListsChangedInputs(t *testing.T) {
 	d := newDeployment(t)
 	d.sections = "inputs: {same: {default: 1}, size: {default: 1}, word: {hidden: true}}"

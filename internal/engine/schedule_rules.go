@@ -17,6 +17,7 @@ var orderingRules = []func(*scheduler){
 	(*scheduler).deleteBeforeRecreate,
 	(*scheduler).createBeforeRetire,
 	(*scheduler).unlinkFirst,
+	(*scheduler).requiredFirst,
 	(*scheduler).deleteDependentsFirst,
 	(*scheduler).freeNameFirst,
 	(*scheduler).moveUsersBeforeDelete,

@@ -37,6 +37,10 @@ var orderingCases = map[string]struct {
 		after:  `vm: {}`,
 		first:  "unlink vm_1", then: "delete disk_1",
 	},
+	"requiredFirst": {
+		after: `disk: {name: data}, vm: {requires: data}`,
+		first: "create disk_1", then: "create vm_1",
+	},
 	"deleteDependentsFirst": {
 		before: `other: {}, net: {}, vm: {links: [net]}`,
 		after:  `other: {}`,

@@ -76,7 +76,7 @@ func (a API) Undeleted(held string) func(context.Context, *lifecycle.Spec, lifec
 		case err != nil:
 			return nil, nil, err
 		case live == nil, a.Exists(live):
-		case !a.IsMarked(live):
+		case a.Nonce(live) == "":
 			s.Errorf("name", "%s is deleted, and provision did not make it; %s, so choose another name, or undelete and import it", ref.Relative(), held)
 		default:
 			return live, []gcp.Request{a.Call("undelete", ref, Object{})}, nil

@@ -14,8 +14,8 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
 )
 
-// MarkLabel is the key of the label or the annotation that holds a nonce.
-const MarkLabel = "provision-nonce"
+// markLabel is the key of the label or the annotation that holds a nonce.
+const markLabel = "provision-nonce"
 
 var byDescription = mutation.ByDescription{TextField: "description", Default: "Made by provision"}
 
@@ -28,7 +28,7 @@ func (o ownership) byLabel() bool { return o.Kind.Mark != "" && o.Kind.Mark != b
 
 func (o ownership) Mark(body Object, nonce string) {
 	if o.byLabel() {
-		maps.Copy(body, fields.Merge(body, nested(o.Kind.Mark+"."+MarkLabel, nonce)))
+		maps.Copy(body, fields.Merge(body, nested(o.Kind.Mark+"."+markLabel, nonce)))
 	} else if o.Kind.Mark != "" {
 		byDescription.Mark(body, nonce)
 	}
@@ -46,7 +46,7 @@ func (o ownership) Unmark(live Object) Object {
 	case o.nonceIn(live) == "":
 		return live
 	case o.byLabel():
-		return fields.Without(live, o.Kind.Mark+"."+MarkLabel)
+		return fields.Without(live, o.Kind.Mark+"."+markLabel)
 	}
 	return byDescription.Unmark(live)
 }
@@ -56,13 +56,13 @@ func (o ownership) nonceIn(live Object) string {
 		return ""
 	}
 	if o.byLabel() {
-		return fields.String(live, o.Kind.Mark+"."+MarkLabel)
+		return fields.String(live, o.Kind.Mark+"."+markLabel)
 	}
 	return mutation.NonceIn(fields.String(live, o.Kind.Mark))
 }
 
-// IsMarked reports whether some deployment made an object.
-func (a API) IsMarked(live Object) bool { return ownership{a}.nonceIn(live) != "" }
+// Nonce returns the mark that a deployment gave an object, or "".
+func (a API) Nonce(live Object) string { return ownership{a}.nonceIn(live) }
 
 // ID is the nonce itself for an object that has no id and no time of creation.
 func (o ownership) ID(live Object) string {

@@ -63,7 +63,14 @@ func (want *resource) differences(rec *mutation.Record, live Object) []fields.Ch
 		trusting.Applied.Echo = maps.Clone(rec.Applied.Echo)
 		maps.DeleteFunc(trusting.Applied.Echo, func(path string, echo any) bool { return echo == nil && slices.Contains(want.kind.Later, path) })
 	}
-	changes := trusting.Diff(want.body, live)
+	var changes []fields.Change
+	for _, change := range trusting.Diff(want.body, live) {
+		if want.kind.Split == nil {
+			changes = append(changes, change)
+		} else {
+			changes = append(changes, want.kind.Split(change)...)
+		}
+	}
 	for _, added := range want.additions(rec, live) {
 		container := want.kind.Rules.Container(added.Path)
 		emptied := container != nil && container.At(want.body) != nil && fields.IsZero(container.At(want.body))

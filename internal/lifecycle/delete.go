@@ -66,18 +66,6 @@ func remove(ctx context.Context, r *Run) error {
 
 func (r *Run) deleteOrLeaveToParent(ctx context.Context, main *mutation.Record) error {
 	kind, parent := &r.nodeType.Kind, parentOf(main.Ref)
-	if kind.LeftToParent != nil && (r.Doomed[string(parent)] != "" || r.IsGoing(parent)) {
-		cloud, err := r.Cloud()
-		if err != nil {
-			return err
-		}
-		if reason, err := kind.LeftToParent(ctx, cloud, parent); err != nil {
-			return err
-		} else if reason != "" {
-			r.Host.Log(plugin.LevelInfo, "it goes with its parent, "+reason)
-			return nil
-		}
-	}
 	switch err := r.delete(ctx, main, kind); {
 	case errors.Is(err, gcp.ErrRejected) && r.IsGoing(parent):
 		r.Host.Log(plugin.LevelInfo, fmt.Sprintf("it goes with its parent, since it cannot be deleted alone: %v", err))
@@ -102,6 +90,9 @@ func (s *Spec) IsGoing(ref gcp.Ref) bool {
 			!strings.EqualFold(peer.Property("deletion_policy"), policyKeep)
 	})
 }
+
+// IsDeletedNext is [Spec.IsGoing], and also holds for an object that is deleted to be replaced.
+func (s *Spec) IsDeletedNext(ref gcp.Ref) bool { return s.Doomed[string(ref)] != "" || s.IsGoing(ref) }
 
 // stillNeeded leaves a deletion to a later run, if the kind has a reason and the engine allows it.
 func (r *Run) stillNeeded(ctx context.Context, rec *mutation.Record) (bool, error) {

@@ -12,7 +12,7 @@ import (
 // lost, a run only fails sooner, or removes an entry that the next plan puts back.
 type outlook struct {
 	mutex sync.Mutex
-	// provided holds the things that nodes provide, and whether each is there already.
+	// provided holds the services and projects that nodes provide, and whether each is there already.
 	provided map[string]bool
 	// added are the shared entries that the deployment has added, and wanted has the instances that keep each.
 	added  map[string]bool
@@ -28,7 +28,7 @@ func (o *outlook) edit(change func()) {
 	change()
 }
 
-// Provide says that the node makes a thing usable: an API, by its host, a project, as projects/ID, or an object, by its ref.
+// Provide says that the node makes a thing usable: an API, by its host, or a project, as projects/ID.
 // Until it is there, a plan does without the reads that need it. A run waits for such an API.
 func (s *Spec) Provide(thing string, present bool) {
 	s.outlook.edit(func() { s.outlook.provided[thing] = present })

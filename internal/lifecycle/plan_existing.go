@@ -64,14 +64,15 @@ func (d *planBuilder) checkAsked(t *Type) {
 	d.Refused = t.Unasked(paths)
 }
 
-// checkNeeded refuses to delete an object for a successor that needs one which neither exists nor is planned.
+// checkNeeded keeps an object from being deleted for a successor that needs one which neither exists nor is planned.
 func (d *planBuilder) checkNeeded(ctx context.Context) {
 	for _, ref := range d.neededRefs {
-		if d.get == nil || !fields.Known(string(ref)) || d.dependsOnNew() || d.outlook.awaits(string(ref)) {
+		if d.get == nil || !fields.Known(string(ref)) || d.dependsOnNew() {
 			continue
 		}
 		if live, err := d.catalog("", ref).Read(ctx, d.get, ref); live == nil && err == nil {
-			d.Refused = fmt.Sprintf("its replacement needs %s, which does not exist; check the name, or relate the node to the one that makes that", ref)
+			refusal := fmt.Sprintf("its replacement needs %s, which does not exist; check the name, or relate the node to the one that makes that", ref)
+			d.Requires = append(d.Requires, plugin.Requirement{Claim: string(ref), Refusal: refusal})
 		}
 	}
 }
@@ -183,6 +184,7 @@ func (d *planBuilder) ownObject(ctx context.Context, t *Type, main *resource, re
 	}
 	if t.Review != nil {
 		t.Review(d.Spec, next, &d.Proposal)
+		d.Fields = slices.DeleteFunc(d.Fields, func(f plugin.FieldChange) bool { return f.Drift && fields.Under(f.Path, main.ignored...) })
 	}
 	if rec.Unanswered != nil && rec.Unanswered.Purpose == mutation.Deleting {
 		d.Reason = "an interrupted request to delete it had no effect, and is not sent again; it may still arrive, and then this is recreated"

@@ -38,8 +38,8 @@ func (d *planBuilder) weighLoss(ctx context.Context, t *Type) {
 		if d.weighDeletion(t, rec); d.goal == plugin.GoalDelete {
 			d.listRemovals(t, d.entriesOutside(rec))
 		}
-		if t.Obstacle != nil && rec.Made() && d.Refused == "" && d.connectToDelete() {
-			d.Refused = t.Obstacle(ctx, d.Spec, d.cloud, rec.Ref, d.Action == plugin.ActionReplace || d.Node.Action == plugin.ActionReplace)
+		if t.ReviewDeletion != nil && rec.Made() && d.Refused == "" && d.connectToDelete() {
+			t.ReviewDeletion(ctx, d.Spec, d.cloud, rec.Ref, &d.Proposal)
 		}
 	}
 }

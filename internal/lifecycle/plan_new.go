@@ -34,9 +34,7 @@ func (d *planBuilder) newObject(ctx context.Context, t *Type, main *resource) er
 	}
 	readable := d.get != nil && fields.Known(string(ref)) && len(d.Unknown) == 0
 	if !d.Spec.External() && fields.Known(string(ref)) && len(d.Unknown) == 0 {
-		if d.Claim = string(ref); ref.Host() != "" && d.planner.cache != nil {
-			d.Provide(string(ref), false)
-		}
+		d.Claim = string(ref)
 	}
 	d.Open = main.ref != "" || len(d.entries) > 0
 	switch {

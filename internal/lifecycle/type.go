@@ -90,6 +90,8 @@ type Kind struct {
 
 	// Updates are the ways to change it in place, in the order to use them.
 	Updates []Update
+	// Split, if set, returns the changes that one stands for, each to be judged and shown by itself.
+	Split func(fields.Change) []fields.Change
 	// Immutable are the fields that take a replacement, written as [Update.Fields].
 	// Each writable field must be listed here or there, and the longest path counts.
 	Immutable string
@@ -134,11 +136,8 @@ type Kind struct {
 	Adjust func(ctx context.Context, s *Spec, cloud Cloud, body, live Object) error
 	// Needed says why an object that is due for deletion must stay until a later run, or "".
 	Needed func(ctx context.Context, cloud Cloud, ref gcp.Ref) (string, error)
-	// Obstacle says why a plan must refuse to delete an object, or "". It is called
-	// before anything that depends on the object is deleted, and a failed read is no obstacle.
-	Obstacle func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref, replacing bool) string
-	// LeftToParent says why an object is not deleted before a parent that is deleted too, or "".
-	LeftToParent func(ctx context.Context, cloud Cloud, parent gcp.Ref) (string, error)
+	// ReviewDeletion adds to a plan what must come before an object's deletion, or rules it out. It passes over a failed read.
+	ReviewDeletion func(ctx context.Context, s *Spec, cloud Cloud, ref gcp.Ref, proposal *plugin.Proposal)
 	// Spare returns the requests that keep a delete, or an update that shrinks, from
 	// taking along more than was created with the object.
 	Spare func(ctx context.Context, r *Run, rec *mutation.Record, live Object) ([]gcp.Request, error)

@@ -10,11 +10,12 @@
 package pluginpb
 
 import (
-	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
-	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
+
+	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
+	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 )
 
 const (
@@ -1146,13 +1147,14 @@ type Proposal struct {
 	Keeps            bool                   `protobuf:"varint,16,opt,name=keeps,proto3" json:"keeps,omitempty"`
 	Provides         []string               `protobuf:"bytes,17,rep,name=provides,proto3" json:"provides,omitempty"`
 	// Secrets beyond those that this message's values mark.
-	Secrets         []string `protobuf:"bytes,18,rep,name=secrets,proto3" json:"secrets,omitempty"`
-	Public          []string `protobuf:"bytes,19,rep,name=public,proto3" json:"public,omitempty"`
-	External        bool     `protobuf:"varint,20,opt,name=external,proto3" json:"external,omitempty"`
-	LosesProtection bool     `protobuf:"varint,21,opt,name=loses_protection,json=losesProtection,proto3" json:"loses_protection,omitempty"`
-	Defaults        *Value   `protobuf:"bytes,22,opt,name=defaults,proto3" json:"defaults,omitempty"`
-	NodeDefaults    *Value   `protobuf:"bytes,23,opt,name=node_defaults,json=nodeDefaults,proto3" json:"node_defaults,omitempty"`
-	Shared          *Value   `protobuf:"bytes,24,opt,name=shared,proto3" json:"shared,omitempty"`
+	Secrets         []string       `protobuf:"bytes,18,rep,name=secrets,proto3" json:"secrets,omitempty"`
+	Public          []string       `protobuf:"bytes,19,rep,name=public,proto3" json:"public,omitempty"`
+	External        bool           `protobuf:"varint,20,opt,name=external,proto3" json:"external,omitempty"`
+	LosesProtection bool           `protobuf:"varint,21,opt,name=loses_protection,json=losesProtection,proto3" json:"loses_protection,omitempty"`
+	Defaults        *Value         `protobuf:"bytes,22,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	NodeDefaults    *Value         `protobuf:"bytes,23,opt,name=node_defaults,json=nodeDefaults,proto3" json:"node_defaults,omitempty"`
+	Shared          *Value         `protobuf:"bytes,24,opt,name=shared,proto3" json:"shared,omitempty"`
+	Requires        []*Requirement `protobuf:"bytes,25,rep,name=requires,proto3" json:"requires,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -1355,6 +1357,73 @@ func (x *Proposal) GetShared() *Value {
 	return nil
 }
 
+func (x *Proposal) GetRequires() []*Requirement {
+	if x != nil {
+		return x.Requires
+	}
+	return nil
+}
+
+type Requirement struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Claim         string                 `protobuf:"bytes,1,opt,name=claim,proto3" json:"claim,omitempty"`
+	Deleted       bool                   `protobuf:"varint,2,opt,name=deleted,proto3" json:"deleted,omitempty"`
+	Refusal       string                 `protobuf:"bytes,3,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Requirement) Reset() {
+	*x = Requirement{}
+	mi := &file_plugin_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Requirement) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Requirement) ProtoMessage() {}
+
+func (x *Requirement) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Requirement.ProtoReflect.Descriptor instead.
+func (*Requirement) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Requirement) GetClaim() string {
+	if x != nil {
+		return x.Claim
+	}
+	return ""
+}
+
+func (x *Requirement) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
+}
+
+func (x *Requirement) GetRefusal() string {
+	if x != nil {
+		return x.Refusal
+	}
+	return ""
+}
+
 type Failure struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Message       string                 `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
@@ -1366,7 +1435,7 @@ type Failure struct {
 
 func (x *Failure) Reset() {
 	*x = Failure{}
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1378,7 +1447,7 @@ func (x *Failure) String() string {
 func (*Failure) ProtoMessage() {}
 
 func (x *Failure) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[12]
+	mi := &file_plugin_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1391,7 +1460,7 @@ func (x *Failure) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Failure.ProtoReflect.Descriptor instead.
 func (*Failure) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{12}
+	return file_plugin_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Failure) GetMessage() string {
@@ -1426,7 +1495,7 @@ type PlanRequest struct {
 
 func (x *PlanRequest) Reset() {
 	*x = PlanRequest{}
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1438,7 +1507,7 @@ func (x *PlanRequest) String() string {
 func (*PlanRequest) ProtoMessage() {}
 
 func (x *PlanRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[13]
+	mi := &file_plugin_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,7 +1520,7 @@ func (x *PlanRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanRequest.ProtoReflect.Descriptor instead.
 func (*PlanRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{13}
+	return file_plugin_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *PlanRequest) GetId() uint64 {
@@ -1486,7 +1555,7 @@ type PlanResponse struct {
 
 func (x *PlanResponse) Reset() {
 	*x = PlanResponse{}
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1498,7 +1567,7 @@ func (x *PlanResponse) String() string {
 func (*PlanResponse) ProtoMessage() {}
 
 func (x *PlanResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[14]
+	mi := &file_plugin_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1511,7 +1580,7 @@ func (x *PlanResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PlanResponse.ProtoReflect.Descriptor instead.
 func (*PlanResponse) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{14}
+	return file_plugin_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *PlanResponse) GetId() uint64 {
@@ -1548,7 +1617,7 @@ type Planned struct {
 
 func (x *Planned) Reset() {
 	*x = Planned{}
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1560,7 +1629,7 @@ func (x *Planned) String() string {
 func (*Planned) ProtoMessage() {}
 
 func (x *Planned) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[15]
+	mi := &file_plugin_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1573,7 +1642,7 @@ func (x *Planned) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Planned.ProtoReflect.Descriptor instead.
 func (*Planned) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{15}
+	return file_plugin_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Planned) GetAction() Action {
@@ -1626,7 +1695,7 @@ type Invocation struct {
 
 func (x *Invocation) Reset() {
 	*x = Invocation{}
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1638,7 +1707,7 @@ func (x *Invocation) String() string {
 func (*Invocation) ProtoMessage() {}
 
 func (x *Invocation) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[16]
+	mi := &file_plugin_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1651,7 +1720,7 @@ func (x *Invocation) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Invocation.ProtoReflect.Descriptor instead.
 func (*Invocation) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{16}
+	return file_plugin_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Invocation) GetSubject() *Subject {
@@ -1720,7 +1789,7 @@ type Changes struct {
 
 func (x *Changes) Reset() {
 	*x = Changes{}
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1732,7 +1801,7 @@ func (x *Changes) String() string {
 func (*Changes) ProtoMessage() {}
 
 func (x *Changes) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[17]
+	mi := &file_plugin_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1745,7 +1814,7 @@ func (x *Changes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Changes.ProtoReflect.Descriptor instead.
 func (*Changes) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{17}
+	return file_plugin_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Changes) GetAttributes() *Value {
@@ -1817,7 +1886,7 @@ type InvokeRequest struct {
 
 func (x *InvokeRequest) Reset() {
 	*x = InvokeRequest{}
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1829,7 +1898,7 @@ func (x *InvokeRequest) String() string {
 func (*InvokeRequest) ProtoMessage() {}
 
 func (x *InvokeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[18]
+	mi := &file_plugin_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1842,7 +1911,7 @@ func (x *InvokeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InvokeRequest.ProtoReflect.Descriptor instead.
 func (*InvokeRequest) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{18}
+	return file_plugin_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *InvokeRequest) GetKind() isInvokeRequest_Kind {
@@ -1897,7 +1966,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1909,7 +1978,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[19]
+	mi := &file_plugin_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1922,7 +1991,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{19}
+	return file_plugin_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Reply) GetError() string {
@@ -1949,7 +2018,7 @@ type Log struct {
 
 func (x *Log) Reset() {
 	*x = Log{}
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1961,7 +2030,7 @@ func (x *Log) String() string {
 func (*Log) ProtoMessage() {}
 
 func (x *Log) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[20]
+	mi := &file_plugin_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1974,7 +2043,7 @@ func (x *Log) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Log.ProtoReflect.Descriptor instead.
 func (*Log) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{20}
+	return file_plugin_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Log) GetLevel() Level {
@@ -2003,7 +2072,7 @@ type Result struct {
 
 func (x *Result) Reset() {
 	*x = Result{}
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2015,7 +2084,7 @@ func (x *Result) String() string {
 func (*Result) ProtoMessage() {}
 
 func (x *Result) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[21]
+	mi := &file_plugin_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2028,7 +2097,7 @@ func (x *Result) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Result.ProtoReflect.Descriptor instead.
 func (*Result) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{21}
+	return file_plugin_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Result) GetChanges() *Changes {
@@ -2075,7 +2144,7 @@ type InvokeEvent struct {
 
 func (x *InvokeEvent) Reset() {
 	*x = InvokeEvent{}
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2087,7 +2156,7 @@ func (x *InvokeEvent) String() string {
 func (*InvokeEvent) ProtoMessage() {}
 
 func (x *InvokeEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[22]
+	mi := &file_plugin_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2100,7 +2169,7 @@ func (x *InvokeEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InvokeEvent.ProtoReflect.Descriptor instead.
 func (*InvokeEvent) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{22}
+	return file_plugin_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *InvokeEvent) GetKind() isInvokeEvent_Kind {
@@ -2200,7 +2269,7 @@ type Query struct {
 
 func (x *Query) Reset() {
 	*x = Query{}
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2212,7 +2281,7 @@ func (x *Query) String() string {
 func (*Query) ProtoMessage() {}
 
 func (x *Query) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[23]
+	mi := &file_plugin_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2225,7 +2294,7 @@ func (x *Query) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Query.ProtoReflect.Descriptor instead.
 func (*Query) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{23}
+	return file_plugin_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Query) GetEnvironment() *Environment {
@@ -2260,7 +2329,7 @@ type TemplateLink struct {
 
 func (x *TemplateLink) Reset() {
 	*x = TemplateLink{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2272,7 +2341,7 @@ func (x *TemplateLink) String() string {
 func (*TemplateLink) ProtoMessage() {}
 
 func (x *TemplateLink) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2285,7 +2354,7 @@ func (x *TemplateLink) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TemplateLink.ProtoReflect.Descriptor instead.
 func (*TemplateLink) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *TemplateLink) GetType() string {
@@ -2322,7 +2391,7 @@ type Template struct {
 
 func (x *Template) Reset() {
 	*x = Template{}
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2334,7 +2403,7 @@ func (x *Template) String() string {
 func (*Template) ProtoMessage() {}
 
 func (x *Template) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[25]
+	mi := &file_plugin_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2347,7 +2416,7 @@ func (x *Template) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Template.ProtoReflect.Descriptor instead.
 func (*Template) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{25}
+	return file_plugin_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *Template) GetName() string {
@@ -2396,7 +2465,7 @@ type Discovery struct {
 
 func (x *Discovery) Reset() {
 	*x = Discovery{}
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2408,7 +2477,7 @@ func (x *Discovery) String() string {
 func (*Discovery) ProtoMessage() {}
 
 func (x *Discovery) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2421,7 +2490,7 @@ func (x *Discovery) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Discovery.ProtoReflect.Descriptor instead.
 func (*Discovery) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{26}
+	return file_plugin_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *Discovery) GetShared() *Value {
@@ -2457,7 +2526,7 @@ type Takeover struct {
 
 func (x *Takeover) Reset() {
 	*x = Takeover{}
-	mi := &file_plugin_proto_msgTypes[27]
+	mi := &file_plugin_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2469,7 +2538,7 @@ func (x *Takeover) String() string {
 func (*Takeover) ProtoMessage() {}
 
 func (x *Takeover) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[27]
+	mi := &file_plugin_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2482,7 +2551,7 @@ func (x *Takeover) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Takeover.ProtoReflect.Descriptor instead.
 func (*Takeover) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{27}
+	return file_plugin_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *Takeover) GetSubject() *Subject {
@@ -2524,7 +2593,7 @@ type Taken struct {
 
 func (x *Taken) Reset() {
 	*x = Taken{}
-	mi := &file_plugin_proto_msgTypes[28]
+	mi := &file_plugin_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2536,7 +2605,7 @@ func (x *Taken) String() string {
 func (*Taken) ProtoMessage() {}
 
 func (x *Taken) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[28]
+	mi := &file_plugin_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2549,7 +2618,7 @@ func (x *Taken) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Taken.ProtoReflect.Descriptor instead.
 func (*Taken) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{28}
+	return file_plugin_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *Taken) GetChanges() *Changes {
@@ -2671,7 +2740,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\x03new\x18\x03 \x01(\v2\x1a.provision.plugin.v1.ValueR\x03new\x12\x14\n" +
 	"\x05drift\x18\x04 \x01(\bR\x05drift\x12\x1a\n" +
 	"\breplaces\x18\x05 \x01(\bR\breplaces\x12\x16\n" +
-	"\x06reason\x18\x06 \x01(\tR\x06reason\"\xa1\a\n" +
+	"\x06reason\x18\x06 \x01(\tR\x06reason\"\xdf\a\n" +
 	"\bProposal\x12A\n" +
 	"\vdiagnostics\x18\x01 \x03(\v2\x1f.provision.plugin.v1.DiagnosticR\vdiagnostics\x123\n" +
 	"\x06action\x18\x02 \x01(\x0e2\x1b.provision.plugin.v1.ActionR\x06action\x12\x16\n" +
@@ -2704,7 +2773,12 @@ const file_plugin_proto_rawDesc = "" +
 	"\x10loses_protection\x18\x15 \x01(\bR\x0flosesProtection\x126\n" +
 	"\bdefaults\x18\x16 \x01(\v2\x1a.provision.plugin.v1.ValueR\bdefaults\x12?\n" +
 	"\rnode_defaults\x18\x17 \x01(\v2\x1a.provision.plugin.v1.ValueR\fnodeDefaults\x122\n" +
-	"\x06shared\x18\x18 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\"g\n" +
+	"\x06shared\x18\x18 \x01(\v2\x1a.provision.plugin.v1.ValueR\x06shared\x12<\n" +
+	"\brequires\x18\x19 \x03(\v2 .provision.plugin.v1.RequirementR\brequires\"W\n" +
+	"\vRequirement\x12\x14\n" +
+	"\x05claim\x18\x01 \x01(\tR\x05claim\x12\x18\n" +
+	"\adeleted\x18\x02 \x01(\bR\adeleted\x12\x18\n" +
+	"\arefusal\x18\x03 \x01(\tR\arefusal\"g\n" +
 	"\aFailure\x12\x18\n" +
 	"\amessage\x18\x01 \x01(\tR\amessage\x12\x1c\n" +
 	"\tretryable\x18\x02 \x01(\bR\tretryable\x12$\n" +
@@ -2848,7 +2922,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 30)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 31)
 var file_plugin_proto_goTypes = []any{
 	(Level)(0),              // 0: provision.plugin.v1.Level
 	(Phase)(0),              // 1: provision.plugin.v1.Phase
@@ -2866,24 +2940,25 @@ var file_plugin_proto_goTypes = []any{
 	(*Diagnostic)(nil),      // 13: provision.plugin.v1.Diagnostic
 	(*FieldChange)(nil),     // 14: provision.plugin.v1.FieldChange
 	(*Proposal)(nil),        // 15: provision.plugin.v1.Proposal
-	(*Failure)(nil),         // 16: provision.plugin.v1.Failure
-	(*PlanRequest)(nil),     // 17: provision.plugin.v1.PlanRequest
-	(*PlanResponse)(nil),    // 18: provision.plugin.v1.PlanResponse
-	(*Planned)(nil),         // 19: provision.plugin.v1.Planned
-	(*Invocation)(nil),      // 20: provision.plugin.v1.Invocation
-	(*Changes)(nil),         // 21: provision.plugin.v1.Changes
-	(*InvokeRequest)(nil),   // 22: provision.plugin.v1.InvokeRequest
-	(*Reply)(nil),           // 23: provision.plugin.v1.Reply
-	(*Log)(nil),             // 24: provision.plugin.v1.Log
-	(*Result)(nil),          // 25: provision.plugin.v1.Result
-	(*InvokeEvent)(nil),     // 26: provision.plugin.v1.InvokeEvent
-	(*Query)(nil),           // 27: provision.plugin.v1.Query
-	(*TemplateLink)(nil),    // 28: provision.plugin.v1.TemplateLink
-	(*Template)(nil),        // 29: provision.plugin.v1.Template
-	(*Discovery)(nil),       // 30: provision.plugin.v1.Discovery
-	(*Takeover)(nil),        // 31: provision.plugin.v1.Takeover
-	(*Taken)(nil),           // 32: provision.plugin.v1.Taken
-	nil,                     // 33: provision.plugin.v1.Subject.DoomedEntry
+	(*Requirement)(nil),     // 16: provision.plugin.v1.Requirement
+	(*Failure)(nil),         // 17: provision.plugin.v1.Failure
+	(*PlanRequest)(nil),     // 18: provision.plugin.v1.PlanRequest
+	(*PlanResponse)(nil),    // 19: provision.plugin.v1.PlanResponse
+	(*Planned)(nil),         // 20: provision.plugin.v1.Planned
+	(*Invocation)(nil),      // 21: provision.plugin.v1.Invocation
+	(*Changes)(nil),         // 22: provision.plugin.v1.Changes
+	(*InvokeRequest)(nil),   // 23: provision.plugin.v1.InvokeRequest
+	(*Reply)(nil),           // 24: provision.plugin.v1.Reply
+	(*Log)(nil),             // 25: provision.plugin.v1.Log
+	(*Result)(nil),          // 26: provision.plugin.v1.Result
+	(*InvokeEvent)(nil),     // 27: provision.plugin.v1.InvokeEvent
+	(*Query)(nil),           // 28: provision.plugin.v1.Query
+	(*TemplateLink)(nil),    // 29: provision.plugin.v1.TemplateLink
+	(*Template)(nil),        // 30: provision.plugin.v1.Template
+	(*Discovery)(nil),       // 31: provision.plugin.v1.Discovery
+	(*Takeover)(nil),        // 32: provision.plugin.v1.Takeover
+	(*Taken)(nil),           // 33: provision.plugin.v1.Taken
+	nil,                     // 34: provision.plugin.v1.Subject.DoomedEntry
 }
 var file_plugin_proto_depIdxs = []int32{
 	5,  // 0: provision.plugin.v1.Value.sensitive:type_name -> provision.plugin.v1.Path
@@ -2906,7 +2981,7 @@ var file_plugin_proto_depIdxs = []int32{
 	11, // 17: provision.plugin.v1.Subject.links:type_name -> provision.plugin.v1.Link
 	11, // 18: provision.plugin.v1.Subject.incoming:type_name -> provision.plugin.v1.Link
 	9,  // 19: provision.plugin.v1.Subject.host:type_name -> provision.plugin.v1.Node
-	33, // 20: provision.plugin.v1.Subject.doomed:type_name -> provision.plugin.v1.Subject.DoomedEntry
+	34, // 20: provision.plugin.v1.Subject.doomed:type_name -> provision.plugin.v1.Subject.DoomedEntry
 	4,  // 21: provision.plugin.v1.Subject.defaults:type_name -> provision.plugin.v1.Value
 	0,  // 22: provision.plugin.v1.Diagnostic.level:type_name -> provision.plugin.v1.Level
 	4,  // 23: provision.plugin.v1.FieldChange.old:type_name -> provision.plugin.v1.Value
@@ -2919,56 +2994,57 @@ var file_plugin_proto_depIdxs = []int32{
 	4,  // 30: provision.plugin.v1.Proposal.defaults:type_name -> provision.plugin.v1.Value
 	4,  // 31: provision.plugin.v1.Proposal.node_defaults:type_name -> provision.plugin.v1.Value
 	4,  // 32: provision.plugin.v1.Proposal.shared:type_name -> provision.plugin.v1.Value
-	12, // 33: provision.plugin.v1.PlanRequest.subject:type_name -> provision.plugin.v1.Subject
-	2,  // 34: provision.plugin.v1.PlanRequest.goal:type_name -> provision.plugin.v1.Goal
-	15, // 35: provision.plugin.v1.PlanResponse.proposal:type_name -> provision.plugin.v1.Proposal
-	16, // 36: provision.plugin.v1.PlanResponse.failure:type_name -> provision.plugin.v1.Failure
-	3,  // 37: provision.plugin.v1.Planned.action:type_name -> provision.plugin.v1.Action
-	4,  // 38: provision.plugin.v1.Planned.shared:type_name -> provision.plugin.v1.Value
-	12, // 39: provision.plugin.v1.Invocation.subject:type_name -> provision.plugin.v1.Subject
-	10, // 40: provision.plugin.v1.Invocation.operation:type_name -> provision.plugin.v1.Operation
-	19, // 41: provision.plugin.v1.Invocation.planned:type_name -> provision.plugin.v1.Planned
-	4,  // 42: provision.plugin.v1.Changes.attributes:type_name -> provision.plugin.v1.Value
-	4,  // 43: provision.plugin.v1.Changes.target_attributes:type_name -> provision.plugin.v1.Value
-	4,  // 44: provision.plugin.v1.Changes.memo:type_name -> provision.plugin.v1.Value
-	4,  // 45: provision.plugin.v1.Changes.named_secrets:type_name -> provision.plugin.v1.Value
-	20, // 46: provision.plugin.v1.InvokeRequest.invocation:type_name -> provision.plugin.v1.Invocation
-	23, // 47: provision.plugin.v1.InvokeRequest.reply:type_name -> provision.plugin.v1.Reply
-	0,  // 48: provision.plugin.v1.Log.level:type_name -> provision.plugin.v1.Level
-	21, // 49: provision.plugin.v1.Result.changes:type_name -> provision.plugin.v1.Changes
-	16, // 50: provision.plugin.v1.Result.failure:type_name -> provision.plugin.v1.Failure
-	24, // 51: provision.plugin.v1.InvokeEvent.log:type_name -> provision.plugin.v1.Log
-	21, // 52: provision.plugin.v1.InvokeEvent.checkpoint:type_name -> provision.plugin.v1.Changes
-	25, // 53: provision.plugin.v1.InvokeEvent.result:type_name -> provision.plugin.v1.Result
-	8,  // 54: provision.plugin.v1.Query.environment:type_name -> provision.plugin.v1.Environment
-	4,  // 55: provision.plugin.v1.Query.parameters:type_name -> provision.plugin.v1.Value
-	4,  // 56: provision.plugin.v1.TemplateLink.memo:type_name -> provision.plugin.v1.Value
-	4,  // 57: provision.plugin.v1.Template.properties:type_name -> provision.plugin.v1.Value
-	28, // 58: provision.plugin.v1.Template.links:type_name -> provision.plugin.v1.TemplateLink
-	21, // 59: provision.plugin.v1.Template.state:type_name -> provision.plugin.v1.Changes
-	4,  // 60: provision.plugin.v1.Discovery.shared:type_name -> provision.plugin.v1.Value
-	29, // 61: provision.plugin.v1.Discovery.templates:type_name -> provision.plugin.v1.Template
-	12, // 62: provision.plugin.v1.Takeover.subject:type_name -> provision.plugin.v1.Subject
-	21, // 63: provision.plugin.v1.Taken.changes:type_name -> provision.plugin.v1.Changes
-	13, // 64: provision.plugin.v1.Taken.diagnostics:type_name -> provision.plugin.v1.Diagnostic
-	14, // 65: provision.plugin.v1.Taken.kept:type_name -> provision.plugin.v1.FieldChange
-	6,  // 66: provision.plugin.v1.Plugin.Describe:input_type -> provision.plugin.v1.DescribeRequest
-	12, // 67: provision.plugin.v1.Plugin.Validate:input_type -> provision.plugin.v1.Subject
-	17, // 68: provision.plugin.v1.Plugin.Plan:input_type -> provision.plugin.v1.PlanRequest
-	22, // 69: provision.plugin.v1.Plugin.Invoke:input_type -> provision.plugin.v1.InvokeRequest
-	27, // 70: provision.plugin.v1.Plugin.Discover:input_type -> provision.plugin.v1.Query
-	31, // 71: provision.plugin.v1.Plugin.TakeOver:input_type -> provision.plugin.v1.Takeover
-	7,  // 72: provision.plugin.v1.Plugin.Describe:output_type -> provision.plugin.v1.Description
-	15, // 73: provision.plugin.v1.Plugin.Validate:output_type -> provision.plugin.v1.Proposal
-	18, // 74: provision.plugin.v1.Plugin.Plan:output_type -> provision.plugin.v1.PlanResponse
-	26, // 75: provision.plugin.v1.Plugin.Invoke:output_type -> provision.plugin.v1.InvokeEvent
-	30, // 76: provision.plugin.v1.Plugin.Discover:output_type -> provision.plugin.v1.Discovery
-	32, // 77: provision.plugin.v1.Plugin.TakeOver:output_type -> provision.plugin.v1.Taken
-	72, // [72:78] is the sub-list for method output_type
-	66, // [66:72] is the sub-list for method input_type
-	66, // [66:66] is the sub-list for extension type_name
-	66, // [66:66] is the sub-list for extension extendee
-	0,  // [0:66] is the sub-list for field type_name
+	16, // 33: provision.plugin.v1.Proposal.requires:type_name -> provision.plugin.v1.Requirement
+	12, // 34: provision.plugin.v1.PlanRequest.subject:type_name -> provision.plugin.v1.Subject
+	2,  // 35: provision.plugin.v1.PlanRequest.goal:type_name -> provision.plugin.v1.Goal
+	15, // 36: provision.plugin.v1.PlanResponse.proposal:type_name -> provision.plugin.v1.Proposal
+	17, // 37: provision.plugin.v1.PlanResponse.failure:type_name -> provision.plugin.v1.Failure
+	3,  // 38: provision.plugin.v1.Planned.action:type_name -> provision.plugin.v1.Action
+	4,  // 39: provision.plugin.v1.Planned.shared:type_name -> provision.plugin.v1.Value
+	12, // 40: provision.plugin.v1.Invocation.subject:type_name -> provision.plugin.v1.Subject
+	10, // 41: provision.plugin.v1.Invocation.operation:type_name -> provision.plugin.v1.Operation
+	20, // 42: provision.plugin.v1.Invocation.planned:type_name -> provision.plugin.v1.Planned
+	4,  // 43: provision.plugin.v1.Changes.attributes:type_name -> provision.plugin.v1.Value
+	4,  // 44: provision.plugin.v1.Changes.target_attributes:type_name -> provision.plugin.v1.Value
+	4,  // 45: provision.plugin.v1.Changes.memo:type_name -> provision.plugin.v1.Value
+	4,  // 46: provision.plugin.v1.Changes.named_secrets:type_name -> provision.plugin.v1.Value
+	21, // 47: provision.plugin.v1.InvokeRequest.invocation:type_name -> provision.plugin.v1.Invocation
+	24, // 48: provision.plugin.v1.InvokeRequest.reply:type_name -> provision.plugin.v1.Reply
+	0,  // 49: provision.plugin.v1.Log.level:type_name -> provision.plugin.v1.Level
+	22, // 50: provision.plugin.v1.Result.changes:type_name -> provision.plugin.v1.Changes
+	17, // 51: provision.plugin.v1.Result.failure:type_name -> provision.plugin.v1.Failure
+	25, // 52: provision.plugin.v1.InvokeEvent.log:type_name -> provision.plugin.v1.Log
+	22, // 53: provision.plugin.v1.InvokeEvent.checkpoint:type_name -> provision.plugin.v1.Changes
+	26, // 54: provision.plugin.v1.InvokeEvent.result:type_name -> provision.plugin.v1.Result
+	8,  // 55: provision.plugin.v1.Query.environment:type_name -> provision.plugin.v1.Environment
+	4,  // 56: provision.plugin.v1.Query.parameters:type_name -> provision.plugin.v1.Value
+	4,  // 57: provision.plugin.v1.TemplateLink.memo:type_name -> provision.plugin.v1.Value
+	4,  // 58: provision.plugin.v1.Template.properties:type_name -> provision.plugin.v1.Value
+	29, // 59: provision.plugin.v1.Template.links:type_name -> provision.plugin.v1.TemplateLink
+	22, // 60: provision.plugin.v1.Template.state:type_name -> provision.plugin.v1.Changes
+	4,  // 61: provision.plugin.v1.Discovery.shared:type_name -> provision.plugin.v1.Value
+	30, // 62: provision.plugin.v1.Discovery.templates:type_name -> provision.plugin.v1.Template
+	12, // 63: provision.plugin.v1.Takeover.subject:type_name -> provision.plugin.v1.Subject
+	22, // 64: provision.plugin.v1.Taken.changes:type_name -> provision.plugin.v1.Changes
+	13, // 65: provision.plugin.v1.Taken.diagnostics:type_name -> provision.plugin.v1.Diagnostic
+	14, // 66: provision.plugin.v1.Taken.kept:type_name -> provision.plugin.v1.FieldChange
+	6,  // 67: provision.plugin.v1.Plugin.Describe:input_type -> provision.plugin.v1.DescribeRequest
+	12, // 68: provision.plugin.v1.Plugin.Validate:input_type -> provision.plugin.v1.Subject
+	18, // 69: provision.plugin.v1.Plugin.Plan:input_type -> provision.plugin.v1.PlanRequest
+	23, // 70: provision.plugin.v1.Plugin.Invoke:input_type -> provision.plugin.v1.InvokeRequest
+	28, // 71: provision.plugin.v1.Plugin.Discover:input_type -> provision.plugin.v1.Query
+	32, // 72: provision.plugin.v1.Plugin.TakeOver:input_type -> provision.plugin.v1.Takeover
+	7,  // 73: provision.plugin.v1.Plugin.Describe:output_type -> provision.plugin.v1.Description
+	15, // 74: provision.plugin.v1.Plugin.Validate:output_type -> provision.plugin.v1.Proposal
+	19, // 75: provision.plugin.v1.Plugin.Plan:output_type -> provision.plugin.v1.PlanResponse
+	27, // 76: provision.plugin.v1.Plugin.Invoke:output_type -> provision.plugin.v1.InvokeEvent
+	31, // 77: provision.plugin.v1.Plugin.Discover:output_type -> provision.plugin.v1.Discovery
+	33, // 78: provision.plugin.v1.Plugin.TakeOver:output_type -> provision.plugin.v1.Taken
+	73, // [73:79] is the sub-list for method output_type
+	67, // [67:73] is the sub-list for method input_type
+	67, // [67:67] is the sub-list for extension type_name
+	67, // [67:67] is the sub-list for extension extendee
+	0,  // [0:67] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -2976,13 +3052,13 @@ func file_plugin_proto_init() {
 	if File_plugin_proto != nil {
 		return
 	}
-	file_plugin_proto_msgTypes[17].OneofWrappers = []any{}
-	file_plugin_proto_msgTypes[18].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[18].OneofWrappers = []any{}
+	file_plugin_proto_msgTypes[19].OneofWrappers = []any{
 		(*InvokeRequest_Invocation)(nil),
 		(*InvokeRequest_Reply)(nil),
 	}
-	file_plugin_proto_msgTypes[19].OneofWrappers = []any{}
-	file_plugin_proto_msgTypes[22].OneofWrappers = []any{
+	file_plugin_proto_msgTypes[20].OneofWrappers = []any{}
+	file_plugin_proto_msgTypes[23].OneofWrappers = []any{
 		(*InvokeEvent_Log)(nil),
 		(*InvokeEvent_Progress)(nil),
 		(*InvokeEvent_Checkpoint)(nil),
@@ -2995,7 +3071,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   30,
+			NumMessages:   31,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

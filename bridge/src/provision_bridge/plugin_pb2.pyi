@@ -226,7 +226,7 @@ class FieldChange(_message.Message):
     def __init__(self, path: _Optional[str] = ..., old: _Optional[_Union[Value, _Mapping]] = ..., new: _Optional[_Union[Value, _Mapping]] = ..., drift: bool = ..., replaces: bool = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Proposal(_message.Message):
-    __slots__ = ("diagnostics", "action", "reason", "fields", "operations", "attributes", "target_attributes", "open", "claim", "clash", "refused", "gone", "create_first", "disruptive", "loses_data", "keeps", "provides", "secrets", "public", "external", "loses_protection", "defaults", "node_defaults", "shared")
+    __slots__ = ("diagnostics", "action", "reason", "fields", "operations", "attributes", "target_attributes", "open", "claim", "clash", "refused", "gone", "create_first", "disruptive", "loses_data", "keeps", "provides", "secrets", "public", "external", "loses_protection", "defaults", "node_defaults", "shared", "requires")
     DIAGNOSTICS_FIELD_NUMBER: _ClassVar[int]
     ACTION_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
@@ -251,6 +251,7 @@ class Proposal(_message.Message):
     DEFAULTS_FIELD_NUMBER: _ClassVar[int]
     NODE_DEFAULTS_FIELD_NUMBER: _ClassVar[int]
     SHARED_FIELD_NUMBER: _ClassVar[int]
+    REQUIRES_FIELD_NUMBER: _ClassVar[int]
     diagnostics: _containers.RepeatedCompositeFieldContainer[Diagnostic]
     action: Action
     reason: str
@@ -275,7 +276,18 @@ class Proposal(_message.Message):
     defaults: Value
     node_defaults: Value
     shared: Value
-    def __init__(self, diagnostics: _Optional[_Iterable[_Union[Diagnostic, _Mapping]]] = ..., action: _Optional[_Union[Action, str]] = ..., reason: _Optional[str] = ..., fields: _Optional[_Iterable[_Union[FieldChange, _Mapping]]] = ..., operations: _Optional[_Iterable[str]] = ..., attributes: _Optional[_Union[Value, _Mapping]] = ..., target_attributes: _Optional[_Union[Value, _Mapping]] = ..., open: bool = ..., claim: _Optional[str] = ..., clash: _Optional[str] = ..., refused: _Optional[str] = ..., gone: bool = ..., create_first: bool = ..., disruptive: bool = ..., loses_data: bool = ..., keeps: bool = ..., provides: _Optional[_Iterable[str]] = ..., secrets: _Optional[_Iterable[str]] = ..., public: _Optional[_Iterable[str]] = ..., external: bool = ..., loses_protection: bool = ..., defaults: _Optional[_Union[Value, _Mapping]] = ..., node_defaults: _Optional[_Union[Value, _Mapping]] = ..., shared: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    requires: _containers.RepeatedCompositeFieldContainer[Requirement]
+    def __init__(self, diagnostics: _Optional[_Iterable[_Union[Diagnostic, _Mapping]]] = ..., action: _Optional[_Union[Action, str]] = ..., reason: _Optional[str] = ..., fields: _Optional[_Iterable[_Union[FieldChange, _Mapping]]] = ..., operations: _Optional[_Iterable[str]] = ..., attributes: _Optional[_Union[Value, _Mapping]] = ..., target_attributes: _Optional[_Union[Value, _Mapping]] = ..., open: bool = ..., claim: _Optional[str] = ..., clash: _Optional[str] = ..., refused: _Optional[str] = ..., gone: bool = ..., create_first: bool = ..., disruptive: bool = ..., loses_data: bool = ..., keeps: bool = ..., provides: _Optional[_Iterable[str]] = ..., secrets: _Optional[_Iterable[str]] = ..., public: _Optional[_Iterable[str]] = ..., external: bool = ..., loses_protection: bool = ..., defaults: _Optional[_Union[Value, _Mapping]] = ..., node_defaults: _Optional[_Union[Value, _Mapping]] = ..., shared: _Optional[_Union[Value, _Mapping]] = ..., requires: _Optional[_Iterable[_Union[Requirement, _Mapping]]] = ...) -> None: ...
+
+class Requirement(_message.Message):
+    __slots__ = ("claim", "deleted", "refusal")
+    CLAIM_FIELD_NUMBER: _ClassVar[int]
+    DELETED_FIELD_NUMBER: _ClassVar[int]
+    REFUSAL_FIELD_NUMBER: _ClassVar[int]
+    claim: str
+    deleted: bool
+    refusal: str
+    def __init__(self, claim: _Optional[str] = ..., deleted: bool = ..., refusal: _Optional[str] = ...) -> None: ...
 
 class Failure(_message.Message):
     __slots__ = ("message", "retryable", "retry_after_ms")

@@ -64,3 +64,17 @@ func TestASettingSaysWhatItOverrides(t *testing.T) {
 	e2e.Says(t, d.Run("plan", blueprintFile).Output(), "the cluster has monitoring.googleapis.com/kubernetes now", "cluster sets monitoringService too")
 	d.edit(`cluster: {ignore_changes: [monitoringService]}`).install()
 }
+
+func TestAPoolsConfigIsDroppedEntryByEntry(t *testing.T) {
+	d := slowly(t, `
+		cluster: {is: KubernetesCluster, name: shop}
+		pool: {is: KubernetesNodePool, name: pool, cluster_id: shop, additional_settings: {config: {machine_type: e2-small, labels: {a: b}, resource_labels: {c: d}}}}`)
+	d.install()
+	const pool = "/container/v1/projects/day-two/locations/us-central1-a/clusters/shop/nodePools/pool"
+	d.API("PUT", pool, `{"labels": {"labels": {"a": "b", "theirs": "yes"}}}`)
+	if shown := d.edit(`pool: {additional_settings: null}`).plans("update pool")["pool"].Fields; len(shown) != 2 {
+		t.Errorf("the plan should show the two labels: %+v", shown)
+	}
+	d.install()
+	d.expect(d.API("GET", pool, nil), "config.labels", `{"theirs":"yes"}`, "config.machineType", "e2-small")
+}

@@ -41,7 +41,8 @@ func TestNothingIsDeletedForAParentThatDoesNotExist(t *testing.T) {
 	d.install()
 	d.edit(`worker: {topic: odrers}`).refuses("install blueprint.yaml", "topics/odrers, which does not exist")
 	d.edit(`{worker: {topic: orders}, data: {instance: slq}}`).refuses("install blueprint.yaml --replace data", "instances/slq, which does not exist")
-	d.edit(`{worker: {topic: returns}, returns: {is: Topic}, data: {instance: sql}}`).install()
+	// The blueprint makes that topic, though nothing in its text says so.
+	d.edit(`{worker: {topic: returns}, other: {is: Topic, name: {concat: [re, turns]}, links: [depends_on sql]}, data: {instance: sql}}`).install()
 }
 
 func TestAFinalBackupHoldsTheDatabases(t *testing.T) {
@@ -54,6 +55,9 @@ func TestAFinalBackupHoldsTheDatabases(t *testing.T) {
 	if sent := d.Mutations(func() { d.install("--replace", "sql") }); sent[0] != "instances.delete" {
 		t.Errorf("the replacement sent %q", sent)
 	}
+	d.Inject("permission,n=1,call=instances.delete")
+	d.Fail([]string{"install", blueprintFile, "--replace", "sql"}, "permission")
+	d.installs() // nothing was lost, or let go
 	d.edit(`named: null`).installs("databases.delete")
 	if sent := d.Mutations(func() { d.Uninstall() }); !slices.Equal(sent, []string{"instances.delete"}) {
 		t.Errorf("the uninstall sent %q", sent)
@@ -64,10 +68,10 @@ func TestAnInstanceThatAReplicaHoldsKeepsItsDatabases(t *testing.T) {
 	d := slowly(t, `{sql: {is: SQLInstance, name: sql, database_version: POSTGRES_17}, data: {is: SQLDatabase, links: [contained_in sql]}}`)
 	d.install()
 	d.API("POST", sqlInstances, `{"name": "theirs", "masterInstanceName": "sql", "databaseVersion": "POSTGRES_17", "settings": {"tier": "db-f1-micro"}}`)
-	d.Fail([]string{"uninstall"}, "replica theirs")
-	d.expect(d.API("GET", sqlInstances+"/sql/databases/data", nil), "name", "data")
-	d.API("DELETE", sqlInstances+"/theirs", nil)
-	d.Uninstall()
+	d.refuses("uninstall", "replica theirs")
+	d.edit(`replica: {is: SQLInstance, name: theirs, database_version: POSTGRES_17, additional_settings: {master_instance_name: sql}}`)
+	d.Run("adopt", blueprintFile, "replica=theirs")
+	d.Uninstall() // though nothing relates the two
 }
 
 func TestAFailedRemovalFromAStoppedInstanceDoesNotBlockUninstall(t *testing.T) {
@@ -90,7 +94,15 @@ func TestAFullBucketIsReplacedOnlyIfBothBlueprintsSaySo(t *testing.T) {
 	d.edit(`bucket: {name: pages}`).install()
 	d.edit(`bucket: {name: sites}`).install()
 	d.edit(`bucket: {force_destroy: false}`).install()
-	d.edit(`bucket: {name: blogs}`).install() // it holds only what the blueprint put there
+	d.upload("sites", "adopted")
+	d.edit(`adopted: {is: BucketObject, content: Hello, links: [contained_in bucket]}`).Run("adopt", blueprintFile, "adopted=adopted")
+	d.edit(`bucket: {name: blogs}`).install() // it holds only what is ours
+
+	d.Write("guest.yaml", e2e.Header+`
+node_templates:
+  guest: {type: cloudify.nodes.gcp.BucketObject, properties: {bucket: blogs, content: Hello, gcp_config: {project: day-two}}}`)
+	d.Run("install", "guest.yaml", "-d", "guest")
+	d.edit(`bucket: {name: wikis}`).refuses("install blueprint.yaml", "it holds guest")
 }
 
 func TestTheOldVersionsOfOurObjectsDoNotHoldTheirBucket(t *testing.T) {
@@ -105,4 +117,14 @@ func TestTheOldVersionsOfOurObjectsDoNotHoldTheirBucket(t *testing.T) {
 	generation := e2e.At(d.API("GET", "/storage/v1/b/pages/o?versions=true&prefix=theirs", nil), "items.0.generation")
 	d.API("DELETE", "/storage/v1/b/pages/o/theirs?generation="+e2e.Text(generation), nil)
 	d.Uninstall()
+}
+
+func TestForgettingWhatOnlyComesFirstBlocksNothing(t *testing.T) {
+	d := slowly(t, `
+		apis: {is: ProjectService, services: [run.googleapis.com]}
+		account: {is: ServiceAccount, name: deployers}
+		views: {is: IAMMember, role: roles/viewer, members: ['group:deployers@example.com']}`)
+	d.install()
+	d.Run("forget", "apis", "account")
+	d.WithoutMutations(func() { d.Run("heal") })
 }

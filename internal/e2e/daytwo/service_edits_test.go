@@ -260,9 +260,11 @@ func TestAnUndeleteThatComesFirstIsNoFailure(t *testing.T) {
 func TestASecretThatIsMadeAgainMakesARevision(t *testing.T) {
 	d := slowly(t, serviceWithSecret)
 	d.install()
-	first := d.get("run#service", webService)["latestReadyRevision"]
-	if d.edit(`token: {value: second-value}`).install("--replace", "token"); d.get("run#service", webService)["latestReadyRevision"] == first {
-		t.Errorf("%s still serves", first)
+	for _, edit := range []string{`token: {value: second-value}`, `{token: {value: third-value}, web: {ingress: internal}}`} {
+		last := d.get("run#service", webService)["latestReadyRevision"]
+		if d.edit(edit).install("--replace", "token"); d.get("run#service", webService)["latestReadyRevision"] == last {
+			t.Errorf("after %s, %s still serves", edit, last)
+		}
 	}
 }
 
@@ -281,6 +283,7 @@ func TestAStrictPlanShowsAnEndpointThatOthersAdded(t *testing.T) {
 	d.install()
 	d.API("PATCH", "/pubsub/v1/projects/day-two/subscriptions/worker", `{"subscription": {"pushConfig": {"pushEndpoint": "https://example.com/in"}}, "updateMask": "pushConfig"}`)
 	e2e.Says(t, d.Run("plan", blueprintFile, "--strict").Output(), "https://example.com/in")
+	d.edit(`worker: {ignore_changes: [pushConfig]}`).settled("--strict")
 }
 
 func TestWhatHasLostItsMarkIsSaidToStay(t *testing.T) {

@@ -40,13 +40,11 @@ func cluster() *lifecycle.Type {
 			conventions.Rules.ListKeys = map[string]fields.KeyFunc{"nodePools": fields.ByField("name")}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
-			kind.RunsVMs = true
+			kind.RunsVMs, kind.Split = true, apart
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { return updateCluster(api, e) }
 			// A node's version cannot be above the control plane's, so this comes second.
 			kind.Updates[0].Fields = strings.Join(gce.Without(strings.Fields(kind.Updates[0].Fields), ownPools...), " ")
-			kind.Updates = []lifecycle.Update{
-				byParts(kind.Updates[0]), byParts(lifecycle.Update{Fields: strings.Join(ownPools, " "), Judge: judgeOwnPool, Send: updateOwnPools}),
-			}
+			kind.Updates = append(kind.Updates, lifecycle.Update{Fields: strings.Join(ownPools, " "), Judge: judgeOwnPool, Send: updateOwnPools})
 		},
 	}.Build()
 }

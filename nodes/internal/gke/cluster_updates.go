@@ -64,6 +64,11 @@ func judgeCluster(change fields.Change, _, _ object) (verdict lifecycle.Verdict)
 
 // updateCluster makes a call for each part, since GKE takes only one change at a time.
 func updateCluster(api generic.API, e lifecycle.Edit) (requests []gcp.Request) {
+	for _, change := range e.Changes { // an addon that a call leaves out stays as it is
+		if change.Old == true && change.New == nil && change.Path[0].Name == "addonsConfig" {
+			e.Next = fields.Apply(e.Next, []fields.Change{{Path: change.Path, New: false}})
+		}
+	}
 	for _, each := range changedParts(api, e, wayFor) {
 		part, desired, value := each.part, each.name, each.value
 		body := object{part: value}

@@ -33,7 +33,7 @@ func nodePool() *lifecycle.Type {
 		},
 		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
 			kind.RunsVMs, kind.RenameFirst, kind.Updates[0].Send = true, true, updatePool
-			kind.Updates[0] = byParts(kind.Updates[0])
+			kind.Split = apart
 		},
 	}.Build()
 }

@@ -34,11 +34,10 @@ func sinkAPI(ownWriter bool) generic.API {
 
 func tuneSink(s *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
 	kind.API = sinkAPI(wantsOwnWriter(s))
-	kind.Obstacle = func(_ context.Context, _ *lifecycle.Spec, _ lifecycle.Cloud, ref gcp.Ref, _ bool) string {
+	kind.ReviewDeletion = func(_ context.Context, _ *lifecycle.Spec, _ lifecycle.Cloud, ref gcp.Ref, proposal *plugin.Proposal) {
 		if ref.Name() == "_Default" || ref.Name() == "_Required" {
-			return "GCP never deletes the sink " + ref.Name() + "; release it with `provision forget " + s.Node.Name + "`"
+			proposal.Refused = "GCP never deletes the sink " + ref.Name() + "; release it with `provision forget " + s.Node.Name + "`"
 		}
-		return ""
 	}
 	kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request { // once it has its own, GCP refuses an update that does not say so
 		return sinkAPI(hasOwnWriter(e.Live)).Update(e)

@@ -80,7 +80,11 @@ func whyDeployAgain(s *lifecycle.Spec, live object) string {
 }
 
 func deployAgain(ctx context.Context, r *lifecycle.Run) error {
-	if whyDeployAgain(r.Spec, r.Attributes()) == "" {
+	service := r.Attributes()
+	if before := r.Node.Attributes; before["latestCreatedRevision"] == service["latestCreatedRevision"] {
+		service["updateTime"] = before["updateTime"] // an update that made no revision has advanced it
+	}
+	if whyDeployAgain(r.Spec, service) == "" {
 		return nil
 	}
 	_, err := r.Change(ctx, func(live object) []gcp.Request {

@@ -2,6 +2,7 @@ package sql
 
 import (
 	"cmp"
+	"context"
 	"strings"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
@@ -10,6 +11,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 const (
@@ -47,7 +49,7 @@ func instance() *lifecycle.Type {
 			conventions.Rules.Sets = []string{"databaseFlags", "authorizedNetworks"}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
-			kind.RunsVMs = true
+			kind.RunsVMs, kind.ReviewDeletion = true, replicasFirst
 			alone := func(paths string) lifecycle.Update {
 				return lifecycle.Update{Fields: paths, Judge: judgeInstance, Send: api.Update}
 			}
@@ -57,6 +59,19 @@ func instance() *lifecycle.Type {
 			}, kind.Updates...)
 		},
 	}.Build()
+}
+
+// replicasFirst keeps a run from dropping the databases of an instance that GCP would then refuse to delete.
+func replicasFirst(ctx context.Context, _ *lifecycle.Spec, cloud lifecycle.Cloud, ref gcp.Ref, proposal *plugin.Proposal) {
+	api := generic.Find(instances)
+	live, _ := api.Get(ctx, cloud.Get, ref)
+	project, _, _ := ref.Split()
+	for _, name := range fields.Texts(live["replicaNames"]) {
+		proposal.Requires = append(proposal.Requires, plugin.Requirement{
+			Claim: string(generic.Child(api.Kind, project.Relative(), name[strings.LastIndex(name, ":")+1:])), Deleted: true,
+			Refusal: "it has the replica " + name + ", so GCP would refuse to delete it; delete, replace or promote that first",
+		})
+	}
 }
 
 // editionOf goes by the tier, since GCP's default for newer versions has none of the small ones.

@@ -11,6 +11,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 type object = lifecycle.Object
@@ -29,20 +30,12 @@ func instanceOf(s *lifecycle.Spec) string {
 	return name
 }
 
-// leftToInstance spares what is in an instance that is deleted too, if the data may outlast that deletion.
-func leftToInstance(ctx context.Context, cloud lifecycle.Cloud, instance gcp.Ref) (string, error) {
-	api := generic.Find(instances)
-	live, err := api.Get(ctx, cloud.Get, instance)
-	if fields.Get(live, "settings.finalBackupConfig.enabled") == true {
-		return "so that the final backup holds it", nil
+// afterFinalBackup has what is in an instance wait for that, if it is deleted too and takes a final backup, which should hold it.
+func afterFinalBackup(ctx context.Context, _ *lifecycle.Spec, cloud lifecycle.Cloud, ref gcp.Ref, proposal *plugin.Proposal) {
+	instance, _, _ := ref.Split()
+	if live, _ := generic.Find(instances).Get(ctx, cloud.Get, instance); fields.Get(live, "settings.finalBackupConfig.enabled") == true {
+		proposal.Requires = append(proposal.Requires, plugin.Requirement{Claim: string(instance), Deleted: true})
 	}
-	project, _, _ := instance.Split()
-	for _, name := range fields.Texts(live["replicaNames"]) {
-		if replica, _ := api.Get(ctx, cloud.Get, generic.Child(api.Kind, project.Relative(), name)); !api.IsMarked(replica) {
-			return "which GCP does not delete while it has the replica " + name, nil
-		}
-	}
-	return "", err
 }
 
 // whileStopped is the [lifecycle.Kind.Dormant] of what is in an instance.
@@ -66,7 +59,7 @@ func database() *lifecycle.Type {
 			conventions.Rules.Chosen = []string{"charset", "collation"}
 		},
 		Tune: func(_ *lifecycle.Spec, _ generic.API, kind *lifecycle.Kind) {
-			kind.Dormant, kind.LeftToParent = whileStopped, leftToInstance
+			kind.Dormant, kind.ReviewDeletion = whileStopped, afterFinalBackup
 		},
 	}.Build()
 }

@@ -38,7 +38,7 @@ func user() *lifecycle.Type {
 			conventions.Rules.WriteOnly, conventions.Rules.Chosen = []string{"password"}, []string{"password"}
 		},
 		Tune: func(_ *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
-			kind.Serves, kind.Dormant, kind.LeftToParent = true, whileStopped, leftToInstance
+			kind.Serves, kind.Dormant, kind.ReviewDeletion = true, whileStopped, afterFinalBackup
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request {
 				return []gcp.Request{callUser(http.MethodPut, e.Ref, e.Live, fields.Without(api.Writable(e.Next), "etag"))}
 			}

@@ -27,7 +27,7 @@ func bucket() *lifecycle.Type {
 		Names: func(ref gcp.Ref) object { return object{"name": ref.Name(), "url": scheme + ref.Name()} },
 		Adapt: func(_ *generic.API, conventions *mutation.Conventions) { conventions.Hidden = true },
 		Tune: func(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
-			kind.API, kind.Spare, kind.Obstacle = bucketAPI{api, s}, empty, unlessEmptied
+			kind.API, kind.Spare, kind.ReviewDeletion = bucketAPI{api, s}, empty, unlessEmptied
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request {
 				e.Live, e.Next = fields.Without(e.Live, olderTwin), fields.Without(e.Next, olderTwin)
 				return api.Update(e)

@@ -14,6 +14,7 @@ import (
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/mutation"
+	"github.com/gcp-provision/gcp-provision/plugin"
 )
 
 // stateFile matches the objects that hold a deployment's state.
@@ -23,28 +24,28 @@ func contentsOf(bucket gcp.Ref) string {
 	return generic.Find(objects).Path(bucket) + "/o?versions=true&fields=items(name,generation,timeDeleted,metadata),nextPageToken"
 }
 
-// isUpload reports whether a BucketObject made an object.
-func isUpload(o object) bool { return fields.Get(o, "metadata."+generic.MarkLabel) != nil }
-
-func notEmpty(bucket string, held []object) string {
-	first := fields.String(held[0], "name")
-	if held[0]["timeDeleted"] != nil { // a plain listing does not show it
-		first = "an old version of " + first
+func notEmpty(bucket string, example object, count int) string {
+	name := fields.String(example, "name")
+	if example["timeDeleted"] != nil { // a plain listing does not show it
+		name = "an old version of " + name
 	}
-	return fmt.Sprintf("gs://%s is not empty: it holds %s, and %d in all", bucket, first, len(held))
+	return fmt.Sprintf("gs://%s is not empty: it holds %s, and %d in all", bucket, name, count)
 }
 
 // unlessEmptied refuses a replacement that would stop halfway, with the bucket's grants and BucketObjects gone.
 // The new blueprint and the installed one are each asked, so both must have force_destroy.
-func unlessEmptied(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, ref gcp.Ref, replacing bool) string {
-	if !replacing || s.Bool("force_destroy", false) {
-		return ""
+func unlessEmptied(ctx context.Context, s *lifecycle.Spec, cloud lifecycle.Cloud, ref gcp.Ref, proposal *plugin.Proposal) {
+	const most = 1000 // the run finds any beyond
+	if proposal.Action != plugin.ActionReplace && s.Node.Action != plugin.ActionReplace || s.Bool("force_destroy", false) {
+		return
 	}
 	held, _ := cloud.List(ctx, contentsOf(ref))
-	if held = slices.DeleteFunc(held, isUpload); len(held) == 0 {
-		return ""
+	for _, each := range held[:min(most, len(held))] {
+		proposal.Requires = append(proposal.Requires, plugin.Requirement{
+			Claim: string(generic.Child(generic.Find(objects).Kind, ref.Relative(), fields.String(each, "name"))), Deleted: true,
+			Refusal: notEmpty(ref.Name(), each, len(held)) + "; empty it, or install force_destroy: true by itself and keep that while the bucket is replaced",
+		})
 	}
-	return notEmpty(ref.Name(), held) + "; empty it, or install force_destroy: true by itself and keep that while the bucket is replaced"
 }
 
 // empty deletes all that a bucket holds, if it is told to. It needs no intents: what a crash leaves is listed again.
@@ -62,10 +63,8 @@ func empty(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, _ object
 	if slices.ContainsFunc(held, func(o object) bool { return stateFile.MatchString(fields.String(o, "name")) && o["timeDeleted"] == nil }) {
 		return nil, fmt.Errorf("gs://%s holds the state of a deployment, so it is never emptied; move that with `provision state move`, or set deletion_policy: keep", name)
 	}
-	// What is left of a BucketObject that has gone is no one's data.
-	others := slices.DeleteFunc(slices.Clone(held), func(o object) bool { return o["timeDeleted"] != nil && isUpload(o) })
-	if len(others) > 0 && !r.Bool("force_destroy", false) {
-		return nil, fmt.Errorf("%s; empty it, or set force_destroy: true and install before removing it", notEmpty(name, others))
+	if !r.Bool("force_destroy", false) {
+		return nil, fmt.Errorf("%s; empty it, or set force_destroy: true and install before removing it", notEmpty(name, held[0], len(held)))
 	}
 	r.Host.Progress(fmt.Sprintf("deleting the %d objects of %s", len(held), name))
 	deleting, ctx := errgroup.WithContext(ctx)

@@ -2,9 +2,11 @@ package storage
 
 import (
 	"cmp"
+	"context"
 	"crypto/md5"
 	"encoding/base64"
 	"net/http"
+	"net/url"
 	"os"
 	"path"
 	"path/filepath"
@@ -44,7 +46,7 @@ func bucketObject() *lifecycle.Type {
 		Adapt: func(api *generic.API, conventions *mutation.Conventions) { conventions.API = objectAPI{API: *api} },
 		Tune: func(s *lifecycle.Spec, api generic.API, kind *lifecycle.Kind) {
 			own := objectAPI{api, s}
-			kind.API = own
+			kind.API, kind.Spare = own, own.deleteOldVersions
 			kind.Updates[0].Send = func(e lifecycle.Edit) []gcp.Request {
 				return []gcp.Request{own.upload(e.Ref, fields.Merge(e.Wanted, fields.Pick(e.Next, "metadata")), fields.String(e.Live, "generation"))}
 			}
@@ -103,4 +105,23 @@ func (a objectAPI) upload(ref gcp.Ref, body object, generation string) gcp.Reque
 // Delete names the generation, which a bucket with versioning would otherwise keep.
 func (a objectAPI) Delete(ref gcp.Ref, live object) gcp.Request {
 	return gcp.Request{Method: http.MethodDelete, Path: a.Path(ref), Query: map[string]string{"generation": fields.String(live, "generation")}}
+}
+
+// deleteOldVersions takes an object's own history out of a bucket that is deleted next, since it would hold that.
+func (a objectAPI) deleteOldVersions(ctx context.Context, r *lifecycle.Run, rec *mutation.Record, live object) (requests []gcp.Request, _ error) {
+	bucket, _, _ := rec.Ref.Split()
+	if !r.IsDeletedNext(bucket) || a.Nonce(live) == "" {
+		return nil, nil
+	}
+	cloud, err := r.Cloud()
+	if err != nil {
+		return nil, err
+	}
+	versions, err := cloud.List(ctx, contentsOf(bucket)+"&prefix="+url.QueryEscape(a.Name(live)))
+	for _, each := range versions {
+		if each["timeDeleted"] != nil && each["name"] == live["name"] && a.Nonce(each) == a.Nonce(live) {
+			requests = append(requests, a.Delete(rec.Ref, each))
+		}
+	}
+	return requests, err
 }
