@@ -105,6 +105,10 @@ func (e *Engine) converge(ctx context.Context, c *convergence) (*Plan, error) {
 	}
 	c.revision.noteReads(&e.reads)
 	p, err := e.examine(ctx, c)
+	if err == nil && p.reinstateClaimed() {
+		c.recorded = e.ledger.snapshot()
+		p, err = e.examine(ctx, c)
+	}
 	if err == nil {
 		c.renamed = p.renames(c.recorded)
 		if learned := c.revision.takeDefaults(p.defaults); learned || len(c.renamed) > 0 {

@@ -151,16 +151,6 @@ func (a API) Name(live Object) string {
 	return name
 }
 
-// Suffixed implements [mutation.API]. An account's name ends before its domain, and a role's takes no hyphen.
-func (a API) Suffixed(ref gcp.Ref, suffix string) gcp.Ref {
-	if a.Kind.Document.API != "iam" {
-		return a.API.Suffixed(ref, suffix)
-	}
-	parent, _, _ := ref.Split()
-	id, _, _ := strings.Cut(NameOf(ref), "@")
-	return Child(a.Kind, parent.Relative(), id+strings.TrimPrefix(suffix, "-"))
-}
-
 // Ref implements [mutation.API].
 func (API) Ref(live Object) gcp.Ref { return gcp.Ref(fields.String(live, FullResourceName)) }
 

@@ -22,7 +22,7 @@ func inState(live Object, states ...string) bool {
 }
 
 func isBusy(live Object) bool {
-	return live["reconciling"] == true || inState(live, "CREATING", "PENDING_CREATE", "PROVISIONING", "UPDATING", "RECONCILING", "DELETING", "PENDING_DELETE")
+	return live["reconciling"] == true || inState(live, "CREATING", "PENDING_CREATE", "PROVISIONING", "UPDATING", "RECONCILING", "DELETING", "PENDING_DELETE", "STOPPING")
 }
 
 // Failure says what is wrong with an object that reports having failed, or returns "".

@@ -152,7 +152,10 @@ func (r *Run) takeOutEntries(ctx context.Context, records []*mutation.Record) er
 	return r.eachEntry(ctx, records, func(rec *mutation.Record) error {
 		e := r.nodeType.Entry
 		r.outlook.want(rec.Key, r.Node.ID, false)
-		err := r.sender.FinishAdd(ctx, rec)
+		var err error
+		if !e.Whole { // it would overwrite the entry that has followed it
+			err = r.sender.FinishAdd(ctx, rec)
+		}
 		switch {
 		case err != nil, !rec.Added, e.Remove == nil, r.IsGoing(rec.Ref), e.Shared && r.outlook.othersWant(rec.Key, r.Node.ID):
 		case e.Members != nil:

@@ -91,9 +91,9 @@ func (s *Spec) describe(t *Type) *resource {
 }
 
 // unusedRef returns where a new object goes: where it is wanted, unless an
-// earlier generation is still there.
+// earlier generation is still there. One that was only renamed is claimed again, and the engine brings it back.
 func (want *resource) unusedRef(generation int, taken []string) gcp.Ref {
-	if slices.Contains(taken, string(want.ref)) {
+	if slices.Contains(taken, string(want.ref)) && !want.kind.RenameFirst {
 		return want.kind.API.Suffixed(want.ref, "-g"+strconv.Itoa(generation+1))
 	}
 	return want.ref

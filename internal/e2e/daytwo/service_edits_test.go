@@ -333,3 +333,25 @@ func TestATimeSeriesCanBeInstalledAgain(t *testing.T) {
 	e2e.Says(t, d.install().Output(), "a point is left out")
 	d.edit(`points: {time_series: {timeSeries: [{metric: {type: custom.googleapis.com/visits}, points: []}]}}`).Fail([]string{"install", blueprintFile}, "exactly one")
 }
+
+func TestARenameCanBeTakenBackOnceTheNewOneIsMade(t *testing.T) {
+	d := slowly(t, `
+		account: {is: ServiceAccount, name: app-runs}
+		views: {is: IAMMember, role: roles/viewer, links: [grants_to account]}`)
+	d.install()
+	const accounts = "/iam/v1/projects/day-two/serviceAccounts"
+	before := e2e.Text(d.API("GET", accounts, nil))
+	d.Inject("permission,n=1,call=setIamPolicy")
+	d.edit(`account: {name: app-serves}`).Fail([]string{"install", blueprintFile}, "permission")
+	d.edit(`account: {name: app-runs}`).installs("projects.serviceAccounts.delete")
+	d.expect(d.API("GET", accounts, nil), "", before)
+}
+
+func TestAPolicyThatNeverArrivedIsNotSentOverTheNext(t *testing.T) {
+	d := slowly(t, `{orders: {is: Topic}, policy: {is: TopicPolicy, topic: orders, policy: {bindings: [{role: roles/viewer, members: [allUsers]}]}}}`)
+	run, held := d.StartHeld("hold-before,n=1,call=topics.setIamPolicy", "install", blueprintFile)
+	e2e.Must(t, run.Command.Process.Kill())
+	run.Wait()
+	held.Drop()
+	d.edit(`policy: {policy: {bindings: [{role: roles/viewer, members: ['user:ann@example.com']}]}}`).installs("projects.topics.setIamPolicy")
+}
