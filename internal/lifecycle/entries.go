@@ -56,6 +56,11 @@ func (s *Spec) staleEntries() []*mutation.Record {
 	})
 }
 
+// overwrites reports whether one of the node's entries takes the place of a recorded one.
+func (s *Spec) overwrites(e *Effect, stale *mutation.Record) bool {
+	return e.Whole && slices.ContainsFunc(s.entries, func(own ownEntry) bool { return own.holder == stale.Ref })
+}
+
 // entriesOutside returns the recorded entries that would outlast the node's object.
 func (s *Spec) entriesOutside(main *mutation.Record) []*mutation.Record {
 	return slices.DeleteFunc(s.recordedEntries(), func(rec *mutation.Record) bool {
@@ -153,7 +158,7 @@ func (r *Run) takeOutEntries(ctx context.Context, records []*mutation.Record) er
 		e := r.nodeType.Entry
 		r.outlook.want(rec.Key, r.Node.ID, false)
 		var err error
-		if !e.Whole { // it would overwrite the entry that has followed it
+		if !r.overwrites(e, rec) { // or it would undo the entry that has followed it
 			err = r.sender.FinishAdd(ctx, rec)
 		}
 		switch {

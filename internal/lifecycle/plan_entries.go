@@ -28,7 +28,7 @@ func (d *planBuilder) listRemovals(t *Type, records []*mutation.Record) {
 func (d *planBuilder) planEntries(ctx context.Context, t *Type, own gcp.Ref, live Object) (err error) {
 	stale, overwritten := d.staleEntries(), map[gcp.Ref]any{}
 	for _, rec := range stale {
-		if t.Entry.Whole && slices.ContainsFunc(d.entries, func(e ownEntry) bool { return e.holder == rec.Ref }) {
+		if d.overwrites(t.Entry, rec) {
 			overwritten[rec.Ref] = shown(rec.Entry)
 		} else {
 			d.listRemovals(t, []*mutation.Record{rec})

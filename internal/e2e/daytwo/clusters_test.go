@@ -78,3 +78,10 @@ func TestAPoolsConfigIsDroppedEntryByEntry(t *testing.T) {
 	d.install()
 	d.expect(d.API("GET", pool, nil), "config.labels", `{"theirs":"yes"}`, "config.machineType", "e2-small")
 }
+
+func TestASettingThatNeverArrivedIsNotSentOverTheNext(t *testing.T) {
+	d := slowly(t, `{cluster: {is: KubernetesCluster, name: shop}, abac: {is: KubernetesClusterlegacyAbac, cluster_id: shop, enabled: true}}`)
+	d.install()
+	d.edit(`abac: {enabled: false}`).killAt("hold-before,n=1,call=setLegacyAbac", "install", blueprintFile)
+	d.edit(`abac: {enabled: true}`).installs()
+}

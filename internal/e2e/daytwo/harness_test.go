@@ -204,6 +204,17 @@ func (d *deployment) refuses(command string, words ...string) {
 	d.WithoutMutations(func() { d.Fail(strings.Fields(command), words...) })
 }
 
+// killAt kills a command once a hold has caught it, and drops and returns that request.
+func (d *deployment) killAt(hold string, args ...string) sandbox.Request {
+	d.T.Helper()
+	run, held := d.StartHeld(hold, args...)
+	request, err := held.Wait(d.T.Context())
+	e2e.Must(d.T, err, run.Command.Process.Kill())
+	run.Wait()
+	held.Drop()
+	return request
+}
+
 // installs checks the very mutations that an install sends, in order.
 func (d *deployment) installs(want ...string) {
 	d.T.Helper()

@@ -205,11 +205,7 @@ func TestAnUndeleteThatLandsLateIsOurs(t *testing.T) {
 	d := slowly(t, `role: {is: cloudify.nodes.gcp.IAM.Role, name: reader, permissions: [storage.objects.get]}`)
 	d.install()
 	d.Run("uninstall")
-	run, held := d.StartHeld("hold-before,n=1,call=roles.undelete", "install", blueprintFile)
-	request, err := held.Wait(t.Context())
-	e2e.Must(t, err, run.Command.Process.Kill())
-	run.Wait()
-	held.Drop()
+	request := d.killAt("hold-before,n=1,call=roles.undelete", "install", blueprintFile)
 	d.refuses("install blueprint.yaml --replace nothing", "nothing") // which still checks what was in flight
 	d.API("POST", request.Path, "{}")
 	d.install()
@@ -228,14 +224,10 @@ func TestADisabledNetworkPolicyTurnsItsAddonOff(t *testing.T) {
 func TestADeleteThatLandsAfterThePlanIsUndone(t *testing.T) {
 	d := slowly(t, `orders: {is: Topic}`)
 	d.install()
-	run, held := d.StartHeld("hold-before,n=1,call=topics.delete", "uninstall")
-	request, err := held.Wait(t.Context())
-	e2e.Must(t, err, run.Command.Process.Kill())
-	run.Wait()
-	held.Drop()
+	request := d.killAt("hold-before,n=1,call=topics.delete", "uninstall")
 
 	d.edit(`{first: {is: Secret}, orders: {links: [depends_on first]}}`)
-	run, held = d.StartHeld("hold-before,n=1,call=secrets.create", "install", blueprintFile)
+	run, held := d.StartHeld("hold-before,n=1,call=secrets.create", "install", blueprintFile)
 	d.API("DELETE", request.Path, nil)
 	if held.Release(); run.Wait() != 0 {
 		t.Fatal(run.Printed())
@@ -349,9 +341,6 @@ func TestARenameCanBeTakenBackOnceTheNewOneIsMade(t *testing.T) {
 
 func TestAPolicyThatNeverArrivedIsNotSentOverTheNext(t *testing.T) {
 	d := slowly(t, `{orders: {is: Topic}, policy: {is: TopicPolicy, topic: orders, policy: {bindings: [{role: roles/viewer, members: [allUsers]}]}}}`)
-	run, held := d.StartHeld("hold-before,n=1,call=topics.setIamPolicy", "install", blueprintFile)
-	e2e.Must(t, run.Command.Process.Kill())
-	run.Wait()
-	held.Drop()
+	d.killAt("hold-before,n=1,call=topics.setIamPolicy", "install", blueprintFile)
 	d.edit(`policy: {policy: {bindings: [{role: roles/viewer, members: ['user:ann@example.com']}]}}`).installs("projects.topics.setIamPolicy")
 }

@@ -13,7 +13,7 @@ import (
 // setting returns the type of a node that stands for one setting of a cluster. makes and unmakes are the original's tasks.
 func setting(module, makes, unmakes string, entry func(*lifecycle.Spec) object, effect lifecycle.Effect) *lifecycle.Type {
 	module = "container_engine." + module
-	effect.Note = func(_ *lifecycle.Spec, cluster, entry object) string {
+	effect.Whole, effect.Note = true, func(_ *lifecycle.Spec, cluster, entry object) string {
 		if cluster == nil || effect.Holds(cluster, entry) {
 			return ""
 		}
