@@ -45,6 +45,13 @@ func TestARefusedPasswordIsSentAgain(t *testing.T) {
 	d.installs("users.update")
 }
 
+func TestAPasswordThatMayHaveArrivedIsTakenBack(t *testing.T) {
+	d := slowly(t, `{sql: {is: SQLInstance, name: sql, database_version: MYSQL_8_4}, app: {is: SQLUser, password: first-value, links: [contained_in sql]}}`)
+	d.install()
+	d.edit(`app: {password: second-value}`).killAt("hold-after,n=1,call=users.update", "install", blueprintFile)
+	d.edit(`app: {password: first-value}`).installs("users.update")
+}
+
 func TestAServiceFollowsASecretThatIsLeftToOthers(t *testing.T) {
 	d := slowly(t, serviceWithSecret)
 	d.install()

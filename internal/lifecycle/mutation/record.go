@@ -3,6 +3,7 @@ package mutation
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/gcp-provision/gcp-provision/gcp"
 	"github.com/gcp-provision/gcp-provision/internal/lifecycle/fields"
@@ -64,6 +65,8 @@ type Record struct {
 	// Previous is its record, which comes back if the change fails.
 	SwappedOut Object  `json:"swapped_out,omitempty"`
 	Previous   *Record `json:"previous,omitempty"`
+	// Unsure are the fields, such as a password, that an interrupted update may have set, and that no read shows.
+	Unsure []string `json:"unsure,omitempty"`
 	// Ineffective are the paths that this run's updates have left as they were.
 	Ineffective []string `json:"-"`
 
@@ -136,7 +139,13 @@ func (r *Record) InDoubt() bool { return r != nil && r.Intent != nil && r.Intent
 
 // Diff compares a wanted body with the applied one and the live object.
 func (r *Record) Diff(want, live Object) []fields.Change {
-	return r.Of.Rules.Diff(want, r.Applied, r.Of.Ownership.Unmark(live))
+	changes := r.Of.Rules.Diff(want, r.Applied, r.Of.Ownership.Unmark(live))
+	for _, name := range r.Unsure {
+		if want[name] != nil && !slices.ContainsFunc(changes, func(c fields.Change) bool { return c.Path.String() == name }) {
+			changes = append(changes, fields.Change{Path: fields.Path{{Name: name}}, New: want[name]})
+		}
+	}
+	return changes
 }
 
 // advance records that an update has landed.
@@ -144,6 +153,7 @@ func (r *Record) advance(update Intent, live Object) {
 	var ineffective []string
 	r.Applied, ineffective = r.Of.Rules.Advance(r.Applied, update.Body, update.Paths, update.Before, r.Of.Ownership.Unmark(live))
 	r.Ineffective = append(r.Ineffective, ineffective...)
+	r.Unsure = slices.DeleteFunc(slices.Clone(r.Unsure), func(name string) bool { return slices.Contains(update.Paths, name) })
 }
 
 // encode returns the record as a memo holds it, or nil if it says nothing.

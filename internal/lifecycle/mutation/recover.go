@@ -95,6 +95,11 @@ func (r *Record) closeChange(live Object, arrived, succeeded bool) {
 		r.BeforeDelete = nil
 	default:
 		r.Unanswered = &Intent{Request: open.Request, Purpose: open.Purpose}
+		for _, path := range open.Paths {
+			if rules := r.Of.Rules; slices.Contains(rules.WriteOnly, path) && slices.Contains(rules.Chosen, path) && !slices.Contains(r.Unsure, path) {
+				r.Unsure = append(r.Unsure, path)
+			}
+		}
 	}
 }
 
