@@ -34,6 +34,7 @@ def test_plugin_yaml_has_every_type_and_only_keys_that_cloudify_knows():
         assert list(theirs[section]) == list(ours[section])
         for name, body in theirs[section].items():
             dropped = set(ours[section][name]) - set(body)
-            assert dropped == set(ours[section][name]) & {"description", "install_before", "install_after"}, name
+            unknown_to_cloudify = {"description", "install_before", "install_after"}
+            assert dropped == set(ours[section][name]) & unknown_to_cloudify, name
             for declared in body.get("properties", {}).values():
                 assert set(declared) <= {"description", "type", "default", "required"}, name
